@@ -1,0 +1,98 @@
+package caller
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+)
+
+// An Authenticator checks one kind of credential.
+type Authenticator interface {
+	// Authenticate gives one of four answers:
+	//
+	//   - an identity and nil;
+	//   - [ErrNotMine]: the request has no credential of this kind, so the
+	//     next authenticator is tried;
+	//   - an error from [Refuse]: the credential is bad, so the request gets 401;
+	//   - any other error: the check could not be made, so the request gets 503
+	//     and the client keeps its credential.
+	//
+	// It must not read the request's body.
+	Authenticate(r *http.Request) (Identity, error)
+}
+
+// ErrNotMine is an [Authenticator]'s answer to a request that has no
+// credential of its kind.
+var ErrNotMine = errors.New("no credential of this kind")
+
+// RefusedError is an [Authenticator]'s answer to a bad credential.
+type RefusedError struct {
+	// Reason is shown to the caller.
+	Reason string
+}
+
+func (e *RefusedError) Error() string { return e.Reason }
+
+// Refuse returns a [*RefusedError]. The caller sees the reason.
+func Refuse(reason string) error { return &RefusedError{Reason: reason} }
+
+// AuthenticatorFunc is a function that is an [Authenticator].
+type AuthenticatorFunc func(r *http.Request) (Identity, error)
+
+// Authenticate calls f.
+func (f AuthenticatorFunc) Authenticate(r *http.Request) (Identity, error) { return f(r) }
+
+// Bearer returns an [Authenticator] that hands the token of an
+// "Authorization: Bearer" header to check, which answers as Authenticate does.
+func Bearer(check func(ctx context.Context, token string) (Identity, error)) Authenticator {
+	return AuthenticatorFunc(func(r *http.Request) (Identity, error) {
+		token := BearerToken(r)
+		if token == "" {
+			return Identity{}, ErrNotMine
+		}
+		return check(r.Context(), token)
+	})
+}
+
+// BearerToken returns the token of r's "Authorization: Bearer" header, or "".
+func BearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// Forward marks the credentials that a accepts as the host's own: the named
+// headers (by default Authorization) are copied to the inner request as they
+// came, so the API authenticates a tool call as it does any request. Never
+// forward a token that was issued for the MCP endpoint.
+func Forward(a Authenticator, headers ...string) Authenticator {
+	if len(headers) == 0 {
+		headers = []string{"Authorization"}
+	}
+	return forwarder{a, headers}
+}
+
+type forwarder struct {
+	Authenticator
+	headers []string
+}
+
+func (f forwarder) ForwardedHeaders() []string { return f.headers }
+
+// Issuer describes an OAuth authorization server whose tokens the MCP endpoint
+// accepts. An [Authenticator] with a method
+//
+//	Issuer(publicURL string) Issuer
+//
+// is named in the endpoint's metadata without further set-up.
+type Issuer struct {
+	// URL is the issuer identifier, exactly as its own metadata gives it.
+	URL string
+	// ReadScope is the scope that a read-only connection asks for, if any.
+	ReadScope string
+	// WriteScope is the scope that other connections ask for as well, if any.
+	WriteScope string
+}

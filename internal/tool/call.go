@@ -1,0 +1,36 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// VisibleError is an error whose text the model may see. The text of any other
+// error is only logged.
+type VisibleError struct {
+	Message string
+	Status  int   // the API's status, if the error is its refusal
+	Err     error // what Message wraps, if anything
+}
+
+func (e *VisibleError) Error() string { return e.Message }
+func (e *VisibleError) Unwrap() error { return e.Err }
+
+// An Invoker sends one request to the API as the caller of a function tool.
+// It uses only the Method, Path and Params of t; args is a JSON object keyed by
+// Param.Arg, which is not validated. The reply is a 2xx with its body
+// decompressed. Anything else is an error, and a refusal is a *VisibleError.
+type Invoker func(ctx context.Context, t *Tool, args json.RawMessage) (*Reply, error)
+
+type invokerKey struct{}
+
+// WithInvoker returns a context for a function tool.
+func WithInvoker(ctx context.Context, invoke Invoker) context.Context {
+	return context.WithValue(ctx, invokerKey{}, invoke)
+}
+
+// InvokerFrom returns the context's invoker, or nil outside a function tool.
+func InvokerFrom(ctx context.Context) Invoker {
+	invoke, _ := ctx.Value(invokerKey{}).(Invoker)
+	return invoke
+}

@@ -1,0 +1,36 @@
+package tool
+
+import "context"
+
+// Set is all that a catalogue holds, checked and in a stable order.
+type Set struct {
+	Tools   []*Tool
+	Prompts []*Prompt
+	// Routes is every route known to exist, whether or not it is a tool.
+	Routes []Route
+}
+
+// Route is a method and a path template. An empty method matches any.
+type Route struct {
+	Method string
+	Path   string
+}
+
+// Prompt is a hand-written prompt.
+type Prompt struct {
+	Name        string
+	Title       string
+	Description string
+	Permissions []string
+	Args        []PromptArg
+	// Render returns the prompt's text. Required arguments are present, and
+	// unknown ones have been refused.
+	Render func(ctx context.Context, args map[string]string) (string, error)
+}
+
+// PromptArg is one argument of a prompt.
+type PromptArg struct {
+	Name        string
+	Description string
+	Required    bool
+}

@@ -1,0 +1,135 @@
+// Package tool is the one description of a tool that annotated handlers,
+// OpenAPI operations and Go functions all yield.
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+
+	"github.com/portico/portico/internal/schema"
+)
+
+// BodyArg is the name of the argument that holds a request's body.
+const BodyArg = "requestBody"
+
+// Tool is either an API tool, which has Method and Path, or a function tool,
+// which has Func. Its schemas are as the source gave them, before clean-up.
+type Tool struct {
+	Name        string
+	Title       string
+	Description string
+	Toolset     string
+	Skill       string
+	Permissions []string
+	Hints       Hints
+
+	Method string
+	Path   string // a template that package route can parse, base path included
+
+	// Func answers a call. It is given the checked arguments, fixed ones
+	// included, as one JSON object.
+	Func func(ctx context.Context, args json.RawMessage) (*Reply, error)
+
+	Params []Param
+	Output Output
+
+	// Rewrite, if set, changes a successful JSON reply before it is shaped.
+	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
+	// MaxResultChars overrides the server's cap on a result, if positive.
+	MaxResultChars int
+}
+
+// Hints are the four MCP tool annotations.
+type Hints struct {
+	ReadOnly    bool
+	Destructive bool
+	Idempotent  bool
+	OpenWorld   bool
+}
+
+// Location is where an argument goes.
+type Location string
+
+// The places that an argument can go.
+const (
+	InPath   Location = "path"
+	InQuery  Location = "query"
+	InHeader Location = "header"
+	InBody   Location = "body" // the whole body; its Arg is BodyArg
+	InFunc   Location = "func" // a member of a function tool's input
+)
+
+// Style is an OpenAPI serialisation style.
+type Style string
+
+// The styles. The zero value is form in a query or body, and otherwise simple.
+const (
+	Simple         Style = "simple"
+	Label          Style = "label"
+	Matrix         Style = "matrix"
+	Form           Style = "form"
+	SpaceDelimited Style = "spaceDelimited"
+	PipeDelimited  Style = "pipeDelimited"
+	TabDelimited   Style = "tabDelimited" // Swagger 2.0's tsv
+	DeepObject     Style = "deepObject"
+)
+
+// Param is one argument. A hidden argument has no Param.
+type Param struct {
+	Arg      string // the name that the model uses
+	Name     string // the name that the API uses
+	In       Location
+	Required bool
+	Schema   *schema.Schema // carries the description
+	// Fixed, if set, is always sent, and the model never sees the argument.
+	Fixed json.RawMessage
+	// PageSize says that the argument is how many records a page holds.
+	PageSize bool
+
+	Encoding
+	// Parts gives the encoding of members of a form or multipart body. One that
+	// is not listed is in exploded form style, or JSON if it is a multipart object.
+	Parts map[string]Encoding
+}
+
+// Encoding says how a value is written.
+type Encoding struct {
+	Style   Style
+	Explode bool
+	// MediaType is a body's or part's content type. On a path, query or header
+	// parameter, a JSON type here replaces Style.
+	MediaType string
+	// File says that the value, or each item of it, is shaped as FileSchema.
+	File bool
+}
+
+// FileSchema describes a file that a model sends.
+func FileSchema(description string) *schema.Schema {
+	return &schema.Schema{
+		Types:       schema.Object,
+		Description: description,
+		Properties: []schema.Property{
+			{Name: "base64", Schema: &schema.Schema{Types: schema.String, Description: "The file's content, in base64."}},
+			{Name: "name", Schema: &schema.Schema{Types: schema.String, Description: "The file's name."}},
+			{Name: "type", Schema: &schema.Schema{Types: schema.String, Description: "The file's media type."}},
+		},
+		Required: []string{"base64"},
+		Closed:   true,
+	}
+}
+
+// Output is what a tool declares of its successful replies. The zero value
+// declares nothing.
+type Output struct {
+	Schema     *schema.Schema // of the JSON body
+	MediaTypes []string       // every declared type, JSON or not
+	NoContent  bool           // a reply with no body is declared
+}
+
+// Reply is the API's answer, or a function tool's.
+type Reply struct {
+	Status int
+	Header http.Header
+	Body   []byte
+}
