@@ -1,0 +1,149 @@
+package route
+
+import (
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+// Table holds the routes that are known to exist. It is safe for concurrent
+// use, and a nil Table is empty.
+type Table struct {
+	root      node
+	byOutline map[string][]*entry
+}
+
+type entry struct {
+	method  string
+	pattern Pattern
+	ranks   []rank
+}
+
+// A node is one segment in a tree of routes.
+type node struct {
+	literals map[string]*node
+	dynamic  []*node
+	entries  []*entry
+
+	rank    rank
+	matcher *regexp.Regexp
+}
+
+// NewTable indexes routes. One that cannot be parsed is ignored.
+func NewTable(routes []tool.Route) *Table {
+	t := &Table{byOutline: map[string][]*entry{}}
+	for _, r := range routes {
+		p, err := Parse(r.Path)
+		if err != nil {
+			continue
+		}
+		method, segments, outline := strings.ToUpper(r.Method), p.trimmed(), p.Outline()
+		t.byOutline[outline] = append(t.byOutline[outline], t.add(method, p, segments))
+		if n := len(segments); n < len(p.segments) && !p.anchored {
+			// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
+			below := segment{parts: []part{{wildcard: &Wildcard{Multi: true}}}}
+			t.add(method, p, append(segments[:n:n], below))
+		}
+	}
+	return t
+}
+
+func (t *Table) add(method string, p Pattern, segments []segment) *entry {
+	e, n := &entry{method: method, pattern: p}, &t.root
+	for _, s := range segments {
+		r := s.rank()
+		e.ranks = append(e.ranks, r)
+		n = n.child(s, r)
+	}
+	n.entries = append(n.entries, e)
+	return e
+}
+
+func (n *node) child(s segment, r rank) *node {
+	if r.literal {
+		if n.literals == nil {
+			n.literals = map[string]*node{}
+		}
+		if n.literals[r.key] == nil {
+			n.literals[r.key] = &node{}
+		}
+		return n.literals[r.key]
+	}
+	for _, c := range n.dynamic {
+		if c.rank == r {
+			return c
+		}
+	}
+	c := &node{rank: r, matcher: s.matcher()}
+	n.dynamic = append(n.dynamic, c)
+	return c
+}
+
+// find returns a route below n that matches path and that want accepts. The
+// path is empty or starts with a slash.
+func (n *node) find(path string, want func(*entry) bool) *entry {
+	var head, tail string
+	if path == "" {
+		if e := n.first(want); e != nil {
+			return e
+		}
+	} else {
+		end := 1 + indexOrEnd(path[1:], "/")
+		head, tail = path[1:end], path[end:]
+		if len(n.literals) > 0 {
+			if c := n.literals[fold(head)]; c != nil {
+				if e := c.find(tail, want); e != nil {
+					return e
+				}
+			}
+		}
+	}
+	for _, c := range n.dynamic {
+		var e *entry
+		switch {
+		case c.matcher != nil && !c.matcher.MatchString(head):
+		case c.rank.multi:
+			e = c.first(want)
+		case path != "":
+			e = c.find(tail, want)
+		}
+		if e != nil {
+			return e
+		}
+	}
+	return nil
+}
+
+func (n *node) first(want func(*entry) bool) *entry {
+	for _, e := range n.entries {
+		if want(e) {
+			return e
+		}
+	}
+	return nil
+}
+
+func (e *entry) serves(method string) bool {
+	return e.method == "" || e.method == method || e.method == http.MethodGet && method == http.MethodHead
+}
+
+// served returns the known route that p describes. That is p itself unless p
+// left out the regular expressions of the one route that it can mean.
+func (t *Table) served(method string, p Pattern) Pattern {
+	var found *Pattern
+	for _, e := range t.byOutline[p.Outline()] {
+		if !e.serves(method) {
+			continue
+		}
+		if found != nil && found.Shape() != e.pattern.Shape() {
+			return p
+		}
+		found = &e.pattern
+	}
+	if found == nil || p.Shape() != p.Outline() {
+		return p
+	}
+	return *found
+}
