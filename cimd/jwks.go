@@ -1,0 +1,110 @@
+package cimd
+
+import (
+	"context"
+	"crypto"
+	"crypto/rsa"
+	"errors"
+	"fmt"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// The client chooses its keys, so the work that one assertion causes is bounded.
+const (
+	minRSABits    = 2048
+	maxRSABits    = 8192
+	maxCandidates = 8
+)
+
+var errNotKeySet = errors.New("the client's key set is not a JSON Web Key Set")
+
+type publicKey struct {
+	id  string
+	key crypto.PublicKey
+}
+
+// Key returns the public keys that may have signed an assertion of c whose
+// header has kid, which may be empty: at least one and at most 8, each an
+// *rsa.PublicKey, *ecdsa.PublicKey or ed25519.PublicKey that must not be changed.
+// Only c.JWKS and c.JWKSURI are read.
+//
+// A kid that is not in the cached set has the set fetched again, at most once a
+// minute, so that a client can rotate its keys.
+func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.PublicKey, error) {
+	set, err := r.keySet(ctx, c, kid)
+	if err != nil {
+		return nil, err
+	}
+	keys := candidates(set, kid)
+	if len(keys) == 0 {
+		return nil, errors.New("the client's key set has no usable key with the assertion's kid")
+	}
+	return keys, nil
+}
+
+func (r *Resolver) keySet(ctx context.Context, c *Client, kid string) ([]publicKey, error) {
+	if len(c.JWKS) > 0 {
+		return parseKeySet(c.JWKS)
+	}
+	if _, err := parseURL("jwks_uri", c.JWKSURI); err != nil {
+		return nil, err
+	}
+	set, err := r.keySets.get(ctx, c.JWKSURI, maxLifetime)
+	if err == nil && len(candidates(set, kid)) == 0 {
+		return r.keySets.get(ctx, c.JWKSURI, holdOff)
+	}
+	return set, err
+}
+
+func candidates(set []publicKey, kid string) []crypto.PublicKey {
+	var keys []crypto.PublicKey
+	for _, k := range set {
+		if (kid == "" || k.id == "" || k.id == kid) && len(keys) < maxCandidates {
+			keys = append(keys, k.key)
+		}
+	}
+	return keys
+}
+
+// parseFetchedKeySet counts a reply that is no key set, such as a maintenance
+// page, as an outage: a client that is told it is invalid drops its tokens.
+func parseFetchedKeySet(_ string, data []byte) ([]publicKey, error) {
+	set, err := parseKeySet(data)
+	if errors.Is(err, errNotKeySet) {
+		err = fmt.Errorf("%w; %w", err, ErrUnavailable)
+	}
+	return set, err
+}
+
+// parseKeySet skips the keys that it cannot use (RFC 7517 §5).
+func parseKeySet(data []byte) ([]publicKey, error) {
+	var set struct {
+		Keys []jsontext.Value `json:"keys"`
+	}
+	if decode(data, &set) != nil || set.Keys == nil {
+		return nil, errNotKeySet
+	}
+	var keys []publicKey
+	for _, raw := range set.Keys {
+		var members map[string]jsontext.Value
+		if decode(raw, &members) != nil {
+			return nil, errNotKeySet
+		}
+		for _, private := range []string{"d", "p", "q", "k", "priv"} {
+			if members[private] != nil {
+				return nil, errors.New("the client's key set holds a private or shared key")
+			}
+		}
+		var jwk jose.JSONWebKey
+		if jwk.UnmarshalJSON(raw) != nil || !jwk.Valid() || !jwk.IsPublic() || (jwk.Use != "" && jwk.Use != "sig") {
+			continue
+		}
+		if k, ok := jwk.Key.(*rsa.PublicKey); ok && (k.N.BitLen() < minRSABits || k.N.BitLen() > maxRSABits) {
+			continue
+		}
+		keys = append(keys, publicKey{jwk.KeyID, jwk.Key})
+	}
+	return keys, nil
+}

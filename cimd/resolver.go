@@ -1,0 +1,98 @@
+// Package cimd resolves OAuth Client ID Metadata Documents: a client's id is
+// the HTTPS URL of a JSON document that lists its name and redirect URIs.
+//
+// Whoever starts an authorization request chooses that URL, so the fetch is
+// treated as hostile. It goes to public addresses only, judged on the address
+// that is dialled; it uses no proxy and follows no redirect; it is small, short
+// and cached; and its errors repeat nothing from the document or about the
+// server's network, so each is fit for an OAuth error_description.
+//
+// Package oauthas uses a [Resolver], and so can any other authorization server.
+package cimd
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+)
+
+// ErrUnavailable matches, with [errors.Is], an error that is an outage rather
+// than a fault of the client. The same request may succeed later.
+var ErrUnavailable = errors.New("try again later")
+
+// Config configures a [Resolver]. The zero value is safe.
+type Config struct {
+	// Pinned holds documents that are used in place of fetching their
+	// client_id, for a server that cannot reach them. Default: none.
+	Pinned []json.RawMessage
+	// Policy says whether a client may be used. It is asked on every Resolve,
+	// before any fetch, and about pinned clients too. Default: all may.
+	Policy func(clientID *url.URL) bool
+	// Transport replaces the transport that dials only public addresses, so it
+	// must itself keep requests off private networks, as an egress proxy does.
+	// The other limits still apply. Default: that guarded transport.
+	Transport http.RoundTripper
+	// Logger gets the cause of each failed fetch, which errors leave out.
+	// Default: slog.Default().
+	Logger *slog.Logger
+}
+
+// Resolver fetches, checks and caches documents. It is safe for concurrent use.
+type Resolver struct {
+	pinned    map[string]*Client
+	policy    func(*url.URL) bool
+	documents *cache[*Client]
+	keySets   *cache[[]publicKey]
+}
+
+// New returns a resolver, or every problem with the pinned documents.
+func New(c Config) (*Resolver, error) {
+	client := newHTTPClient(c.Transport)
+	log := cmp.Or(c.Logger, slog.Default())
+	r := &Resolver{
+		pinned:    map[string]*Client{},
+		policy:    c.Policy,
+		documents: newCache(log, documentSource.loader(client), parseFetchedDocument),
+		keySets:   newCache(log, keySetSource.loader(client), parseFetchedKeySet),
+	}
+	var problems []error
+	for i, doc := range c.Pinned {
+		pinned, err := parseDocument(doc)
+		switch {
+		case err != nil:
+			problems = append(problems, fmt.Errorf("cimd: Pinned[%d]: %w: give the JSON that the client publishes", i, err))
+		case r.pinned[pinned.ID] != nil:
+			problems = append(problems, fmt.Errorf("cimd: Pinned[%d]: %s is pinned twice: keep one", i, pinned.ID))
+		default:
+			r.pinned[pinned.ID] = pinned
+		}
+	}
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
+	}
+	return r, nil
+}
+
+// Resolve returns the client whose document is at clientID. The result is the
+// caller's own copy.
+func (r *Resolver) Resolve(ctx context.Context, clientID string) (*Client, error) {
+	u, err := parseURL("client_id", clientID)
+	if err != nil {
+		return nil, err
+	}
+	if r.policy != nil && !r.policy(u) {
+		return nil, errors.New("this server does not allow the client")
+	}
+	client := r.pinned[clientID]
+	if client == nil {
+		if client, err = r.documents.get(ctx, clientID, maxLifetime); err != nil {
+			return nil, err
+		}
+	}
+	return client.clone(), nil
+}
