@@ -1,0 +1,106 @@
+package oauthas
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// ClientKind says how a client became known.
+type ClientKind string
+
+// The ways in which a client becomes known.
+const (
+	DocumentClient      ClientKind = "document"      // its id is the URL of its metadata
+	PreregisteredClient ClientKind = "preregistered" // it is in Config.Clients
+	RegisteredClient    ClientKind = "registered"    // it registered itself, so nothing vouches for it
+)
+
+// Client is what was known of a client when it asked for access.
+type Client struct {
+	ID   string     `json:"id"`
+	Kind ClientKind `json:"kind"`
+	// Name is the client's own claim, without characters that could disguise it.
+	Name string `json:"name,omitempty"`
+	// Host is where a [DocumentClient] keeps its metadata, and so its identity.
+	Host string `json:"host,omitempty"`
+	// Public says that the client need not authenticate.
+	Public bool `json:"public,omitempty"`
+	// JWKSURI or JWKS gives the keys of a client that signs assertions.
+	JWKSURI string          `json:"jwks_uri,omitempty"`
+	JWKS    json.RawMessage `json:"jwks,omitempty"`
+}
+
+// Access is how much a client asked for or was given.
+type Access string
+
+// The levels of access.
+const (
+	// ReadWrite is both scopes.
+	ReadWrite Access = "write"
+	// Read is the read scope, for a client that asked for no more. It may ask again.
+	Read Access = "read"
+	// ReadOnly is the read scope by the user's choice. The client is not prompted to ask again.
+	ReadOnly Access = "read_only"
+)
+
+// Grant says who lets which client do what, and where.
+type Grant struct {
+	Tenant string
+	// User is empty in a [Request] that nobody has seen yet.
+	User   string
+	Client Client
+	// Resource is the canonical URL of the MCP endpoint.
+	Resource string
+	Access   Access
+}
+
+// Request is an authorization request that awaits the user's answer.
+type Request struct {
+	// ID is the hash of the request's handle.
+	ID string
+	Grant
+	RedirectURI string
+	State       string
+	// Challenge is the PKCE challenge, by S256.
+	Challenge string
+	// Browser is the hash of a cookie in the browser that began the request.
+	Browser   string
+	ExpiresAt time.Time
+}
+
+// Code is an approved request.
+type Code struct {
+	// ID is the hash of the code.
+	ID string
+	Grant
+	RedirectURI string
+	Challenge   string
+	// SessionID is the id of the session that the code opens.
+	SessionID string
+	Spent     bool
+	ExpiresAt time.Time
+}
+
+// Session is one connection of a client to a user's account.
+type Session struct {
+	ID string
+	Grant
+	// Salt goes into each refresh token. It is of no use without Config.Secrets.
+	Salt      string
+	CreatedAt time.Time
+	Rotation
+}
+
+// Rotation is the part of a [Session] that a refresh changes.
+type Rotation struct {
+	// Generation counts the refreshes.
+	Generation int64
+	// SecretVersion is the version of the secret behind the current refresh token.
+	SecretVersion int
+	// Retired says when the latest generations were replaced, newest first.
+	Retired []time.Time
+	// RefreshedAt is when the current refresh token was issued.
+	RefreshedAt time.Time
+	// ExpiresAt is when the session ends, unless it is refreshed.
+	ExpiresAt time.Time
+}

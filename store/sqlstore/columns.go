@@ -1,0 +1,47 @@
+package sqlstore
+
+import (
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// millis is a time as a column, both as an argument and as a Scan target. The zero time is 0.
+type millis struct{ t *time.Time }
+
+func (m millis) Value() (driver.Value, error) {
+	if m.t.IsZero() {
+		return int64(0), nil
+	}
+	return m.t.UnixMilli(), nil
+}
+
+func (m millis) Scan(src any) error {
+	n, ok := src.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T, not as Unix milliseconds", src)
+	}
+	if *m.t = (time.Time{}); n != 0 {
+		*m.t = time.UnixMilli(n).UTC()
+	}
+	return nil
+}
+
+// asJSON is what a pointer points to as a column, both as an argument and as a Scan target.
+type asJSON struct{ pointer any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.pointer)
+	return string(text), err
+}
+
+func (j asJSON) Scan(src any) error {
+	switch text := src.(type) {
+	case string:
+		return json.Unmarshal([]byte(text), j.pointer)
+	case []byte:
+		return json.Unmarshal(text, j.pointer)
+	}
+	return fmt.Errorf("JSON is stored as %T, not as text", src)
+}

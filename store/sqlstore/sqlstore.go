@@ -1,0 +1,109 @@
+// Package sqlstore keeps OAuth sessions and API keys in the host's SQLite or
+// PostgreSQL database. It imports no driver: the host opens the *sql.DB and
+// closes it. Every table and index is named portico_*.
+package sqlstore
+
+import (
+	"context"
+	"database/sql"
+	"sync"
+	"sync/atomic"
+)
+
+// Dialect is the kind of database.
+type Dialect string
+
+// The supported databases.
+const (
+	SQLite   Dialect = "sqlite"
+	Postgres Dialect = "postgres"
+)
+
+// Store is both an oauthas.Store and an apikey.Store.
+//
+// Its statements are written once, in SQL that both databases read alike:
+// $1 placeholders, and times as Unix milliseconds.
+type Store struct {
+	db      *sql.DB
+	dialect Dialect
+
+	// SQLite only: see exclusively and shared.
+	file sync.RWMutex
+	wal  atomic.Bool
+}
+
+// New returns a store on db. Call [Store.Migrate] before using it, or apply
+// [Migrations] with the host's own tool.
+func New(db *sql.DB, dialect Dialect) *Store {
+	return &Store{db: db, dialect: dialect}
+}
+
+// A scanner is a *sql.Row or *sql.Rows.
+type scanner interface{ Scan(dest ...any) error }
+
+// queryRow returns the one row of a query that only reads, or sql.ErrNoRows.
+func queryRow[T any](ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any) (v T, err error) {
+	err = s.shared(ctx, func() error {
+		v, err = scan(s.db.QueryRowContext(ctx, query, args...))
+		return err
+	})
+	return v, err
+}
+
+// queryAll returns the rows of a query that only reads.
+func queryAll[T any](ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any) (all []T, err error) {
+	err = s.shared(ctx, func() error {
+		all = nil
+		rows, err := s.db.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			v, err := scan(rows)
+			if err != nil {
+				return err
+			}
+			all = append(all, v)
+		}
+		return rows.Err()
+	})
+	return all, err
+}
+
+// exec runs one statement and returns how many rows it changed.
+func (s *Store) exec(ctx context.Context, query string, args ...any) (n int64, err error) {
+	err = s.exclusively(ctx, func() error {
+		n, err = changed(s.db.ExecContext(ctx, query, args...))
+		return err
+	})
+	return n, err
+}
+
+func changed(result sql.Result, err error) (int64, error) {
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// transact commits what f does, unless it fails. On SQLite f may run again.
+func (s *Store) transact(ctx context.Context, f func(*sql.Tx) error) error {
+	var options sql.TxOptions
+	if s.dialect == Postgres {
+		// A statement that waited for a lock must see what the holder committed,
+		// whatever the host's default level is.
+		options.Isolation = sql.LevelReadCommitted
+	}
+	return s.exclusively(ctx, func() error {
+		tx, err := s.db.BeginTx(ctx, &options)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }() // does nothing after a commit
+		if err := f(tx); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
+}
