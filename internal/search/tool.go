@@ -1,0 +1,123 @@
+package search
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// maxDescription is how much of a description is read, in bytes.
+const maxDescription = 2048
+
+var (
+	address     = regexp.MustCompile(`https?://[^\s)]+`)
+	wildcard    = regexp.MustCompile(`\{[^/]*?\}|/[:*][^/]*`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\n|。`)
+	obsolete    = regexp.MustCompile(`(?i)(^|[\W_])(deprecated|legacy|obsolete)($|[\W_])`)
+)
+
+// plainVerbs say no more than a method does, so a request need not repeat them to cover a name.
+var plainVerbs = setOf(keyOf(strings.Fields("get list all create add update set delete remove post put patch retrieve fetch id info details")))
+
+func fieldsOf(d Doc) fields {
+	description := address.ReplaceAllString(d.Description[:min(len(d.Description), maxDescription)], "")
+	description = strings.TrimLeft(strings.TrimPrefix(description, d.Title), ". \n")
+	lead, rest := cutSentence(description)
+	f := fields{
+		inName:        content(d.Name),
+		inTitle:       content(d.Title),
+		inPath:        content(wildcard.ReplaceAllString(d.Path, "/")),
+		inToolset:     content(d.Toolset),
+		inLead:        content(lead),
+		inDescription: content(rest),
+		inArgs:        content(strings.Join(d.Args, " ")),
+	}
+	if len(f[inTitle]) == 0 || slices.Equal(f[inTitle], f[inName]) && len(f[inLead]) > 0 {
+		f[inTitle], f[inLead] = f[inLead], nil
+	}
+	return f
+}
+
+func cutSentence(text string) (first, rest string) {
+	if end := sentenceEnd.FindStringIndex(text); end != nil {
+		return text[:end[0]], text[end[1]:]
+	}
+	return text, ""
+}
+
+func content(text string) []string {
+	return slices.DeleteFunc(split(text), func(w string) bool { return filler[w] })
+}
+
+// resourceOf returns the words of the last fixed segment, which names what a call acts on.
+func resourceOf(path string) []string {
+	fixed := strings.TrimRight(wildcard.ReplaceAllString(path, "/"), "/")
+	return content(fixed[strings.LastIndexByte(fixed, '/')+1:])
+}
+
+// A profile is what a tool does, apart from its subject.
+type profile struct {
+	does  action
+	lists bool     // it reads many things
+	prior float32  // below 1 for a tool that is a less likely answer to anything
+	pairs []string // neighbouring stems of its name and title
+}
+
+func (x *Index) profileOf(d Doc, f fields) profile {
+	p := profile{does: x.actionOf(d, f), prior: 1}
+	if p.does == reads {
+		resource := resourceOf(d.Path)
+		if d.Path == "" {
+			resource = split(d.Name)
+		}
+		endsFixed := !wildcard.MatchString(d.Path[max(0, strings.LastIndexByte(strings.TrimRight(d.Path, "/"), '/')):])
+		p.lists = slices.ContainsFunc(slices.Concat(f[inName], f[inTitle]), func(s string) bool { return s == "list" || s == "search" }) ||
+			endsFixed && len(resource) > 0 && isPlural(resource[len(resource)-1])
+	}
+	if firstWord, _, _ := strings.Cut(d.Description, " "); obsolete.MatchString(d.Name + " " + d.Title + " " + firstWord) {
+		p.prior = obsoletePrior
+	}
+	// People ask for an API's main things more often than for those deep inside them.
+	p.prior /= 1 + depthPenalty*float32(len(f[inPath]))
+	for _, stems := range f[:inTitle+1] {
+		for i := 1; i < len(stems); i++ {
+			p.pairs = append(p.pairs, stems[i-1]+" "+stems[i])
+		}
+	}
+	return p
+}
+
+// actionOf trusts GET and DELETE. APIs use the other methods for anything, so
+// for those the tool's own verb counts too.
+func (x *Index) actionOf(d Doc, f fields) action {
+	switch {
+	case d.Method == http.MethodDelete:
+		return deletes
+	case d.ReadOnly || d.Method == http.MethodGet:
+		return reads
+	}
+	said := x.verbOf(f)
+	switch {
+	case d.Method == http.MethodPut || d.Method == http.MethodPatch:
+		return updates | said&writes
+	case said != 0:
+		return said
+	}
+	return creates | updates
+}
+
+// verbOf returns the meaning of the verb that starts a tool's title, or else of one in its name.
+func (x *Index) verbOf(f fields) action {
+	for _, s := range f[inName] {
+		if plainVerbs[s] && s != "post" && x.lexicon.verbs[s] != 0 {
+			return x.lexicon.verbs[s]
+		}
+	}
+	for _, stems := range [][]string{f[inTitle], f[inName]} {
+		if len(stems) > 0 && x.lexicon.verbs[stems[0]] != 0 {
+			return x.lexicon.verbs[stems[0]]
+		}
+	}
+	return 0
+}
