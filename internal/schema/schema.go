@@ -2,7 +2,11 @@
 // yields, and the clean-up that makes it one that every major host accepts.
 package schema
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"iter"
+	"slices"
+)
 
 // Types is a set of JSON types. The empty set allows any value.
 type Types uint8
@@ -23,6 +27,7 @@ const (
 // clean-up there is no cycle and no AllOf.
 type Schema struct {
 	Types       Types
+	Implied     Types // what its keywords suggest; it counts only if no merged part states a type
 	Description string
 	Enum        []json.RawMessage // a const is an enum of one
 	Default     json.RawMessage
@@ -72,4 +77,60 @@ func (s *Schema) Property(name string) *Schema {
 		}
 	}
 	return nil
+}
+
+// anything is the schema that allows every value.
+var anything = &Schema{}
+
+// allows reports whether a value of the one type v is among t.
+func (t Types) allows(v Types) bool { return t == 0 || t&v != 0 || v == Integer && t&Number != 0 }
+
+// slots yields each place where s holds another schema.
+func (s *Schema) slots() iter.Seq[**Schema] {
+	return func(yield func(**Schema) bool) {
+		for i := range s.Properties {
+			if !yield(&s.Properties[i].Schema) {
+				return
+			}
+		}
+		if s.Items != nil && !yield(&s.Items) || s.AdditionalProperties != nil && !yield(&s.AdditionalProperties) {
+			return
+		}
+		for _, list := range [][]*Schema{s.AllOf, s.AnyOf} {
+			for i := range list {
+				if !yield(&list[i]) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// clone returns a copy whose slots may be changed.
+func (s *Schema) clone() *Schema {
+	c := *s
+	c.Properties, c.AllOf, c.AnyOf = slices.Clone(s.Properties), slices.Clone(s.AllOf), slices.Clone(s.AnyOf)
+	return &c
+}
+
+// leaf reports whether s holds no other schema.
+func (s *Schema) leaf() bool {
+	for range s.slots() {
+		return false
+	}
+	return true
+}
+
+// restricts reports whether s refuses a value for more than its type.
+func (s *Schema) restricts() bool {
+	return !s.leaf() || s.Enum != nil || s.Format != "" || s.Pattern != "" || s.ContentEncoding != "" ||
+		s.MinLength != nil || s.MaxLength != nil ||
+		s.Minimum != "" || s.Maximum != "" || s.ExclusiveMinimum != "" || s.ExclusiveMaximum != "" || s.MultipleOf != "" ||
+		s.MinItems != nil || s.MaxItems != nil || s.UniqueItems ||
+		len(s.Required) > 0 || s.Closed || s.MinProperties != nil || s.MaxProperties != nil
+}
+
+// notes returns a schema that says what s says of a value, and allows any.
+func (s *Schema) notes() *Schema {
+	return &Schema{Description: s.Description, Default: s.Default, Deprecated: s.Deprecated, ReadOnly: s.ReadOnly, WriteOnly: s.WriteOnly}
 }

@@ -1,0 +1,134 @@
+package schema
+
+import "github.com/portico/portico/internal/jsontree"
+
+// Reader turns the nodes of a document into schemas, each node once. What it
+// cannot understand allows any value.
+type Reader struct {
+	// Resolve returns the target of a $ref.
+	Resolve func(ref string) (*jsontree.Node, error)
+	// Flaw is told of each keyword that is invalid.
+	Flaw func(at *jsontree.Node, reason string)
+	// OpenAPI turns on the repair of mistakes that are common in API documents.
+	OpenAPI bool
+	// RefOverrides says that the keywords beside a $ref describe but do not
+	// restrict, as before OpenAPI 3.1.
+	RefOverrides bool
+	// Components are the named schemas, among which subtypes are found.
+	Components *jsontree.Node
+
+	read     map[readKey]*Schema
+	families *families
+}
+
+type readKey struct {
+	node  *jsontree.Node
+	plain bool // the type itself, and not the choice among its subtypes
+}
+
+// Read returns the schema at n.
+func (r *Reader) Read(n *jsontree.Node) *Schema { return r.node(n, false) }
+
+func (r *Reader) node(n *jsontree.Node, plain bool) *Schema {
+	if !n.Is(jsontree.Object) {
+		if n != nil && !n.Is(jsontree.Bool) {
+			r.Flaw(n, "must be a schema, which is an object")
+		}
+		return anything
+	}
+	if n = r.alias(n); n == nil {
+		return anything
+	}
+	subtyped := r.hasSubtypes(n)
+	key := readKey{n, plain && (subtyped || choicesOf(n) != nil)}
+	if s, ok := r.read[key]; ok {
+		return s
+	}
+	if r.read == nil {
+		r.read = map[readKey]*Schema{}
+	}
+	s := new(Schema)
+	r.read[key] = s // before it is filled, for cycles
+
+	if subtyped && !plain {
+		*s = Schema{Description: n.Get("description").Str(), AnyOf: r.subtypes(n)}
+	} else {
+		r.keywords(s, n, plain)
+	}
+	if nullable(n) {
+		if len(s.AllOf) == 0 && len(s.AnyOf) == 0 {
+			s.allowNull()
+		} else {
+			inner := *s
+			*s = *inner.notes()
+			s.AnyOf = []*Schema{&inner, {Types: Null}}
+		}
+	}
+	return s
+}
+
+func nullable(n *jsontree.Node) bool {
+	return n.Get("nullable").True() || n.Get("x-nullable").True()
+}
+
+// alias follows references that say nothing else. It returns nil if one is broken.
+func (r *Reader) alias(n *jsontree.Node) *jsontree.Node {
+	const maxHops = 64
+	for range maxHops {
+		if !n.Is(jsontree.Object) || len(n.Kids) != 1 || n.Kids[0].Key != "$ref" {
+			return n
+		}
+		n = r.target(&n.Kids[0])
+	}
+	r.Flaw(n, "its references lead only to each other")
+	return nil
+}
+
+func (r *Reader) target(ref *jsontree.Node) *jsontree.Node {
+	if !ref.Is(jsontree.String) {
+		r.Flaw(ref, "must be a string")
+		return nil
+	}
+	n, err := r.Resolve(ref.Text)
+	if err != nil {
+		r.Flaw(ref, err.Error())
+	}
+	return n
+}
+
+// keywords fills s from the members of n.
+func (r *Reader) keywords(s *Schema, n *jsontree.Node, plain bool) {
+	r.annotations(s, n)
+	if ref := n.Get("$ref"); ref != nil {
+		s.AllOf = []*Schema{r.node(r.target(ref), plain)}
+		if r.RefOverrides {
+			return
+		}
+	}
+	r.scalars(s, n)
+	r.object(s, n)
+	r.array(s, n)
+	r.values(s, n)
+	for part := range r.list(n.Get("allOf")).Elements() {
+		s.AllOf = append(s.AllOf, r.node(part, r.extends(n, part)))
+	}
+	for _, keyword := range []string{"oneOf", "anyOf"} {
+		var choices []*Schema
+		if list := r.list(n.Get(keyword)); list != nil && !plain {
+			choices = r.tagged(n, list)
+		}
+		if s.AnyOf == nil {
+			s.AnyOf = choices
+		} else if choices != nil {
+			s.AllOf = append(s.AllOf, &Schema{AnyOf: choices})
+		}
+	}
+	if r.OpenAPI && s.Types == 0 {
+		if s.Properties != nil || s.AdditionalProperties != nil {
+			s.Implied |= Object
+		}
+		if s.Items != nil {
+			s.Implied |= Array
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package schema
+
+import (
+	"slices"
+
+	"github.com/portico/portico/internal/jsontree"
+)
+
+func (r *Reader) object(s *Schema, n *jsontree.Node) {
+	properties := n.Get("properties")
+	if properties != nil && !properties.Is(jsontree.Object) {
+		r.Flaw(properties, "must be an object")
+	}
+	for p := range properties.Members() {
+		if p.Is(jsontree.Bool) && !p.True() || r.OpenAPI && !p.Is(jsontree.Object) && !p.Is(jsontree.Bool) {
+			continue
+		}
+		s.Properties = append(s.Properties, Property{p.Key, r.Read(p)})
+		if required := p.Get("required"); required.Is(jsontree.Bool) && required.True() { // draft 3
+			s.Required = append(s.Required, p.Key)
+		}
+	}
+	s.Properties = slices.Clip(s.Properties)
+	if required := n.Get("required"); !required.Is(jsontree.Bool) {
+		for name := range r.list(required).Elements() {
+			if !name.Is(jsontree.String) {
+				r.Flaw(name, "must be a string")
+			}
+			if name.Text != "" {
+				s.Required = append(s.Required, name.Text)
+			}
+		}
+	}
+	s.Required = distinct(s.Required)
+
+	rest := n.Get("additionalProperties")
+	var patterned []*Schema
+	for p := range n.Get("patternProperties").Members() {
+		patterned = append(patterned, r.Read(p))
+	}
+	switch {
+	case rest == nil || rest.True():
+	case patterned != nil:
+		s.AdditionalProperties = r.orRest(patterned, rest)
+	case rest.Is(jsontree.Bool):
+		s.Closed = true
+	default:
+		s.AdditionalProperties = r.Read(rest)
+	}
+}
+
+func (r *Reader) array(s *Schema, n *jsontree.Node) {
+	tuple, rest := r.list(n.Get("prefixItems")), n.Get("items")
+	if rest.Is(jsontree.Array) { // before 2020-12
+		tuple, rest = rest, n.Get("additionalItems")
+	}
+	var listed []*Schema
+	for item := range tuple.Elements() {
+		listed = append(listed, r.Read(item))
+	}
+	switch {
+	case listed == nil && rest != nil:
+		s.Items = r.Read(rest)
+	case listed == nil:
+	case rest != nil:
+		s.Items = r.orRest(listed, rest)
+	case s.MaxItems != nil && *s.MaxItems <= len(listed):
+		s.Items = &Schema{AnyOf: listed}
+	}
+}
+
+// orRest returns one schema for members that have several, by position or pattern.
+func (r *Reader) orRest(some []*Schema, rest *jsontree.Node) *Schema {
+	if !rest.Is(jsontree.Bool) || rest.True() {
+		some = append(some, r.Read(rest))
+	}
+	return &Schema{AnyOf: some}
+}
+
+func (r *Reader) list(n *jsontree.Node) *jsontree.Node {
+	if n != nil && !n.Is(jsontree.Array) {
+		r.Flaw(n, "must be an array")
+		return nil
+	}
+	return n
+}
