@@ -1,0 +1,183 @@
+// Package splice keeps large values out of the MCP SDK's encoder, which scans
+// a result several times. The SDK encodes a message that holds short
+// placeholders, and the values, encoded once, are written in their place.
+package splice
+
+import (
+	"bufio"
+	"bytes"
+	"crypto/rand"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A placeholder is this many random bytes, so no text from a client or an API
+// can pass for one. A multiple of three has no padding in base64.
+const placeholderBytes = 18
+
+// Below this size a value costs the SDK less than a placeholder would.
+const minSize = 128
+
+// Table holds values until the message that names them is written. It is safe
+// for concurrent use. A nil Table returns every value as it is.
+type Table struct {
+	mu      sync.Mutex
+	pending []value
+}
+
+type value struct {
+	placeholder []byte // as it stands in the message, quotes included
+	parts       [][]byte
+	encode      func(dst, src []byte) []byte // of the one part; nil if the parts are JSON
+}
+
+// JSON stands for the valid, compact JSON value that the parts make up.
+func (t *Table) JSON(parts ...[]byte) json.RawMessage {
+	if t == nil {
+		return bytes.Join(parts, nil)
+	}
+	if len(parts) == 1 && len(parts[0]) < minSize {
+		return parts[0]
+	}
+	_, quoted := t.put(parts, nil)
+	return quoted
+}
+
+// JSONText stands for a string whose content is valid, compact JSON.
+func (t *Table) JSONText(text []byte) string {
+	if t == nil || len(text) < minSize {
+		return string(text)
+	}
+	_, quoted := t.put([][]byte{text}, quoteJSON)
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// Text stands for any string.
+func (t *Table) Text(text string) string {
+	if t == nil || len(text) < minSize {
+		return text
+	}
+	encoded, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced, as the SDK would
+	_, quoted := t.put([][]byte{encoded}, nil)
+	return string(quoted[1 : len(quoted)-1])
+}
+
+// Bytes stands for data that is sent in base64.
+func (t *Table) Bytes(data []byte) []byte {
+	if t == nil || len(data) < minSize {
+		return data
+	}
+	raw, _ := t.put([][]byte{data}, quoteBase64)
+	return raw
+}
+
+func (t *Table) put(parts [][]byte, encode func(dst, src []byte) []byte) (raw, quoted []byte) {
+	raw = make([]byte, placeholderBytes, 3*placeholderBytes)
+	_, _ = rand.Read(raw) // never fails
+	quoted = quoteBase64(raw[placeholderBytes:], raw)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.pending = append(t.pending, value{quoted, parts, encode})
+	return raw, quoted
+}
+
+// take removes and returns the value whose placeholder comes first in message.
+func (t *Table) take(message []byte) (v value, at int, ok bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	first := -1
+	for i, candidate := range t.pending {
+		if j := bytes.Index(message, candidate.placeholder); j >= 0 && (first < 0 || j < at) {
+			first, at = i, j
+		}
+	}
+	if first < 0 {
+		return value{}, 0, false
+	}
+	v = t.pending[first]
+	t.pending = slices.Delete(t.pending, first, first+1)
+	return v, at, true
+}
+
+type buffers struct {
+	scratch []byte
+	parts   [][]byte
+	out     *bufio.Writer
+}
+
+const bufferSize = 256 << 10
+
+var pool = sync.Pool{New: func() any {
+	return &buffers{scratch: make([]byte, 0, bufferSize), out: bufio.NewWriterSize(nil, bufferSize)}
+}}
+
+// Write writes message to w with the values in place of their placeholders.
+// First it calls announce, if that is not nil, with the number of bytes.
+func (t *Table) Write(w io.Writer, message []byte, announce func(size int)) error {
+	b := pool.Get().(*buffers)
+	defer func() {
+		clear(b.parts)
+		b.parts = b.parts[:0]
+		b.out.Reset(nil)
+		pool.Put(b)
+	}()
+
+	scratch := b.scratch
+	for t != nil {
+		v, at, ok := t.take(message)
+		if !ok {
+			break
+		}
+		b.parts = append(b.parts, message[:at])
+		message = message[at+len(v.placeholder):]
+		if v.encode == nil {
+			b.parts = append(b.parts, v.parts...)
+			continue
+		}
+		scratch = v.encode(scratch[len(scratch):], v.parts[0])
+		b.parts = append(b.parts, scratch)
+	}
+	b.parts = append(b.parts, message)
+
+	if announce != nil {
+		size := 0
+		for _, part := range b.parts {
+			size += len(part)
+		}
+		announce(size)
+	}
+	b.out.Reset(w)
+	for _, part := range b.parts {
+		_, _ = b.out.Write(part) // Flush reports the error
+	}
+	return b.out.Flush()
+}
+
+func quoteBase64(dst, src []byte) []byte {
+	return append(base64.StdEncoding.AppendEncode(append(dst, '"'), src), '"')
+}
+
+var escaped = [256]uint8{'"': 1, '\\': 1}
+
+// quoteJSON quotes compact JSON, in which only a quote or a backslash needs
+// escaping. Quotes are too frequent there for a branch on each to be foreseen,
+// so it always writes the backslash and overwrites those that are not needed.
+func quoteJSON(dst, src []byte) []byte {
+	n := len(dst)
+	dst = slices.Grow(dst, 2*len(src)+2)[:n+2*len(src)+2]
+	dst[n] = '"'
+	n++
+	for _, c := range src {
+		dst[n] = '\\'
+		n += int(escaped[c])
+		dst[n] = c
+		n++
+	}
+	dst[n] = '"'
+	return dst[:n+1]
+}
