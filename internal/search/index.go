@@ -7,6 +7,7 @@
 package search
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -15,7 +16,7 @@ import (
 // Doc is what is known of one tool. A tool that is no HTTP request has no Method or Path.
 type Doc struct {
 	Name, Title, Description, Toolset, Method, Path string
-	// Args is the names of its arguments, and of the members of its body.
+	// Args is the names of its arguments and of its body's members.
 	Args     []string
 	ReadOnly bool
 }
@@ -33,6 +34,8 @@ type Index struct {
 // A term is a stem, with the tools that have it.
 type term struct {
 	rarity   float32
+	named    bool      // some tool's name or title has it
+	isNoun   bool      // some read's path has it
 	postings []posting // in the order of the tools
 }
 
@@ -62,7 +65,7 @@ type fields [fieldCount][]string
 func New(docs []Doc) *Index {
 	x := &Index{lexicon: loadLexicon(), byName: map[string][]int{}, terms: map[string]*term{}, initials: map[string][][]string{}}
 	all := make([]fields, len(docs))
-	headings := map[string]int{}
+	headings := map[string]bool{}
 	var meanLength [fieldCount]float32
 	for i, d := range docs {
 		x.byName[nameKey(d.Name)] = append(x.byName[nameKey(d.Name)], i)
@@ -71,17 +74,16 @@ func New(docs []Doc) *Index {
 			meanLength[f] += float32(len(words)) / float32(len(docs))
 			if f <= inLead {
 				for _, w := range words {
-					headings[w]++
+					headings[w] = true
 				}
 			}
 		}
 	}
-	for w := range headings {
-		x.headings = append(x.headings, w)
-	}
-	slices.Sort(x.headings)
+	x.headings = slices.Sorted(maps.Keys(headings))
 
-	s := stemmer{known: headings, cache: map[string][]string{}}
+	s := stemmer{cache: map[string][]string{}, known: func(w string) bool {
+		return headings[w] || x.lexicon.words[strings.TrimSuffix(w, "s")]
+	}}
 	for i, d := range docs {
 		x.addInitials(all[i][inName], all[i][inTitle])
 		for f := range all[i] {
@@ -91,7 +93,7 @@ func New(docs []Doc) *Index {
 		x.post(int32(i), all[i], meanLength)
 	}
 	for _, t := range x.terms {
-		t.rarity = rarity(t.postings, len(docs))
+		t.rarity = rarity(len(t.postings), len(docs))
 	}
 	for i, d := range docs {
 		x.share(i, all[i][inName], func(p *posting) *float32 { return &p.name })
@@ -119,18 +121,16 @@ func (x *Index) post(tool int32, f fields, meanLength [fieldCount]float32) {
 		if x.terms[s] == nil {
 			x.terms[s] = &term{}
 		}
+		x.terms[s].named = x.terms[s].named || slices.Contains(f[inName], s) || slices.Contains(f[inTitle], s)
+		x.terms[s].isNoun = x.terms[s].isNoun || x.tools[tool].does == reads && slices.Contains(f[inPath], s)
 		x.terms[s].postings = append(x.terms[s].postings, posting{tool: tool, strength: n / (n + saturation)})
 	}
 }
 
-// rarity is the inverse document frequency. A passing mention counts for less
-// than a name, so that boilerplate does not make a word look common.
-func rarity(postings []posting, tools int) float32 {
-	var n float64
-	for _, p := range postings {
-		n += float64(min(1, p.strength*dfScale))
-	}
-	return float32(math.Pow(math.Log(1+(float64(tools)-n+0.5)/(n+float64(dfFloor))), float64(idfPower)))
+// rarity is the root of the inverse document frequency. An API's main nouns are
+// its commonest words, and undamped they would be drowned by any chance match.
+func rarity(having, tools int) float32 {
+	return float32(math.Sqrt(math.Log(1 + (float64(tools-having)+0.5)/float64(having+1))))
 }
 
 // share divides one part of a tool among its stems, by their rarity.

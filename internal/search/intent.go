@@ -1,24 +1,34 @@
 package search
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An intent is what a request wants done, apart from its subject.
 type intent struct {
-	wants     action // zero if the request does not say
-	verb      int    // the position of its verb, or -1
-	many, one bool   // it asks for a list, or for a single thing; neither if unclear
+	wants      action // zero if the request does not say
+	verb       int    // the position of its verb, or -1
+	many, one  bool   // it asks for a list, or for a single thing; neither if unclear
+	valuesFrom int    // words after this position are data, as in "an issue titled ..."
 }
 
 var (
 	questions   = setOf("what which who whom whose when where why how is are was were does did has have am any")
 	quantifiers = setOf("all every everyone everything list which who search find")
+	quoting     = setOf("saying called named titled entitled")
+	numerals    = setOf("two three four five ten several")
 	determiners = setOf("a an the my our your their this that these those")
 	// A phrase ends at one of these: in "comments on the issue", comments are wanted.
 	boundaries = setOf("of for to in on at by from with about that under is are does do did has have was were")
 )
 
-func (l *lexicon) intentOf(words, stems []string) intent {
-	in := intent{verb: -1}
+func (x *Index) intentOf(words, stems []string) intent {
+	l := x.lexicon
+	in := intent{verb: -1, valuesFrom: len(words)}
+	if i := slices.IndexFunc(words, func(w string) bool { return quoting[w] }); i > 1 {
+		in.valuesFrom = i
+	}
 	start := 0
 	if len(words) > 2 && words[0] == "how" && setOf("to do can should")[words[1]] {
 		start = 2 // "how do I delete" is no question about data
@@ -34,38 +44,41 @@ func (l *lexicon) intentOf(words, stems []string) intent {
 		for _, at := range phrasesAt(words, i) {
 			if does := l.verbs[keyAt(stems, at)]; does != 0 {
 				in.wants, in.verb = does, i
+				// "order details" and "issue comments" may give no order at all.
+				if t := x.terms[stems[i]]; len(at) == 1 && t != nil && t.isNoun && !plainVerbs[stems[i]] && (i+1 == len(words) || !filler[words[i+1]] && !isAmount(words[i+1])) {
+					in.wants |= reads
+					if i > 0 && !filler[words[i-1]] {
+						in.wants, in.verb = 0, -1
+					}
+				}
 				break
 			}
 		}
 	}
 	// Keywords put the noun first, and it may look like a verb: "issue comment delete".
-	if last := len(words) - 1; in.verb >= 0 && in.verb < last && last < 4 && !plainVerbs[stems[in.verb]] && plainVerbs[stems[last]] && l.verbs[stems[last]] != 0 && !hasFiller(words) {
+	if last := len(words) - 1; in.verb >= 0 && in.verb < last && last < 4 && !plainVerbs[stems[in.verb]] && plainVerbs[stems[last]] && l.verbs[stems[last]] != 0 && !slices.ContainsFunc(words, isFiller) {
 		in.wants, in.verb = l.verbs[stems[last]], last
 	}
 
-	head := ""
+	head, numbered := "", false
 	for i, w := range words {
 		if head != "" && boundaries[w] {
 			break
 		}
 		in.many = in.many || quantifiers[w]
+		numbered = numbered || head != "" && isAmount(w) // "order 17"
 		if !filler[w] && i != in.verb {
 			head = w
 			in.many = in.many || isPlural(w) && w != "details"
 		}
 	}
-	in.one = !in.many && head != "" && (in.verb >= 0 || head == "details")
+	in.one = !in.many && head != "" && (in.verb >= 0 || numbered || head == "details")
 	return in
 }
 
-func hasFiller(words []string) bool {
-	for _, w := range words {
-		if filler[w] {
-			return true
-		}
-	}
-	return false
-}
+func isFiller(word string) bool { return filler[word] }
+
+func isAmount(word string) bool { return numerals[word] || '0' <= word[0] && word[0] <= '9' }
 
 // fit says how well a tool's kind suits the intent, up to 1.
 func (in intent) fit(p *profile) float32 {

@@ -27,6 +27,7 @@ var actionNames = map[string]action{"read": reads, "create": creates, "update": 
 type lexicon struct {
 	verbs   map[string]action
 	related map[string][]relation
+	words   map[string]bool // those with a relation of their own, unstemmed
 }
 
 type relation struct {
@@ -38,7 +39,7 @@ type relation struct {
 const maxPhrase = 3
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{verbs: map[string]action{}, related: map[string][]relation{}}
+	l := &lexicon{verbs: map[string]action{}, related: map[string][]relation{}, words: map[string]bool{}}
 	for line := range strings.Lines(lexiconText) {
 		if strings.HasPrefix(line, "#") {
 			continue
@@ -63,6 +64,7 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 func (l *lexicon) relate(from, to [][]string, weight float32) {
 	for _, f := range from {
 		key := keyOf(f)
+		l.words[strings.Join(f, " ")] = true
 		for _, t := range to {
 			l.related[key] = append(l.related[key], relation{t, weight})
 		}

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,17 @@ const (
 	maxQueryBytes = 1024
 	maxQueryWords = 48
 )
+
+// values are data whose words would mislead, although its kind is a clue.
+var values = []struct {
+	pattern *regexp.Regexp
+	kind    string
+}{
+	{address, " url "},
+	{regexp.MustCompile(`\S+@\S+\.\w+`), " email "},
+	{regexp.MustCompile(`(^|\s)@[\w-]+`), " user "},
+	{regexp.MustCompile(`(^|\s)\w[\w/.-]*\.(go|js|ts|py|rb|java|md|txt|ya?ml|json|html|csv|pdf|docx?|xlsx?|png|jpe?g|zip)\b`), " file "},
+}
 
 // A query is a request, understood as far as the index allows.
 type query struct {
@@ -27,13 +39,17 @@ type reading struct {
 }
 
 func (x *Index) parse(text string) *query {
+	for _, v := range values {
+		text = v.pattern.ReplaceAllString(text, v.kind)
+	}
 	words := split(text)
 	q := &query{words: words[:min(len(words), maxQueryWords)]}
 	q.stems = stems(q.words)
-	q.intent = x.lexicon.intentOf(q.words, q.stems)
+	q.intent = x.intentOf(q.words, q.stems)
 
 	for i, word := range q.words {
-		if slices.Index(q.stems, q.stems[i]) < i && !filler[word] {
+		repeated := slices.Index(q.stems, q.stems[i]) < i && !filler[word]
+		if repeated || word == "me" && i == q.verb+1 { // "show me" is not about me
 			continue
 		}
 		here := []int{i}
@@ -49,13 +65,18 @@ func (x *Index) parse(text string) *query {
 					x.read(q, here, phrase, guessWeight)
 				}
 			}
+			for _, kin := range derivations(word) {
+				if stem(kin) != q.stems[i] {
+					x.read(q, here, []string{kin}, derivedWeight)
+				}
+			}
 			// To unpin is to delete a pin.
 			if rest, ok := strings.CutPrefix(word, "un"); ok && i == q.verb && len(rest) > 2 {
 				x.read(q, here, []string{rest}, sameWeight)
 			}
 		}
 		for _, at := range phrasesAt(q.words, i) {
-			if len(at) == 2 && !filler[word] || word == "re" && len(at) == 2 {
+			if len(at) == 2 && (!filler[word] || word == "re") {
 				x.read(q, at, []string{word + q.words[at[1]]}, 1)
 			}
 			for _, r := range x.lexicon.related[keyAt(q.stems, at)] {
@@ -81,8 +102,11 @@ func (x *Index) read(q *query, at []int, phrase []string, weight float32) {
 		r.rarity = max(r.rarity, t.rarity)
 	}
 	// A rare synonym of a common word is no better evidence than the word itself.
-	if own := x.terms[q.stems[at[0]]]; own != nil && len(at) == 1 && own.rarity < r.rarity {
-		r.rarity = own.rarity + synRarity*(r.rarity-own.rarity)
+	if own := x.terms[q.stems[at[0]]]; own != nil && len(at) == 1 && own != r.terms[0] {
+		r.rarity = min(r.rarity, own.rarity)
+		if own.named && at[0] != q.verb && weight < sameWeight {
+			r.weight *= ownTerm // the API uses the word itself, so probably means something else by the other
+		}
 	}
 	q.readings = append(q.readings, r)
 }

@@ -8,6 +8,7 @@ import (
 // A match is the evidence for one tool.
 type match struct {
 	text                  float32
+	onSubject             bool    // more than the verb matched
 	name, title, resource float32 // how much of each the query covers
 }
 
@@ -18,12 +19,6 @@ func (x *Index) Search(query string, limit int, visible func(i int) bool) []int 
 	q := x.parse(query)
 	matches := x.match(q)
 
-	var pairs []string
-	for i, previous := 0, ""; i < len(q.words); i++ {
-		if !filler[q.words[i]] {
-			pairs, previous = append(pairs, previous+" "+q.stems[i]), q.stems[i]
-		}
-	}
 	named := x.byName[nameKey(query)]
 
 	type hit struct {
@@ -35,14 +30,14 @@ func (x *Index) Search(query string, limit int, visible func(i int) bool) []int 
 		p := &x.tools[i]
 		score := m.text * p.prior * q.fit(p) *
 			(1 + bestCover*max(m.name, m.title) + meanCover*(m.name+m.title)/2 + resourceCover*m.resource)
+		if !m.onSubject {
+			score *= verbOnly
+		}
 		if slices.Contains(named, i) {
 			score = exactName
 		}
-		if score == 0 || limit <= 0 || len(best) == limit && score*(1+pairBonus) <= best[limit-1].score {
+		if score == 0 || limit <= 0 || len(best) == limit && score <= best[limit-1].score {
 			continue
-		}
-		if slices.ContainsFunc(pairs, func(pair string) bool { return slices.Contains(p.pairs, pair) }) {
-			score *= 1 + pairBonus
 		}
 		// Of two equal tools the earlier stays ahead.
 		at, _ := slices.BinarySearchFunc(best, score, func(h hit, score float32) int { return cmp.Or(cmp.Compare(score, h.score), -1) })
@@ -72,6 +67,9 @@ func (x *Index) match(q *query) []match {
 		if i == q.verb {
 			emphasis *= verbWeight
 		}
+		if i > q.valuesFrom {
+			emphasis *= quotedWeight
+		}
 		clear(best)
 		for _, r := range q.readings {
 			if !slices.Contains(r.at, i) {
@@ -81,7 +79,10 @@ func (x *Index) match(q *query) []match {
 			if len(r.at) > 1 {
 				worth *= phraseShare
 			}
-			r.each(func(tool int32, strength float32) { best[tool] = max(best[tool], worth*strength) })
+			r.each(func(tool int32, strength float32) {
+				best[tool] = max(best[tool], worth*strength)
+				matches[tool].onSubject = matches[tool].onSubject || r.at[0] != q.verb && strength > 0
+			})
 		}
 		for tool, score := range best {
 			matches[tool].text += emphasis * score

@@ -21,7 +21,7 @@ func halves(word string, known func(string) bool) []string {
 
 // stemmer stems the words of tools, once each. A compound yields its halves as well.
 type stemmer struct {
-	known map[string]int
+	known func(word string) bool
 	cache map[string][]string
 }
 
@@ -29,7 +29,7 @@ func (s stemmer) stems(words []string) []string {
 	var all []string
 	for _, w := range words {
 		if s.cache[w] == nil {
-			parts := halves(w, func(half string) bool { return s.known[half] > 0 || half == "sub" })
+			parts := halves(w, s.known)
 			s.cache[w] = stems(append(parts, w))
 		}
 		all = append(all, s.cache[w]...)
@@ -95,4 +95,21 @@ func isSlip(a, b string) bool {
 		return slices.Equal(slices.Sorted(slices.Values([]rune(a))), slices.Sorted(slices.Values([]rune(b))))
 	}
 	return false
+}
+
+// derivations returns the words that a stemmer keeps apart from word although
+// they are of one family: vote and voter, assign and assignee, owner and ownership.
+func derivations(word string) []string {
+	const shortestRoot = 4
+	var family []string
+	root := stem(word)
+	for _, suffix := range []string{"er", "or", "ee", "ship", "ly"} {
+		if len(root) >= shortestRoot {
+			family = append(family, strings.TrimSuffix(root, "e")+suffix)
+		}
+		if base, ok := strings.CutSuffix(strings.TrimSuffix(word, "s"), suffix); ok && len(base) >= shortestRoot-1 {
+			family = append(family, base+"ed") // which the stemmer takes back to the verb
+		}
+	}
+	return family
 }

@@ -59,9 +59,8 @@ func resourceOf(path string) []string {
 // A profile is what a tool does, apart from its subject.
 type profile struct {
 	does  action
-	lists bool     // it reads many things
-	prior float32  // below 1 for a tool that is a less likely answer to anything
-	pairs []string // neighbouring stems of its name and title
+	lists bool    // it reads many things
+	prior float32 // below 1 for a tool that is a less likely answer to anything
 }
 
 func (x *Index) profileOf(d Doc, f fields) profile {
@@ -80,11 +79,6 @@ func (x *Index) profileOf(d Doc, f fields) profile {
 	}
 	// People ask for an API's main things more often than for those deep inside them.
 	p.prior /= 1 + depthPenalty*float32(len(f[inPath]))
-	for _, stems := range f[:inTitle+1] {
-		for i := 1; i < len(stems); i++ {
-			p.pairs = append(p.pairs, stems[i-1]+" "+stems[i])
-		}
-	}
 	return p
 }
 
