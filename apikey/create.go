@@ -1,0 +1,127 @@
+package apikey
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/portico/portico/caller"
+)
+
+const (
+	maxNameLength       = 100
+	maxPermissions      = 256
+	maxPermissionLength = 200
+	maxKeysPerUser      = 1000
+	maxYear             = 9999 // the last that JSON can hold
+)
+
+// Spec describes a key to create.
+type Spec struct {
+	// Name tells the key from others, in 1 to 100 characters. Required.
+	Name string
+	// Permissions is the most that the key may do, all of which its creator must
+	// hold. On a user's key, [caller.All] means whatever the user holds at the
+	// time of each request. Required, so that an empty form grants nothing.
+	Permissions []string
+	// ReadOnly keeps the key from write tools and, on REST routes, to GET, HEAD
+	// and OPTIONS. Default: it may write.
+	ReadOnly bool
+	// ExpiresAt is when the key stops working. Default: never.
+	ExpiresAt time.Time
+	// Service makes a key that has no owner and outlasts its creator, who needs
+	// Config.ManagePermission. Default: the key acts for its creator.
+	Service bool
+}
+
+// Create makes a key in the tenant of the user who is signed in. The token is
+// the key itself: show it once, since it cannot be had again.
+func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, err error) {
+	who, err := m.person(ctx)
+	if err != nil {
+		return "", Key{}, err
+	}
+	now, secret := time.Now(), m.secrets.Signing()
+	key = Key{
+		ID:            rand.Text(),
+		Name:          strings.TrimSpace(s.Name),
+		Tenant:        who.Tenant,
+		CreatedBy:     who.User,
+		Permissions:   slices.Compact(slices.Sorted(slices.Values(s.Permissions))),
+		ReadOnly:      s.ReadOnly,
+		SecretVersion: secret.Version,
+		CreatedAt:     wholeSeconds(now),
+		ExpiresAt:     wholeSeconds(s.ExpiresAt),
+	}
+	if !s.Service {
+		key.Owner = who.User
+	}
+	if faults := key.faults(now); len(faults) > 0 {
+		return "", Key{}, fmt.Errorf("%w: %s", ErrInvalid, strings.Join(faults, "; "))
+	}
+	if err := m.mayCreate(ctx, who, &key, s.Service); err != nil {
+		return "", Key{}, err
+	}
+	if token, err = sign(&key, secret); err != nil {
+		return "", Key{}, fmt.Errorf("apikey: signing the key: %w", err)
+	}
+	key.Masked = Prefix + "..." + token[len(token)-tailLength:]
+	if err := m.store.CreateKey(ctx, Record{Key: key, Hash: hash(token)}); err != nil {
+		return "", Key{}, fmt.Errorf("apikey: saving the key: %w", err)
+	}
+	key.Status = Active
+	return token, key, nil
+}
+
+func (k *Key) faults(now time.Time) []string {
+	var faults []string
+	if !oneLine(k.Name, maxNameLength) {
+		faults = append(faults, fmt.Sprintf("give it a name of 1 to %d characters, with no control characters", maxNameLength))
+	}
+	if len(k.Permissions) == 0 || len(k.Permissions) > maxPermissions {
+		faults = append(faults, fmt.Sprintf("give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All))
+	}
+	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !oneLine(p, maxPermissionLength) }) {
+		faults = append(faults, fmt.Sprintf("a permission has 1 to %d characters, with no control characters", maxPermissionLength))
+	}
+	if !k.ExpiresAt.IsZero() && (!k.ExpiresAt.After(now) || k.ExpiresAt.Year() > maxYear) {
+		faults = append(faults, "its expiry must be in the future, and before the year 10000")
+	}
+	return faults
+}
+
+// oneLine keeps out what could forge a line of a log or reorder a page.
+func oneLine(s string, maxLength int) bool {
+	return s != "" && utf8.ValidString(s) && utf8.RuneCountInString(s) <= maxLength &&
+		!strings.ContainsFunc(s, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) })
+}
+
+func (m *Manager) mayCreate(ctx context.Context, who caller.Identity, k *Key, service bool) error {
+	if k.Tenant != "" && m.sites == nil && !m.tenantFromKey {
+		return errors.New("apikey: the user has a tenant, and nothing would keep the key to it: set Config.Tenants, or Config.TenantFromKey if tenants share one URL")
+	}
+	if service {
+		return require(who, append([]string{m.manage}, k.Permissions...)...)
+	}
+	if k.Owner == "" {
+		return fmt.Errorf("%w: there is no user to own it: make it a service key", ErrInvalid)
+	}
+	named := slices.DeleteFunc(slices.Clone(k.Permissions), func(p string) bool { return p == caller.All })
+	if err := require(who, named...); err != nil {
+		return err
+	}
+	held, err := m.store.ListKeys(ctx, k.Tenant, k.Owner)
+	if err != nil {
+		return fmt.Errorf("apikey: counting keys: %w", err)
+	}
+	if len(held) >= maxKeysPerUser {
+		return fmt.Errorf("%w: a user can have %d keys, revoked ones included: delete some", ErrInvalid, maxKeysPerUser)
+	}
+	return nil
+}

@@ -1,0 +1,35 @@
+package apikey
+
+import (
+	"errors"
+	"net/http"
+)
+
+// Errors of the methods that manage keys, for [errors.Is]. The text of an error
+// that matches one of them is fit to show to the user.
+var (
+	// ErrForbidden means that the caller may not do this.
+	ErrForbidden = errors.New("not allowed")
+	// ErrInvalid means that the [Spec] is wrong.
+	ErrInvalid = errors.New("the API key cannot be created")
+	// ErrNotFound means that there is no such key, or that it is somebody else's.
+	ErrNotFound = errors.New("no such API key")
+	// ErrCacheUnreachable means that the store has the change but the cache does
+	// not. Replicas that reach the cache may accept the key until its entry is
+	// removed or expires. The call can be repeated.
+	ErrCacheUnreachable = errors.New("the change is saved, but the cache could not be reached, so the API key may work a little longer; try again")
+)
+
+// HTTPStatus returns the status with which to answer a non-nil error of a
+// method that manages keys: 400, 403, 404, or 503 for an outage.
+func HTTPStatus(err error) int {
+	switch {
+	case errors.Is(err, ErrInvalid):
+		return http.StatusBadRequest
+	case errors.Is(err, ErrForbidden):
+		return http.StatusForbidden
+	case errors.Is(err, ErrNotFound):
+		return http.StatusNotFound
+	}
+	return http.StatusServiceUnavailable
+}

@@ -1,0 +1,129 @@
+package apikey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/portico/portico/caller"
+)
+
+// List returns the keys of the user who is signed in, newest first.
+func (m *Manager) List(ctx context.Context) ([]Key, error) {
+	who, err := m.person(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if who.User == "" { // the keys without an owner are the service keys
+		return nil, fmt.Errorf("%w: no user is signed in", ErrForbidden)
+	}
+	return m.describe(m.store.ListKeys(ctx, who.Tenant, who.User))
+}
+
+// ListAll returns every key of the tenant, service keys included, newest first.
+// It needs Config.ManagePermission.
+func (m *Manager) ListAll(ctx context.Context) ([]Key, error) {
+	who, err := m.person(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := require(who, m.manage); err != nil {
+		return nil, err
+	}
+	return m.describe(m.store.ListTenantKeys(ctx, who.Tenant))
+}
+
+func (m *Manager) describe(records []Record, err error) ([]Key, error) {
+	if err != nil {
+		return nil, fmt.Errorf("apikey: listing keys: %w", err)
+	}
+	keys, now := make([]Key, len(records)), time.Now()
+	for i, r := range records {
+		keys[i] = r.Key
+		keys[i].Status = m.status(&r.Key, now)
+	}
+	return keys, nil
+}
+
+// Revoke stops a key for good and keeps its record. Users revoke their own keys;
+// any other needs Config.ManagePermission. Once it has returned nil, no replica
+// accepts the key. After [ErrCacheUnreachable], call it again.
+func (m *Manager) Revoke(ctx context.Context, id string) error {
+	return m.end(ctx, id, func() error { return m.store.RevokeKey(ctx, id, wholeSeconds(time.Now())) })
+}
+
+// Delete is [Manager.Revoke], but removes the record. When it is called again
+// after [ErrCacheUnreachable], success is [ErrNotFound].
+func (m *Manager) Delete(ctx context.Context, id string) error {
+	return m.end(ctx, id, func() error { return m.store.DeleteKey(ctx, id) })
+}
+
+func (m *Manager) end(ctx context.Context, id string, write func() error) error {
+	who, err := m.person(ctx)
+	if err != nil {
+		return err
+	}
+	if !validID(id) {
+		return ErrNotFound
+	}
+	record, err := m.store.GetKey(ctx, id)
+	if err == nil {
+		owns := who.User != "" && record.Owner == who.User
+		if record.Tenant == who.Tenant && (owns || who.Can(m.manage)) {
+			err = write()
+		} else {
+			err = ErrNotFound
+		}
+	}
+	if err != nil && !errors.Is(err, ErrNotFound) {
+		err = fmt.Errorf("apikey: ending the key: %w", err)
+	} else if err != nil {
+		err = ErrNotFound
+	}
+	if m.cache == nil {
+		return err
+	}
+
+	// The cache is cleared whatever happened above: a write that reported failure
+	// may have been applied, and a record that is gone may be a Delete's second
+	// try. Nor may a caller who hangs up leave the entry behind.
+	if cacheErr := m.cache.InvalidateKey(context.WithoutCancel(ctx), id); cacheErr != nil {
+		m.log.ErrorContext(ctx, "an API key could not be removed from the cache", "key", id, "error", cacheErr)
+		if err == nil || errors.Is(err, ErrNotFound) {
+			return ErrCacheUnreachable
+		}
+	}
+	return err
+}
+
+// person returns who is managing keys, with what they may do now. A credential
+// that could make a key could outlive its own revocation.
+func (m *Manager) person(ctx context.Context) (caller.Identity, error) {
+	who, ok := caller.FromContext(ctx)
+	switch {
+	case !ok:
+		return who, fmt.Errorf("%w: nobody is signed in (the context has no caller.Identity)", ErrForbidden)
+	case who.Kind != caller.Session || who.Narrowed || caller.InToolCall(ctx):
+		return who, fmt.Errorf("%w: API keys are managed from a browser session, not with a key, a token or a tool call", ErrForbidden)
+	case who.User == "":
+		return who, nil
+	}
+	account, err := m.directory.Lookup(ctx, who.Tenant, who.User)
+	if err != nil {
+		return who, fmt.Errorf("apikey: looking up the user: %w", err)
+	}
+	if !account.Active {
+		return who, fmt.Errorf("%w: the user is not active", ErrForbidden)
+	}
+	who.Permissions = account.Permissions
+	return who, nil
+}
+
+func require(who caller.Identity, permissions ...string) error {
+	if missing := who.Missing(permissions...); len(missing) > 0 {
+		return fmt.Errorf("%w: missing permission: %s", ErrForbidden, strings.Join(missing, ", "))
+	}
+	return nil
+}

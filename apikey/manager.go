@@ -1,0 +1,117 @@
+// Package apikey issues revocable API keys, and checks them on the MCP endpoint
+// and on the host's own routes.
+//
+// A [Manager] is a [caller.Authenticator], and its [Manager.Middleware] puts the
+// same identity on REST requests, so [caller.Require] covers browser users and
+// keys alike. Every request checks the key's record and its owner: once
+// [Manager.Revoke] or [Manager.Delete] has returned nil, no replica accepts it.
+//
+// Keys are managed by people. Create, List, ListAll, Revoke and Delete act for
+// the identity in their context, which must be of kind [caller.Session]. The
+// host's own scripts use a Session identity with no User, whose Permissions are
+// taken as given.
+package apikey
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/keyring"
+	"github.com/portico/portico/internal/site"
+)
+
+// Config configures a [Manager]. Store, Secrets and Directory are required.
+type Config struct {
+	// Store keeps the records; see package sqlstore.
+	Store Store
+	// Secrets is one secret of at least 32 bytes, or a list such as
+	// "2:sign:NEW,1:verify:OLD" in which each version signs, only verifies, or is
+	// retired. It may be the same as oauthas's: each derives keys of its own.
+	Secrets string
+	// Directory says whether a key's owner is active and what they may do now.
+	Directory caller.Directory
+
+	// Tenants gives a request's tenant, as it does for mcpapi. A key is refused
+	// at any tenant but its own. Default: the host has no tenants.
+	Tenants func(*http.Request) (publicURL, tenant string, err error)
+	// TenantFromKey is for a host whose tenants share one URL, in place of
+	// Tenants. It declares that handlers take the tenant from the caller's
+	// identity. Default: with neither setting, a key cannot have a tenant.
+	TenantFromKey bool
+	// ManagePermission lets a user create service keys, and list, revoke and
+	// delete every key of the tenant. Default: "apikeys:manage".
+	ManagePermission string
+	// Cache is shared by replicas; see package redisstore. If one process has it,
+	// so must every process that revokes keys. Default: each check reads Store.
+	Cache Cache
+	// LastUseInterval is the least time between two writes of a key's last use,
+	// across all replicas. Default: 5 minutes.
+	LastUseInterval time.Duration
+	// Logger gets failures that callers are not told about. Default: slog.Default().
+	Logger *slog.Logger
+}
+
+// Manager issues and checks keys. It is safe for concurrent use.
+type Manager struct {
+	store         Store
+	cache         Cache
+	secrets       *keyring.Keys
+	directory     caller.Directory
+	sites         *site.Resolver // nil without Tenants
+	tenantFromKey bool
+	manage        string
+	uses          *useWriter
+	log           *slog.Logger
+}
+
+// New returns a manager, or every problem with c.
+func New(c Config) (*Manager, error) {
+	var problems []error
+	fault := func(text string) { problems = append(problems, errors.New("apikey: "+text)) }
+	if c.Store == nil {
+		fault("Store is nil: set it to a sqlstore.Store")
+	}
+	ring, err := keyring.Parse(c.Secrets)
+	if err != nil {
+		problems = append(problems, fmt.Errorf("apikey: Secrets: %w", err))
+	}
+	if c.Directory == nil {
+		fault("Directory is nil: set it to a caller.DirectoryFunc that looks a user up")
+	}
+	if c.Tenants != nil && c.TenantFromKey {
+		fault("both Tenants and TenantFromKey are set: keep one")
+	}
+	if c.LastUseInterval < 0 {
+		fault("LastUseInterval is negative: leave it zero for 5 minutes")
+	}
+	if len(problems) > 0 {
+		return nil, errors.Join(problems...)
+	}
+
+	m := &Manager{
+		store:         c.Store,
+		cache:         c.Cache,
+		secrets:       ring.For("apikey"),
+		directory:     c.Directory,
+		tenantFromKey: c.TenantFromKey,
+		manage:        cmp.Or(c.ManagePermission, "apikeys:manage"),
+		log:           cmp.Or(c.Logger, slog.Default()),
+	}
+	m.uses = newUseWriter(c.Store, cmp.Or(c.LastUseInterval, 5*time.Minute), m.log)
+	if c.Tenants != nil {
+		m.sites, _ = site.NewResolver("", c.Tenants, nil) // fails only over a public URL
+	}
+	return m, nil
+}
+
+// Close waits for the writes of last use that are under way, and starts no
+// more. Call it before closing the database. It always returns nil.
+func (m *Manager) Close() error {
+	m.uses.close()
+	return nil
+}

@@ -1,0 +1,68 @@
+package apikey
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/problem"
+)
+
+// Middleware authenticates keys on the host's own routes. A request with a good
+// key goes on with its [caller.Identity]; one with a bad key gets 401; one with
+// no key, and a tool call, go on untouched. A read-only key gets 403 for any
+// method but GET, HEAD and OPTIONS.
+//
+// Wrap the API in it, and not the MCP endpoint, where reads are POSTs too.
+func (m *Manager) Middleware(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if caller.InToolCall(r.Context()) {
+			next.ServeHTTP(w, r)
+			return
+		}
+		id, err := m.Authenticate(r)
+		refused, isRefused := errors.AsType[*caller.RefusedError](err)
+		switch {
+		case errors.Is(err, caller.ErrNotMine):
+			next.ServeHTTP(w, r)
+		case isRefused:
+			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
+			problem.Write(w, http.StatusUnauthorized, refused.Reason)
+		case err != nil:
+			if r.Context().Err() == nil {
+				m.log.ErrorContext(r.Context(), "an API key could not be checked", "error", err)
+			}
+			problem.Write(w, http.StatusServiceUnavailable, "the API key could not be checked; try again")
+		case !id.CanWrite && r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodOptions:
+			problem.Write(w, http.StatusForbidden, "the API key is read-only")
+		default:
+			next.ServeHTTP(w, r.WithContext(caller.NewContext(r.Context(), id)))
+		}
+	})
+}
+
+// Only restricts a route, behind [Manager.Middleware], to keys, and to tool
+// calls made with one. It answers 401 without an identity and 403 to other kinds.
+func Only(next http.Handler) http.Handler {
+	return caller.Require()(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if id, _ := caller.FromContext(r.Context()); id.Kind != caller.APIKey {
+			problem.Write(w, http.StatusForbidden, "this route takes only API keys")
+			return
+		}
+		next.ServeHTTP(w, r)
+	}))
+}
+
+// Deny closes a route to keys, and to tool calls made with one, with 403. It
+// lets everything else through, so the route still needs its own check.
+func Deny(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		id, _ := caller.FromContext(r.Context())
+		// The headers count too, so that the order of middleware does not matter.
+		if _, err := presented(r); id.Kind == caller.APIKey || !errors.Is(err, caller.ErrNotMine) {
+			problem.Write(w, http.StatusForbidden, "this route does not take API keys")
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}

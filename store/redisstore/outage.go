@@ -1,0 +1,107 @@
+package redisstore
+
+import (
+	"context"
+	"maps"
+	"time"
+)
+
+const checkInterval = 250 * time.Millisecond
+
+// try runs a request's command unless Redis is known to be down.
+func try[T any](ctx context.Context, s *Store, command func(context.Context) (T, error)) (reply T, ok bool) {
+	if s.down.Load() {
+		return reply, false
+	}
+	reply, err := within(ctx, s.timeout, command)
+	if err != nil && ctx.Err() == nil { // a caller who left says nothing about Redis
+		s.lose(err)
+	}
+	return reply, err == nil
+}
+
+// within stops waiting after timeout. The context alone would not do: unless the
+// host has set ContextTimeoutEnabled, the client reads on past its deadline.
+func within[T any](ctx context.Context, timeout time.Duration, command func(context.Context) (T, error)) (reply T, err error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	type result struct {
+		reply T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		reply, err := command(ctx)
+		done <- result{reply, err}
+	}()
+	select {
+	case r := <-done:
+		return r.reply, r.err
+	case <-ctx.Done():
+		return reply, ctx.Err()
+	}
+}
+
+// lose takes Redis off the requests' path, and notes the ids that it still has
+// to forget.
+func (s *Store) lose(cause error, owed ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range owed {
+		s.owed[id] = time.Now()
+	}
+	if !s.down.Swap(true) && s.lifetime.Err() == nil {
+		s.log.Warn("Redis is unavailable: API keys are read from the database, and rate limits are local", "error", cause)
+		s.watcher.Go(s.watch)
+	}
+}
+
+// watch runs while Redis is down, so that no request has to find out.
+func (s *Store) watch() {
+	ticker := time.NewTicker(checkInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-s.lifetime.Done():
+			return
+		case <-ticker.C:
+			if s.settle() && s.healthy() && s.regain() {
+				s.log.Info("Redis is available again")
+				return
+			}
+		}
+	}
+}
+
+// settle repeats the invalidations that failed.
+func (s *Store) settle() bool {
+	s.mu.Lock()
+	maps.DeleteFunc(s.owed, func(_ string, since time.Time) bool { return time.Since(since) > maxTTL }) // expired by now
+	owed := maps.Clone(s.owed)
+	s.mu.Unlock()
+	for id, since := range owed {
+		if s.remove(s.lifetime, id) != nil {
+			return false
+		}
+		s.mu.Lock()
+		if s.owed[id].Equal(since) { // else it was owed again meanwhile
+			delete(s.owed, id)
+		}
+		s.mu.Unlock()
+	}
+	return true
+}
+
+// healthy runs the real script, since a server that is full, read-only or short
+// of a permission still answers PING.
+func (s *Store) healthy() bool {
+	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) ([]string, error) { return s.lookup(ctx, "health") })
+	return err == nil
+}
+
+func (s *Store) regain() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.down.Store(len(s.owed) > 0)
+	return len(s.owed) == 0
+}
