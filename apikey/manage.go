@@ -71,16 +71,13 @@ func (m *Manager) end(ctx context.Context, id string, write func() error) error 
 	record, err := m.store.GetKey(ctx, id)
 	if err == nil {
 		owns := who.User != "" && record.Owner == who.User
-		if record.Tenant == who.Tenant && (owns || who.Can(m.manage)) {
-			err = write()
-		} else {
-			err = ErrNotFound
+		if record.Tenant != who.Tenant || (!owns && !who.Can(m.manage)) {
+			return ErrNotFound
 		}
+		err = write()
 	}
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("apikey: ending the key: %w", err)
-	} else if err != nil {
-		err = ErrNotFound
 	}
 	if m.cache == nil {
 		return err

@@ -8,11 +8,13 @@ import "sync"
 type Store struct {
 	mu    sync.RWMutex
 	oauth oauthTables
+	keys  keyTable
 }
 
 // New returns an empty store.
 func New() *Store {
 	return &Store{
 		oauth: newOAuthTables(),
+		keys:  keyTable{},
 	}
 }
