@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 
 	"github.com/portico/portico/internal/schema"
 )
@@ -91,6 +92,11 @@ type Param struct {
 	// Parts gives the encoding of members of a form or multipart body. One that
 	// is not listed is in exploded form style, or JSON if it is a multipart object.
 	Parts map[string]Encoding
+}
+
+// SameAs reports whether p and other set the same part of a request.
+func (p Param) SameAs(other Param) bool {
+	return p.In == other.In && (p.Name == other.Name || p.In == InHeader && strings.EqualFold(p.Name, other.Name))
 }
 
 // Encoding says how a value is written.

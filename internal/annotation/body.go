@@ -1,0 +1,64 @@
+package annotation
+
+import (
+	"cmp"
+	"fmt"
+	"mime"
+	"reflect"
+	"strings"
+
+	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+const (
+	formType      = "application/x-www-form-urlencoded"
+	multipartType = "multipart/form-data"
+)
+
+func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, error) {
+	m, shown := r.Walker.Field(owner, f, goschema.Input, f.Type.Kind() != reflect.Pointer)
+	if !shown {
+		return nil, nil
+	}
+	p := &tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: m.Required, Schema: m.Schema}
+	t, declared := indirect(f.Type), f.Tag.Get("contentType")
+	p.File = t == r.File
+	if p.File {
+		p.MediaType = cmp.Or(declared, "application/octet-stream")
+	} else {
+		p.MediaType = cmp.Or(declared, "application/json")
+	}
+	mediaType, _, err := mime.ParseMediaType(p.MediaType)
+	switch {
+	case err != nil || !strings.Contains(mediaType, "/"):
+		return nil, fmt.Errorf("tag contentType:%q is not a media type; correct it", declared)
+	case p.File, mediaType == "application/json", strings.HasSuffix(mediaType, "+json"):
+	case mediaType == formType, mediaType == multipartType:
+		if m.Schema.Types&schema.Object == 0 {
+			return nil, fmt.Errorf("a body of type %s must be a struct or a map", mediaType)
+		}
+		if mediaType == multipartType && t.Kind() == reflect.Struct {
+			p.Parts = r.fileParts(t)
+		}
+	case m.Schema.Types&schema.String == 0 || m.Schema.ContentEncoding != "":
+		return nil, fmt.Errorf("a body of type %s must be a string or a toolcatalog.File", mediaType)
+	}
+	return p, nil
+}
+
+func (r Reader) fileParts(t reflect.Type) map[string]tool.Encoding {
+	parts := map[string]tool.Encoding{}
+	// A walker of its own, because the problems have been reported once.
+	for _, m := range goschema.New(nil).Members(t) {
+		part := indirect(m.Type)
+		if part.Kind() == reflect.Slice {
+			part = indirect(part.Elem())
+		}
+		if part == r.File {
+			parts[m.Name] = tool.Encoding{File: true, Explode: true, MediaType: m.Tag.Get("contentType")}
+		}
+	}
+	return parts
+}

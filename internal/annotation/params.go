@@ -1,0 +1,163 @@
+// Package annotation reads the tagged structs that describe a tool's input, and
+// converts between their values and a tool's arguments.
+package annotation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// Reader reads input structs. Problems with schemas are left in the Walker.
+type Reader struct {
+	Walker *goschema.Walker
+	File   reflect.Type // the type that stands for a file
+}
+
+// Request is a struct that describes an HTTP request.
+type Request struct {
+	Params []tool.Param
+	fields [][]int // the index of each Param's field
+}
+
+// Request reads the fields of t that are tagged path, query or header, and the
+// one named Body. A nil t has none.
+func (r Reader) Request(t reflect.Type) (*Request, error) {
+	req := new(Request)
+	if t == nil {
+		return req, nil
+	}
+	t, err := structType(t)
+	if err != nil {
+		return req, err
+	}
+	var problems tool.Problems
+	for _, f := range reflect.VisibleFields(t) {
+		if isInsideArgument(t, f) {
+			continue
+		}
+		p, err := r.param(t, f)
+		if err == nil && p != nil && slices.ContainsFunc(req.Params, p.SameAs) {
+			p, err = nil, fmt.Errorf("another field is also the %s value %q; remove one", p.In, p.Name)
+		}
+		if err != nil {
+			problems.Addf("field %s: %w", goschema.FieldName(t, f), err)
+		}
+		if p != nil {
+			req.Params, req.fields = append(req.Params, *p), append(req.fields, f.Index)
+		}
+	}
+	tool.NameArguments(req.Params)
+	return req, problems.Err()
+}
+
+func structType(t reflect.Type) (reflect.Type, error) {
+	if t = indirect(t); t.Kind() != reflect.Struct {
+		return nil, fmt.Errorf("the input type %s is not a struct; make it a field of one", t)
+	}
+	return t, nil
+}
+
+func indirect(t reflect.Type) reflect.Type {
+	if t.Kind() == reflect.Pointer {
+		return t.Elem()
+	}
+	return t
+}
+
+// locations returns the places that a field's tags and name give it.
+func locations(f reflect.StructField) []tool.Location {
+	var found []tool.Location
+	for _, in := range []tool.Location{tool.InPath, tool.InQuery, tool.InHeader} {
+		if _, ok := f.Tag.Lookup(string(in)); ok {
+			found = append(found, in)
+		}
+	}
+	if found == nil && f.Name == "Body" {
+		found = append(found, tool.InBody)
+	}
+	return found
+}
+
+// isInsideArgument reports whether f is promoted from a struct that is itself
+// one argument, such as an embedded Body.
+func isInsideArgument(t reflect.Type, f reflect.StructField) bool {
+	for depth := 1; depth < len(f.Index); depth++ {
+		if locations(t.FieldByIndex(f.Index[:depth])) != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// param returns nil for a field that is no argument.
+func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, error) {
+	in := locations(f)
+	switch {
+	case len(in) == 0 && (!f.IsExported() || f.Anonymous && indirect(f.Type).Kind() == reflect.Struct || f.Tag.Get("json") == "-"):
+		return nil, nil
+	case len(in) == 0:
+		return nil, errors.New(`it has no place in the request; tag it path, query or header, move it into a field named Body, or tag it json:"-"`)
+	case len(in) > 1:
+		return nil, fmt.Errorf("it is tagged both %s and %s; keep one", in[0], in[1])
+	case !f.IsExported():
+		return nil, errors.New("it is not exported; start its name with a capital letter")
+	case in[0] == tool.InBody:
+		return r.body(owner, f)
+	}
+	name, option, _ := strings.Cut(f.Tag.Get(string(in[0])), ",")
+	if name == "-" {
+		return nil, nil
+	}
+	use := goschema.Text
+	if option == "json" {
+		use = goschema.Input
+	}
+	m, shown := r.Walker.Field(owner, f, use, in[0] == tool.InPath)
+	if !shown {
+		return nil, nil
+	}
+	p := &tool.Param{Name: cmp.Or(name, f.Name), In: in[0], Required: m.Required, Schema: m.Schema}
+	if p.In == tool.InPath && !p.Required {
+		return p, errors.New("a path value is always required; remove the required tag")
+	}
+	if err := setStyle(p, option); err != nil {
+		return p, err
+	}
+	return p, markPageSize(p, f.Tag)
+}
+
+func setStyle(p *tool.Param, option string) error {
+	query, types := p.In == tool.InQuery, p.Schema.Types
+	nested := types&schema.Object != 0 || p.Schema.Items != nil && p.Schema.Items.Types&(schema.Object|schema.Array) != 0
+	switch {
+	case option == "json":
+		p.MediaType = "application/json"
+	case option == "deepObject" && query && types&schema.Object != 0:
+		p.Style, p.Explode = tool.DeepObject, true
+	case option == "" && nested:
+		return fmt.Errorf(`its value has members, so say how they are written: %s:"%s,json", or for an object in a query "%[2]s,deepObject"`, p.In, p.Name)
+	case option == "", option == "explode" && query:
+		p.Explode = query
+	case option == "comma" && types&schema.Array != 0 && !nested:
+	default:
+		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object in a query, or json", option)
+	}
+	return nil
+}
+
+func markPageSize(p *tool.Param, tag reflect.StructTag) (err error) {
+	whole := p.Schema.Types&schema.Integer != 0
+	p.PageSize, err = goschema.Flag(tag, "pageSize", whole && p.In != tool.InPath && tool.IsPageSize(p.Name))
+	if p.PageSize && !whole {
+		return errors.New("tag pageSize applies to an integer; remove it")
+	}
+	return err
+}

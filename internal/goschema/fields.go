@@ -1,0 +1,75 @@
+package goschema
+
+import (
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// field is a member of the object that a struct is encoded as.
+type field struct {
+	reflect.StructField
+	owner     reflect.Type
+	name      string
+	tagged    bool
+	omittable bool // omitempty or omitzero
+	quoted    bool
+	depth     int
+	indirect  bool // promoted through a pointer, which may be nil
+}
+
+// validName is what encoding/json accepts in a tag. It ignores any other name.
+var validName = regexp.MustCompile(`^[\pL\p{Nd}!#$%&()*+\-./:;<=>?@\[\]^_{|}~ ]+$`)
+
+// fields returns the members of struct t in the order that they are encoded.
+// Of several with one name the shallowest wins, then the tagged one, and a tie
+// removes them all.
+func fields(t reflect.Type) []field {
+	all := candidates(t, nil, false)
+	byName := map[string][]int{}
+	for i, f := range all {
+		byName[f.name] = append(byName[f.name], i)
+	}
+	var kept []field
+	for i, f := range all {
+		beaten := slices.ContainsFunc(byName[f.name], func(j int) bool {
+			rival := all[j]
+			return j != i && (rival.depth < f.depth || rival.depth == f.depth && (rival.tagged || !f.tagged))
+		})
+		if !beaten {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func candidates(t reflect.Type, within []reflect.Type, viaPointer bool) []field {
+	if slices.Contains(within, t) {
+		return nil
+	}
+	var found []field
+	for f := range t.Fields() {
+		embedsStruct := f.Anonymous && indirect(f.Type).Kind() == reflect.Struct
+		tag := f.Tag.Get("json")
+		if tag == "-" || !f.IsExported() && !embedsStruct {
+			continue
+		}
+		name, rest, _ := strings.Cut(tag, ",")
+		tagged := validName.MatchString(name)
+		if embedsStruct && !tagged {
+			found = append(found, candidates(indirect(f.Type), append(within, t), viaPointer || f.Type.Kind() == reflect.Pointer)...)
+			continue
+		}
+		if !tagged {
+			name = f.Name
+		}
+		options := strings.Split(rest, ",")
+		found = append(found, field{
+			StructField: f, owner: t, name: name, tagged: tagged, depth: len(within), indirect: viaPointer,
+			omittable: slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero"),
+			quoted:    slices.Contains(options, "string"),
+		})
+	}
+	return found
+}

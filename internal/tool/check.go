@@ -1,0 +1,120 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// MaxDescription is the longest description, in bytes, that every host shows whole.
+const MaxDescription = 2048
+
+var (
+	toolsetName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
+	methodName  = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
+	headerName  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
+)
+
+// Problems collects mistakes, so that all are reported at once.
+type Problems []error
+
+// Addf adds one.
+func (p *Problems) Addf(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
+
+// Err joins them, or returns nil if there are none.
+func (p Problems) Err() error { return errors.Join(p...) }
+
+// Check makes every start-up check that concerns t alone.
+func Check(t *Tool) error {
+	p := checkText(t.Name, t.Description, t.Permissions)
+	switch {
+	case strings.EqualFold(t.Toolset, "all"):
+		p.Addf(`the toolset name %q is how a connection asks for every toolset; choose another`, t.Toolset)
+	case !toolsetName.MatchString(t.Toolset):
+		p.Addf("the toolset name %q is illegal; use 1 to 64 letters, digits, _, . and -, starting with a letter or digit", t.Toolset)
+	}
+	if t.Hints.ReadOnly && t.Hints.Destructive {
+		p.Addf("it is both read-only and destructive; remove one of the two hints")
+	}
+	if t.MaxResultChars < 0 {
+		p.Addf("MaxResultChars is negative; leave it 0 for the server's cap")
+	}
+	if t.Func == nil {
+		p = append(p, CheckRequest(t))
+	}
+	seen := map[string]bool{}
+	for _, a := range t.Params {
+		switch {
+		case !IsArgumentName(a.Arg):
+			p.Addf("the argument name %q is illegal; use 1 to 64 letters, digits, _, . and -", a.Arg)
+		case seen[a.Arg]:
+			p.Addf("two arguments are named %q; rename one", a.Arg)
+		case a.Schema == nil:
+			p.Addf("argument %q has no schema", a.Arg)
+		}
+		seen[a.Arg] = true
+	}
+	return p.Err()
+}
+
+// CheckRequest checks that the method, path and arguments of an API tool make a
+// request.
+func CheckRequest(t *Tool) error {
+	var p Problems
+	if !methodName.MatchString(t.Method) {
+		p.Addf(`the pattern has no upper-case method; write it as "GET %s"`, t.Path)
+	}
+	for _, a := range t.Params {
+		switch {
+		case a.In == InBody && (t.Method == http.MethodGet || t.Method == http.MethodHead):
+			p.Addf("a %s request has no body; use query fields, or POST with the ReadOnly hint", t.Method)
+		case a.In == InHeader && IsCredentialHeader(a.Name):
+			p.Addf("the header %s carries a credential, so it cannot be an argument; remove it: a call already runs as its caller", a.Name)
+		case a.In == InHeader && !headerName.MatchString(a.Name):
+			p.Addf("%q is not a header name; correct it", a.Name)
+		}
+	}
+	return p.Err()
+}
+
+func checkText(name, description string, permissions []string) Problems {
+	var p Problems
+	if !IsName(name) {
+		p.Addf("the name is missing or illegal; set Name to 1 to 64 letters, digits, _ and -, starting with a letter")
+	}
+	if strings.TrimSpace(description) == "" {
+		p.Addf("it has no description; set Description to what it does and when to use it")
+	}
+	if slices.Contains(permissions, "") {
+		p.Addf("one of its permissions is empty; name it or remove it")
+	}
+	return p
+}
+
+func checkPrompt(p *Prompt) error { return checkText(p.Name, p.Description, p.Permissions).Err() }
+
+// checkSet finds the clashes in a set that is in order of name.
+func checkSet(set *Set) error {
+	var p Problems
+	toolsets := map[string]string{}
+	for i, t := range set.Tools {
+		if i > 0 && t.Name != "" && t.Name == set.Tools[i-1].Name {
+			p.Addf("%s: the name is used by both %s and %s; rename one", t.label(), set.Tools[i-1].origin(), t.origin())
+		}
+		key := strings.ToLower(t.Toolset)
+		if other, ok := toolsets[key]; ok && other != t.Toolset {
+			p.Addf("%s: the toolsets %q and %q differ only in case, which a connection ignores; spell them alike", t.label(), other, t.Toolset)
+		} else {
+			toolsets[key] = t.Toolset
+		}
+	}
+	for i, prompt := range set.Prompts {
+		if i > 0 && prompt.Name == set.Prompts[i-1].Name {
+			p.Addf("prompt %q: the name is used twice; rename one", prompt.Name)
+		}
+	}
+	return p.Err()
+}

@@ -1,0 +1,110 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/goschema"
+)
+
+// DefaultHints returns the hints that follow from a method. A function tool,
+// whose method is "", is a destructive write.
+func DefaultHints(method string) Hints {
+	switch method {
+	case http.MethodGet, http.MethodHead:
+		return Hints{ReadOnly: true, Idempotent: true}
+	case http.MethodPut, http.MethodDelete:
+		return Hints{Destructive: true, Idempotent: true}
+	}
+	return Hints{Destructive: true}
+}
+
+// Override is what a host changes about a tool, whatever its source. The zero
+// value changes nothing.
+type Override struct {
+	ReadOnly, Destructive, Idempotent, OpenWorld *bool
+
+	// Hide and Fix name arguments by Param.Arg, or else by Param.Name.
+	Hide []string
+	Fix  map[string]any
+
+	Rewrite        func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
+	MaxResultChars int
+}
+
+// Apply changes t, which already has its default hints and its arguments. It
+// returns every problem at once.
+func (o Override) Apply(t *Tool) error {
+	o.applyHints(&t.Hints)
+	if o.Rewrite != nil {
+		t.Rewrite = o.Rewrite
+	}
+	if o.MaxResultChars != 0 {
+		t.MaxResultChars = o.MaxResultChars
+	}
+	if len(o.Hide)+len(o.Fix) == 0 {
+		return nil
+	}
+
+	var p Problems
+	params := slices.Clone(t.Params)
+	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
+		i := find(params, name, "Fix", &p)
+		if i < 0 {
+			continue
+		}
+		value, err := json.Marshal(o.Fix[name])
+		if err == nil {
+			err = goschema.Validate(params[i].Schema, value)
+		}
+		if err != nil {
+			p.Addf("the fixed value of %q is invalid (%w); correct it", name, err)
+		}
+		params[i].Fixed = value
+	}
+	hidden := map[string]bool{}
+	for _, name := range o.Hide {
+		switch i := find(params, name, "Hide", &p); {
+		case i < 0:
+		case params[i].Fixed != nil:
+			p.Addf("%q is both hidden and fixed; Fix alone already hides it", name)
+		case params[i].Required && !(params[i].In == InHeader && IsCredentialHeader(params[i].Name)):
+			p.Addf("%q is required, so it cannot be hidden; give it a value with Fix", name)
+		default:
+			hidden[params[i].Arg] = true
+		}
+	}
+	t.Params = slices.DeleteFunc(params, func(a Param) bool { return hidden[a.Arg] })
+	return p.Err()
+}
+
+func (o Override) applyHints(h *Hints) {
+	// The other hints' defaults follow from this one.
+	if o.ReadOnly != nil && *o.ReadOnly != h.ReadOnly {
+		h.ReadOnly, h.Idempotent, h.Destructive = *o.ReadOnly, *o.ReadOnly, !*o.ReadOnly
+	}
+	for hint, value := range map[*bool]*bool{&h.Destructive: o.Destructive, &h.Idempotent: o.Idempotent, &h.OpenWorld: o.OpenWorld} {
+		if value != nil {
+			*hint = *value
+		}
+	}
+}
+
+func find(params []Param, name, setting string, p *Problems) int {
+	i := slices.IndexFunc(params, func(a Param) bool { return a.Arg == name })
+	if i < 0 {
+		i = slices.IndexFunc(params, func(a Param) bool { return a.Name == name })
+	}
+	if i < 0 {
+		names := make([]string, len(params))
+		for i, a := range params {
+			names[i] = a.Arg
+		}
+		p.Addf("%s names %q, which is not an argument; the arguments are [%s]", setting, name, strings.Join(names, ", "))
+	}
+	return i
+}

@@ -1,0 +1,95 @@
+package toolcatalog
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"mime"
+	"reflect"
+	"sync"
+
+	"github.com/portico/portico/internal/annotation"
+	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// constant is a string that no other package can compute: only an untyped
+// constant converts to it.
+type constant string
+
+// Call sends a request to the API, in process, as the caller of the function
+// tool that ctx belongs to. The route need not be a tool.
+//
+// The pattern, such as "PATCH /api/issues/{id}", must be an untyped constant, so
+// that a user's text cannot become part of it. The values come from input, which
+// is nil or a struct as for [Tool].Input. An optional field that holds its zero
+// value is not sent; to send one, use a pointer or the tag required:"true".
+//
+// A successful reply is decoded into out as JSON. A *string takes the reply's
+// text, a *[File] its bytes, and nil discards it. For any other reply Call returns
+// an error that the model may see, and [Status] gives its status.
+func Call(ctx context.Context, pattern constant, input, out any) error {
+	invoke := tool.InvokerFrom(ctx)
+	if invoke == nil {
+		return fmt.Errorf("toolcatalog.Call(%q) needs the context of a function tool", pattern)
+	}
+	c, err := prepare(pattern, reflect.TypeOf(input))
+	if v := reflect.ValueOf(out); out != nil && (v.Kind() != reflect.Pointer || v.IsNil()) {
+		err = errors.Join(err, fmt.Errorf("out is a %T; pass a pointer that is not nil", out))
+	}
+	if err != nil {
+		return fmt.Errorf("toolcatalog.Call(%q): %w", pattern, err)
+	}
+	args, err := c.request.Arguments(input, !c.tool.Hints.ReadOnly)
+	if err != nil {
+		return fmt.Errorf("toolcatalog.Call(%q): %w", pattern, err)
+	}
+	reply, err := invoke(ctx, c.tool, args)
+	if err != nil {
+		return err
+	}
+	switch out := out.(type) {
+	case nil, *NoContent:
+	case *string:
+		*out = string(reply.Body)
+	case *File:
+		_, disposition, _ := mime.ParseMediaType(reply.Header.Get("Content-Disposition")) // most replies have none
+		*out = File{Data: reply.Body, Name: disposition["filename"], MediaType: reply.Header.Get("Content-Type")}
+	default:
+		if err := json.Unmarshal(reply.Body, out); err != nil {
+			return fmt.Errorf("toolcatalog.Call(%q): the API answered %d, but not with a %T: %w", pattern, reply.Status, out, err)
+		}
+	}
+	return nil
+}
+
+type callKey struct {
+	pattern constant
+	input   reflect.Type
+}
+
+type call struct {
+	tool    *tool.Tool
+	request *annotation.Request
+}
+
+// calls maps a callKey to its *call. Patterns are constants, so the program's
+// text bounds its size.
+var calls sync.Map
+
+func prepare(pattern constant, input reflect.Type) (*call, error) {
+	key := callKey{pattern, input}
+	if c, ok := calls.Load(key); ok {
+		return c.(*call), nil
+	}
+	// The values are not validated, so problems with their schemas do not matter.
+	request, err := reader(goschema.New(nil)).Request(input)
+	method, path := splitPattern(string(pattern))
+	t := &tool.Tool{Method: method, Path: path, Params: request.Params, Hints: tool.DefaultHints(method)}
+	if err := errors.Join(err, tool.CheckRequest(t)); err != nil {
+		return nil, err
+	}
+	c, _ := calls.LoadOrStore(key, &call{t, request})
+	return c.(*call), nil
+}

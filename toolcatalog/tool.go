@@ -1,0 +1,109 @@
+package toolcatalog
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"reflect"
+
+	"github.com/portico/portico/internal/annotation"
+	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// Tool describes a tool to the model.
+type Tool struct {
+	// Name is 1 to 64 letters, digits, _ and -, starting with a letter. Prompts
+	// and saved approvals refer to it, so never change it. Required.
+	Name string
+	// Title is a name for people. Default: none.
+	Title string
+	// Description says what the tool does and when to choose it over another, in
+	// at most 2,048 bytes. Required.
+	Description string
+
+	// Input is a struct with a field for each argument, tagged path, query or
+	// header, and a field named Body for the request's body. Only its type is
+	// used. Default: no arguments. [AddFunc] takes the type from its function.
+	Input any
+	// Output is a value of the type that a successful reply's JSON is encoded
+	// from; or "" for text, a [File], or [NoContent]. Default: nothing is declared.
+	// [AddFunc] takes the type from its function.
+	Output any
+
+	// Permissions are all needed to see and call the tool. Default: none.
+	Permissions []string
+	// Skill names the skill that explains the tool. Default: the toolset's.
+	Skill string
+
+	// ReadOnly says that the tool changes nothing, and admits it to read-only
+	// connections and credentials. Write new(true) for a search sent by POST.
+	// Default: true for GET and HEAD alone.
+	ReadOnly *bool
+	// Destructive says that the tool may change or remove what exists. Adding a
+	// record is the only write that may be marked new(false): hosts run such a tool
+	// with less care. Default: true for every write.
+	Destructive *bool
+	// Idempotent says that repeating a call changes nothing more. Default: true
+	// for reads, PUT and DELETE.
+	Idempotent *bool
+	// OpenWorld says that the tool reaches beyond the API's own data, as a web
+	// search or an email does. Default: false.
+	OpenWorld *bool
+
+	// Hide names optional arguments that the model neither sees nor can send.
+	// Default: none.
+	Hide []string
+	// Fix gives arguments a value that is always sent, and hides them. Default: none.
+	Fix map[string]any
+	// Rewrite changes a successful JSON reply before the model gets it. Output
+	// describes what it returns. Default: the reply stays as it is.
+	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
+	// MaxResultChars caps the size of a result. Default: the server's cap.
+	MaxResultChars int
+}
+
+// File is binary content. As a tool's output, it reaches the model as an image,
+// as audio or as an embedded resource, by its media type. As a Body, a member of
+// a multipart Body or a function's argument, it is a file that the model sends.
+type File struct {
+	Data      []byte `json:"base64" doc:"The file's content, in base64."`
+	Name      string `json:"name,omitempty" doc:"The file's name."`
+	MediaType string `json:"type,omitempty" doc:"The file's media type."`
+}
+
+// NoContent is the output of a tool that answers with no body, as a 204 does.
+type NoContent struct{}
+
+// apply gives made, which has its arguments, all else that t says.
+func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
+	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
+	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
+	made.Hints = tool.DefaultHints(made.Method)
+	problems := tool.Problems{tool.Override{
+		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
+		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
+	}.Apply(made)}
+	if n := len(t.Description); n > tool.MaxDescription {
+		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)
+	}
+	return problems.Err()
+}
+
+func reader(w *goschema.Walker) annotation.Reader {
+	return annotation.Reader{Walker: w, File: reflect.TypeFor[File]()}
+}
+
+func output(w *goschema.Walker, t reflect.Type) tool.Output {
+	switch t {
+	case nil:
+		return tool.Output{}
+	case reflect.TypeFor[NoContent](), reflect.TypeFor[struct{}]():
+		return tool.Output{NoContent: true}
+	case reflect.TypeFor[string]():
+		return tool.Output{MediaTypes: []string{"text/plain"}, NoContent: true} // text may be empty
+	case reflect.TypeFor[File](), reflect.TypeFor[*File]():
+		return tool.Output{MediaTypes: []string{"*/*"}}
+	}
+	return tool.Output{Schema: w.Value(t, goschema.Output), MediaTypes: []string{"application/json"}}
+}

@@ -1,0 +1,83 @@
+package toolcatalog
+
+import (
+	"errors"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// A Toolset is a group of tools that a connection can choose.
+type Toolset struct {
+	catalog *Catalog
+	name    string
+	prefix  string
+	skill   string
+}
+
+// Toolset returns the toolset of that name. Clients keep the name in their
+// settings, so never change it.
+func (c *Catalog) Toolset(name string) *Toolset { return &Toolset{catalog: c, name: name} }
+
+// Under returns the same toolset for a sub-router that is mounted at prefix.
+// The tools' paths get the prefix, and the patterns that are returned do not.
+func (ts *Toolset) Under(prefix string) *Toolset {
+	under := *ts
+	under.prefix += strings.TrimSuffix(prefix, "/")
+	return &under
+}
+
+// WithSkill returns the same toolset, whose tools point the model to the named
+// skill unless they name another.
+func (ts *Toolset) WithSkill(name string) *Toolset {
+	with := *ts
+	with.skill = name
+	return &with
+}
+
+// HandleFunc makes a route a tool. It returns the pattern and the handler
+// unchanged, to be passed straight to the HandleFunc of a ServeMux or chi router.
+func (ts *Toolset) HandleFunc(pattern string, handler http.HandlerFunc, t Tool) (string, http.HandlerFunc) {
+	ts.Describe(pattern, t)
+	return pattern, handler
+}
+
+// Handle is [Toolset.HandleFunc] for a router's Handle method.
+func (ts *Toolset) Handle(pattern string, handler http.Handler, t Tool) (string, http.Handler) {
+	ts.Describe(pattern, t)
+	return pattern, handler
+}
+
+// Describe makes a tool of a route that is registered elsewhere. The pattern is
+// a method and a path, such as "GET /issues/{id}". A wildcard is written {id},
+// {id:regexp}, {rest...}, :id, *rest or *.
+func (ts *Toolset) Describe(pattern string, t Tool) {
+	ts.catalog.inner().AddSource(func(w *goschema.Walker) (*tool.Tool, error) {
+		method, path := splitPattern(pattern)
+		request, err := reader(w).Request(reflect.TypeOf(t.Input))
+		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params}
+		made.Output = output(w, reflect.TypeOf(t.Output))
+		if file, ok := t.Output.(File); ok && file.MediaType != "" {
+			made.Output.MediaTypes = []string{file.MediaType}
+		}
+		return made, errors.Join(err, t.apply(ts, made))
+	})
+}
+
+// splitPattern reads "[METHOD ][HOST]/PATH". The host is dropped, because a call
+// has the public URL's. A method alone stands for a sub-router's own path.
+func splitPattern(pattern string) (method, path string) {
+	path = strings.TrimSpace(pattern)
+	if i := strings.IndexAny(path, " \t/"); i < 0 {
+		return path, ""
+	} else if path[i] != '/' {
+		method, path = path[:i], strings.TrimSpace(path[i:])
+	}
+	if host, _, ok := strings.Cut(path, "/"); ok && (host == "localhost" || strings.Contains(host, ".")) {
+		path = path[len(host):]
+	}
+	return method, path
+}
