@@ -4,9 +4,13 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-
-	"github.com/portico/portico/internal/tool"
 )
+
+// Route is a method and a path template. An empty method matches any.
+type Route struct {
+	Method string
+	Path   string
+}
 
 // Table holds the routes that are known to exist. It is safe for concurrent
 // use, and a nil Table is empty.
@@ -32,7 +36,7 @@ type node struct {
 }
 
 // NewTable indexes routes. One that cannot be parsed is ignored.
-func NewTable(routes []tool.Route) *Table {
+func NewTable(routes []Route) *Table {
 	t := &Table{byOutline: map[string][]*entry{}}
 	for _, r := range routes {
 		p, err := Parse(r.Path)
