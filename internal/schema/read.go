@@ -1,37 +1,37 @@
 package schema
 
-import "github.com/portico/portico/internal/jsontree"
+import "github.com/portico/portico/internal/doctree"
 
 // Reader turns the nodes of a document into schemas, each node once. What it
 // cannot understand allows any value.
 type Reader struct {
 	// Resolve returns the target of a $ref.
-	Resolve func(ref string) (*jsontree.Node, error)
+	Resolve func(ref string) (*doctree.Node, error)
 	// Flaw is told of each keyword that is invalid.
-	Flaw func(at *jsontree.Node, reason string)
+	Flaw func(at *doctree.Node, reason string)
 	// OpenAPI turns on the repair of mistakes that are common in API documents.
 	OpenAPI bool
 	// RefOverrides says that the keywords beside a $ref describe but do not
 	// restrict, as before OpenAPI 3.1.
 	RefOverrides bool
 	// Components are the named schemas, among which subtypes are found.
-	Components *jsontree.Node
+	Components *doctree.Node
 
 	read     map[readKey]*Schema
 	families *families
 }
 
 type readKey struct {
-	node  *jsontree.Node
+	node  *doctree.Node
 	plain bool // the type itself, and not the choice among its subtypes
 }
 
 // Read returns the schema at n.
-func (r *Reader) Read(n *jsontree.Node) *Schema { return r.node(n, false) }
+func (r *Reader) Read(n *doctree.Node) *Schema { return r.node(n, false) }
 
-func (r *Reader) node(n *jsontree.Node, plain bool) *Schema {
-	if !n.Is(jsontree.Object) {
-		if n != nil && !n.Is(jsontree.Bool) {
+func (r *Reader) node(n *doctree.Node, plain bool) *Schema {
+	if !n.Is(doctree.Object) {
+		if n != nil && !n.Is(doctree.Bool) {
 			r.Flaw(n, "must be a schema, which is an object")
 		}
 		return anything
@@ -67,15 +67,15 @@ func (r *Reader) node(n *jsontree.Node, plain bool) *Schema {
 	return s
 }
 
-func nullable(n *jsontree.Node) bool {
+func nullable(n *doctree.Node) bool {
 	return n.Get("nullable").True() || n.Get("x-nullable").True()
 }
 
 // alias follows references that say nothing else. It returns nil if one is broken.
-func (r *Reader) alias(n *jsontree.Node) *jsontree.Node {
+func (r *Reader) alias(n *doctree.Node) *doctree.Node {
 	const maxHops = 64
 	for range maxHops {
-		if !n.Is(jsontree.Object) || len(n.Kids) != 1 || n.Kids[0].Key != "$ref" {
+		if !n.Is(doctree.Object) || len(n.Kids) != 1 || n.Kids[0].Key != "$ref" {
 			return n
 		}
 		n = r.target(&n.Kids[0])
@@ -84,8 +84,8 @@ func (r *Reader) alias(n *jsontree.Node) *jsontree.Node {
 	return nil
 }
 
-func (r *Reader) target(ref *jsontree.Node) *jsontree.Node {
-	if !ref.Is(jsontree.String) {
+func (r *Reader) target(ref *doctree.Node) *doctree.Node {
+	if !ref.Is(doctree.String) {
 		r.Flaw(ref, "must be a string")
 		return nil
 	}
@@ -97,7 +97,7 @@ func (r *Reader) target(ref *jsontree.Node) *jsontree.Node {
 }
 
 // keywords fills s from the members of n.
-func (r *Reader) keywords(s *Schema, n *jsontree.Node, plain bool) {
+func (r *Reader) keywords(s *Schema, n *doctree.Node, plain bool) {
 	r.annotations(s, n)
 	if ref := n.Get("$ref"); ref != nil {
 		s.AllOf = []*Schema{r.node(r.target(ref), plain)}

@@ -3,27 +3,27 @@ package schema
 import (
 	"slices"
 
-	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/doctree"
 )
 
-func (r *Reader) object(s *Schema, n *jsontree.Node) {
+func (r *Reader) object(s *Schema, n *doctree.Node) {
 	properties := n.Get("properties")
-	if properties != nil && !properties.Is(jsontree.Object) {
+	if properties != nil && !properties.Is(doctree.Object) {
 		r.Flaw(properties, "must be an object")
 	}
 	for p := range properties.Members() {
-		if p.Is(jsontree.Bool) && !p.True() || r.OpenAPI && !p.Is(jsontree.Object) && !p.Is(jsontree.Bool) {
+		if p.Is(doctree.Bool) && !p.True() || r.OpenAPI && !p.Is(doctree.Object) && !p.Is(doctree.Bool) {
 			continue
 		}
 		s.Properties = append(s.Properties, Property{p.Key, r.Read(p)})
-		if required := p.Get("required"); required.Is(jsontree.Bool) && required.True() { // draft 3
+		if required := p.Get("required"); required.Is(doctree.Bool) && required.True() { // draft 3
 			s.Required = append(s.Required, p.Key)
 		}
 	}
 	s.Properties = slices.Clip(s.Properties)
-	if required := n.Get("required"); !required.Is(jsontree.Bool) {
+	if required := n.Get("required"); !required.Is(doctree.Bool) {
 		for name := range r.list(required).Elements() {
-			if !name.Is(jsontree.String) {
+			if !name.Is(doctree.String) {
 				r.Flaw(name, "must be a string")
 			}
 			if name.Text != "" {
@@ -42,16 +42,16 @@ func (r *Reader) object(s *Schema, n *jsontree.Node) {
 	case rest == nil || rest.True():
 	case patterned != nil:
 		s.AdditionalProperties = r.orRest(patterned, rest)
-	case rest.Is(jsontree.Bool):
+	case rest.Is(doctree.Bool):
 		s.Closed = true
 	default:
 		s.AdditionalProperties = r.Read(rest)
 	}
 }
 
-func (r *Reader) array(s *Schema, n *jsontree.Node) {
+func (r *Reader) array(s *Schema, n *doctree.Node) {
 	tuple, rest := r.list(n.Get("prefixItems")), n.Get("items")
-	if rest.Is(jsontree.Array) { // before 2020-12
+	if rest.Is(doctree.Array) { // before 2020-12
 		tuple, rest = rest, n.Get("additionalItems")
 	}
 	var listed []*Schema
@@ -70,15 +70,15 @@ func (r *Reader) array(s *Schema, n *jsontree.Node) {
 }
 
 // orRest returns one schema for members that have several, by position or pattern.
-func (r *Reader) orRest(some []*Schema, rest *jsontree.Node) *Schema {
-	if !rest.Is(jsontree.Bool) || rest.True() {
+func (r *Reader) orRest(some []*Schema, rest *doctree.Node) *Schema {
+	if !rest.Is(doctree.Bool) || rest.True() {
 		some = append(some, r.Read(rest))
 	}
 	return &Schema{AnyOf: some}
 }
 
-func (r *Reader) list(n *jsontree.Node) *jsontree.Node {
-	if n != nil && !n.Is(jsontree.Array) {
+func (r *Reader) list(n *doctree.Node) *doctree.Node {
+	if n != nil && !n.Is(doctree.Array) {
 		r.Flaw(n, "must be an array")
 		return nil
 	}

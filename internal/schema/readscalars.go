@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/doctree"
 )
 
 // looseTypes are names that API documents use though no standard has them.
@@ -18,7 +18,7 @@ var looseTypes = map[string]Types{
 	"file": String, "text": String, "date": String, "datetime": String, "date-time": String, "uuid": String,
 }
 
-func (r *Reader) annotations(s *Schema, n *jsontree.Node) {
+func (r *Reader) annotations(s *Schema, n *doctree.Node) {
 	s.Description = strings.TrimSpace(cmp.Or(r.text(n.Get("description")), n.Get("title").Str()))
 	s.Deprecated = n.Get("deprecated").True()
 	s.ReadOnly = n.Get("readOnly").True()
@@ -28,7 +28,7 @@ func (r *Reader) annotations(s *Schema, n *jsontree.Node) {
 	}
 }
 
-func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
+func (r *Reader) scalars(s *Schema, n *doctree.Node) {
 	for k := range n.Members() {
 		switch k.Key {
 		case "type":
@@ -75,9 +75,9 @@ func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
 	}
 }
 
-func (r *Reader) types(n *jsontree.Node) Types {
-	names := []*jsontree.Node{n}
-	if n.Is(jsontree.Array) {
+func (r *Reader) types(n *doctree.Node) Types {
+	names := []*doctree.Node{n}
+	if n.Is(doctree.Array) {
 		names = slices.Collect(n.Elements())
 	}
 	var all Types
@@ -86,7 +86,7 @@ func (r *Reader) types(n *jsontree.Node) Types {
 		if r.OpenAPI {
 			name = strings.ToLower(name)
 		}
-		if node.Is(jsontree.Null) && node != n { // YAML's unquoted null
+		if node.Is(doctree.Null) && node != n { // YAML's unquoted null
 			name = "null"
 		}
 		if i := slices.Index(typeNames[:], name); i >= 0 {
@@ -102,31 +102,31 @@ func (r *Reader) types(n *jsontree.Node) Types {
 }
 
 // bound reads a limit and its exclusive form, which was a boolean before draft 6.
-func (r *Reader) bound(limit, exclusive *jsontree.Node) (inclusive, strict json.Number) {
+func (r *Reader) bound(limit, exclusive *doctree.Node) (inclusive, strict json.Number) {
 	switch {
 	case exclusive.True():
 		return "", r.number(limit)
-	case exclusive.Is(jsontree.Bool):
+	case exclusive.Is(doctree.Bool):
 		return r.number(limit), ""
 	default:
 		return r.number(limit), r.number(exclusive)
 	}
 }
 
-func (r *Reader) number(n *jsontree.Node) json.Number {
+func (r *Reader) number(n *doctree.Node) json.Number {
 	if n == nil {
 		return ""
 	}
 	// A validator would spend unbounded time and memory on an exponent such as 1e999999999.
 	_, exponent, _ := strings.Cut(strings.ToLower(n.Text), "e")
-	if (n.Is(jsontree.Number) || r.OpenAPI && jsontree.IsNumber(n.Text)) && len(strings.TrimLeft(exponent, "+-0")) <= 3 {
+	if (n.Is(doctree.Number) || r.OpenAPI && doctree.IsNumber(n.Text)) && len(strings.TrimLeft(exponent, "+-0")) <= 3 {
 		return json.Number(n.Text)
 	}
 	r.Flaw(n, "must be a number")
 	return ""
 }
 
-func (r *Reader) count(n *jsontree.Node) *int {
+func (r *Reader) count(n *doctree.Node) *int {
 	number := r.number(n)
 	f := approximate(number)
 	if f < 0 || f != math.Trunc(f) {
@@ -139,8 +139,8 @@ func (r *Reader) count(n *jsontree.Node) *int {
 	return new(int(f))
 }
 
-func (r *Reader) text(n *jsontree.Node) string {
-	if n != nil && !n.Is(jsontree.String) {
+func (r *Reader) text(n *doctree.Node) string {
+	if n != nil && !n.Is(doctree.String) {
 		r.Flaw(n, "must be a string")
 	}
 	return n.Str()

@@ -6,22 +6,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/doctree"
 )
 
 // families is how the named schemas of an API document extend each other.
 type families struct {
-	named    map[string]*jsontree.Node
-	children map[*jsontree.Node][]*jsontree.Node
+	named    map[string]*doctree.Node
+	children map[*doctree.Node][]*doctree.Node
 	// base is the type whose discriminator a type has or inherits.
-	base map[*jsontree.Node]*jsontree.Node
+	base map[*doctree.Node]*doctree.Node
 	// mapped is, for a type with a discriminator, what its mapping lists.
-	mapped map[*jsontree.Node]mapping
+	mapped map[*doctree.Node]mapping
 }
 
 type mapping struct {
-	types  []*jsontree.Node
-	values map[*jsontree.Node][]json.RawMessage
+	types  []*doctree.Node
+	values map[*doctree.Node][]json.RawMessage
 }
 
 func (r *Reader) family() *families {
@@ -29,13 +29,13 @@ func (r *Reader) family() *families {
 		return r.families
 	}
 	f := &families{
-		named:    map[string]*jsontree.Node{},
-		children: map[*jsontree.Node][]*jsontree.Node{},
-		base:     map[*jsontree.Node]*jsontree.Node{},
-		mapped:   map[*jsontree.Node]mapping{},
+		named:    map[string]*doctree.Node{},
+		children: map[*doctree.Node][]*doctree.Node{},
+		base:     map[*doctree.Node]*doctree.Node{},
+		mapped:   map[*doctree.Node]mapping{},
 	}
 	r.families = f
-	var queue []*jsontree.Node
+	var queue []*doctree.Node
 	for c := range r.Components.Members() {
 		f.named[c.Key] = c
 		if discriminator(c) != "" {
@@ -60,9 +60,9 @@ func (r *Reader) family() *families {
 }
 
 // referent returns what n refers to, or nil.
-func (r *Reader) referent(n *jsontree.Node) *jsontree.Node {
+func (r *Reader) referent(n *doctree.Node) *doctree.Node {
 	ref := n.Get("$ref")
-	if !ref.Is(jsontree.String) {
+	if !ref.Is(doctree.String) {
 		return nil
 	}
 	target, _ := r.Resolve(ref.Text) // a broken one is reported where it is read
@@ -70,20 +70,20 @@ func (r *Reader) referent(n *jsontree.Node) *jsontree.Node {
 }
 
 // discriminator returns the name of the member that tells the subtypes of n apart.
-func discriminator(n *jsontree.Node) string {
+func discriminator(n *doctree.Node) string {
 	d := n.Get("discriminator")
 	return cmp.Or(d.Get("propertyName").Str(), d.Str())
 }
 
-func choicesOf(n *jsontree.Node) *jsontree.Node { return cmp.Or(n.Get("oneOf"), n.Get("anyOf")) }
+func choicesOf(n *doctree.Node) *doctree.Node { return cmp.Or(n.Get("oneOf"), n.Get("anyOf")) }
 
-func (r *Reader) mapping(base *jsontree.Node) mapping {
+func (r *Reader) mapping(base *doctree.Node) mapping {
 	f := r.family()
 	m, ok := f.mapped[base]
 	if ok {
 		return m
 	}
-	m.values = map[*jsontree.Node][]json.RawMessage{}
+	m.values = map[*doctree.Node][]json.RawMessage{}
 	for entry := range base.Get("discriminator").Get("mapping").Members() {
 		target := f.named[entry.Text]
 		if target == nil && strings.ContainsAny(entry.Text, "#./") {
@@ -95,14 +95,14 @@ func (r *Reader) mapping(base *jsontree.Node) mapping {
 		if m.values[target] == nil {
 			m.types = append(m.types, target)
 		}
-		m.values[target] = append(m.values[target], jsontree.AppendString(nil, entry.Key))
+		m.values[target] = append(m.values[target], doctree.AppendString(nil, entry.Key))
 	}
 	f.mapped[base] = m
 	return m
 }
 
 // hasSubtypes reports whether n stands for a choice that it does not list itself.
-func (r *Reader) hasSubtypes(n *jsontree.Node) bool {
+func (r *Reader) hasSubtypes(n *doctree.Node) bool {
 	if !r.OpenAPI || choicesOf(n) != nil {
 		return false
 	}
@@ -112,21 +112,21 @@ func (r *Reader) hasSubtypes(n *jsontree.Node) bool {
 
 // extends reports whether n has part of its allOf as a base type, rather than
 // as a reference to which it adds a description.
-func (r *Reader) extends(n, part *jsontree.Node) bool {
+func (r *Reader) extends(n, part *doctree.Node) bool {
 	parent := r.referent(part)
 	if choices := choicesOf(parent); choices != nil {
-		return slices.ContainsFunc(choices.Kids, func(c jsontree.Node) bool { return r.referent(&c) == n })
+		return slices.ContainsFunc(choices.Kids, func(c doctree.Node) bool { return r.referent(&c) == n })
 	}
 	return parent != nil && (r.family().named[n.Key] == n || len(n.Get("allOf").Kids) > 1 && n.Key == "" || r.mapping(parent).values[n] != nil)
 }
 
 // subtypes returns n's family, each with its value of the discriminator.
-func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
+func (r *Reader) subtypes(n *doctree.Node) []*Schema {
 	f := r.family()
 	base := cmp.Or(f.base[n], n)
 	m := r.mapping(base)
-	members := []*jsontree.Node{n}
-	seen := map[*jsontree.Node]bool{n: true}
+	members := []*doctree.Node{n}
+	seen := map[*doctree.Node]bool{n: true}
 	for i := 0; i < len(members); i++ {
 		next := f.children[members[i]]
 		if i == 0 && n == base {
@@ -159,10 +159,10 @@ func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
 }
 
 // tagged reads the choices that n lists, each with its value of n's discriminator.
-func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
+func (r *Reader) tagged(n, list *doctree.Node) []*Schema {
 	var choices []*Schema
 	for choice := range list.Elements() {
-		if choice.Is(jsontree.Bool) && !choice.True() {
+		if choice.Is(doctree.Bool) && !choice.True() {
 			continue
 		}
 		s := r.Read(choice)
@@ -176,18 +176,18 @@ func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
 
 // tag returns s, the schema of the type t, with the values that base's
 // discriminator has for t.
-func (r *Reader) tag(s *Schema, t, base *jsontree.Node) *Schema {
+func (r *Reader) tag(s *Schema, t, base *doctree.Node) *Schema {
 	values := r.mapping(base).values[t]
 	if values == nil {
 		if r.family().named[t.Key] != t {
 			return s
 		}
 		name := cmp.Or(t.Get("x-discriminator-value").Str(), t.Get("x-ms-discriminator-value").Str(), t.Key)
-		values = []json.RawMessage{jsontree.AppendString(nil, name)}
+		values = []json.RawMessage{doctree.AppendString(nil, name)}
 	}
 	// A mapping's keys are strings, so they cannot stand for a number or a boolean.
 	name := discriminator(base)
-	for _, holder := range []*jsontree.Node{t, base} {
+	for _, holder := range []*doctree.Node{t, base} {
 		member := holder.Get("properties").Get(name)
 		if kind := cmp.Or(r.referent(member), member).Get("type").Str(); kind != "" && kind != "string" {
 			return s

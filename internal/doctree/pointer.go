@@ -1,4 +1,4 @@
-package jsontree
+package doctree
 
 import (
 	"net/url"
