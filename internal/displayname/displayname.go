@@ -1,0 +1,41 @@
+// Package displayname makes a name that a stranger chose safe to show.
+package displayname
+
+import (
+	"strings"
+	"unicode"
+)
+
+// MaxLength is the length in characters of the longest result.
+const MaxLength = 60
+
+// Clean drops what could disguise name or disturb the text around it: control,
+// format (bidi, zero-width), separator and other invisible characters, and all
+// but two combining marks on a character. Runs of white space become one space.
+func Clean(name string) string {
+	var out []rune
+	marks := 0
+	for _, r := range name {
+		afterSpace := len(out) == 0 || out[len(out)-1] == ' '
+		switch {
+		case unicode.IsSpace(r):
+			if afterSpace {
+				continue
+			}
+			r = ' '
+		case !unicode.IsGraphic(r), r == unicode.ReplacementChar, r == '\u2800', // the blank Braille pattern
+			unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r):
+			continue
+		case unicode.IsMark(r):
+			if marks++; marks > 2 || afterSpace {
+				continue
+			}
+		default:
+			marks = 0
+		}
+		if out = append(out, r); len(out) == MaxLength {
+			break
+		}
+	}
+	return strings.TrimSuffix(string(out), " ")
+}

@@ -1,0 +1,107 @@
+package oauthas
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/site"
+)
+
+const accessTokenType = "at+jwt" // RFC 9068
+
+type accessClaims struct {
+	jwt.RegisteredClaims
+	ClientID  string `json:"client_id"`
+	SessionID string `json:"sid"`
+	Scope     string `json:"scope"`
+}
+
+// The claims are checked by hand, because revocation accepts an expired token.
+var accessParser = jwt.NewParser(jwt.WithoutClaimsValidation(), jwt.WithStrictDecoding())
+
+func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Duration) (string, error) {
+	now, key := time.Now(), s.accessKeys.Signing()
+	token := jwt.NewWithClaims(jwt.SigningMethodHS256, accessClaims{
+		RegisteredClaims: jwt.RegisteredClaims{
+			Issuer: at.URL, Subject: session.User, Audience: jwt.ClaimStrings{session.Resource}, ID: random(),
+			IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(lifetime)),
+		},
+		ClientID: session.Client.ID, SessionID: session.ID, Scope: strings.Join(session.Access.Scopes(), " "),
+	})
+	token.Header["typ"], token.Header["kid"] = accessTokenType, strconv.Itoa(key.Version)
+	return token.SignedString(key.Bytes)
+}
+
+// openAccessToken returns the claims of a token that this site signed for its
+// endpoint, expired or not. It answers as an Authenticator does.
+func (s *Server) openAccessToken(at site.Site, token string) (*accessClaims, error) {
+	claims := new(accessClaims)
+	mine := false
+	_, err := accessParser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) {
+		mine = t.Header["typ"] == accessTokenType && claims.Issuer == at.URL
+		kid, _ := t.Header["kid"].(string)
+		key, ok := usable(s.accessKeys, kid)
+		if !mine || !ok || t.Method != jwt.SigningMethodHS256 {
+			return nil, jwt.ErrTokenUnverifiable
+		}
+		return key.Bytes, nil
+	})
+	switch {
+	case !mine:
+		return nil, caller.ErrNotMine
+	case err != nil || claims.ExpiresAt == nil:
+		return nil, caller.Refuse("the access token is not valid")
+	case !slices.Contains(claims.Audience, s.resource(at)):
+		return nil, caller.Refuse("the access token is for another resource")
+	}
+	return claims, nil
+}
+
+// Authenticate implements caller.Authenticator, for mcpapi only: the host's
+// API must not accept these tokens. It reads the session and the user on every
+// call, so a revocation takes effect at once. A bearer token that is not an
+// at+jwt of this issuer gets caller.ErrNotMine.
+func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
+	token := caller.BearerToken(r)
+	if !strings.HasPrefix(token, "eyJ") { // how every JWT starts
+		return caller.Identity{}, caller.ErrNotMine
+	}
+	at, err := s.sites.Resolve(r)
+	if errors.Is(err, site.ErrUnknown) {
+		return caller.Identity{}, caller.ErrNotMine
+	}
+	if err != nil {
+		return caller.Identity{}, err
+	}
+	claims, err := s.openAccessToken(at, token)
+	if err != nil {
+		return caller.Identity{}, err
+	}
+	if !time.Now().Before(claims.ExpiresAt.Time) {
+		return caller.Identity{}, caller.Refuse("the access token has expired")
+	}
+	session, err := s.liveSession(r.Context(), at, claims.SessionID)
+	if err != nil {
+		return caller.Identity{}, orGone(err, caller.Refuse("the access token's session has been revoked or has expired"))
+	}
+	account, err := s.activeAccount(r.Context(), session.Grant, caller.Refuse)
+	if err != nil {
+		return caller.Identity{}, err
+	}
+	id := caller.Identity{
+		Kind: caller.OAuth, User: session.User, Tenant: session.Tenant,
+		Client: session.Client.ID, Label: session.Client.Label(), Permissions: account.Permissions,
+		CanWrite: session.Access == ReadWrite && askedFor(claims.Scope) == ReadWrite,
+	}
+	if !id.CanWrite && session.Access != ReadOnly {
+		id.StepUp = ReadWrite.Scopes()
+	}
+	return id, nil
+}

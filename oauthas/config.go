@@ -1,0 +1,170 @@
+package oauthas
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"html/template"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/cimd"
+	"github.com/portico/portico/internal/ratelimit"
+	"github.com/portico/portico/internal/site"
+)
+
+// Config configures a [Server]. The first six fields are required.
+type Config struct {
+	// PublicURL is the origin that clients use, like https://api.example.com.
+	// It is the issuer, and must equal mcpapi's.
+	PublicURL string
+	// Secrets is one random secret of at least 32 bytes, or a ring of them:
+	// "1:verify:OLD,2:sign:NEW". A version is sign, verify or retired.
+	Secrets string
+	// Store keeps requests, codes and sessions.
+	Store Store
+	// Directory says whether a user is active. It is asked at consent, on every
+	// refresh and on every use of an access token.
+	Directory caller.Directory
+	// SignedIn says who is signed in to the host: the zero Identity for nobody,
+	// and Kind caller.Session for a browser login. No other kind can approve.
+	// An error means that the answer is not known.
+	SignedIn func(*http.Request) (caller.Identity, error)
+	// LoginURL is the host's login page, like /login. The page to come back to
+	// is added as ?return_to=, or put in place of {return} if the URL has that.
+	// See [ReturnURL]. It is not needed with ConsentURL.
+	LoginURL string
+
+	// Name is what the consent page calls the product. Default: the site's host.
+	Name string
+	// Registration lets clients register themselves (RFC 7591), which Cursor,
+	// Gemini CLI and MCP Inspector need. Default: off.
+	Registration bool
+	// Clients holds pre-registered clients. One with JWKS or JWKSURI and no
+	// AuthMethods must use private_key_jwt. Default: none.
+	Clients []cimd.Client
+	// Resolver fetches clients' metadata documents. Default: cimd's defaults.
+	Resolver *cimd.Resolver
+	// Allow is asked at consent, when a code is redeemed and on every refresh.
+	// It returns nil, an error from caller.Refuse, whose reason is shown, or any
+	// other error if it cannot tell. Default: every active user may connect.
+	Allow func(context.Context, Grant) error
+
+	// Tenants replaces PublicURL for a host with several sites, as in mcpapi.
+	Tenants func(*http.Request) (publicURL, tenant string, err error)
+	// Gate is a feature flag: while it is false, every path is 404. Default: open.
+	Gate func(*http.Request) bool
+	// Prefix is the path under which the endpoints are. Default: /oauth.
+	Prefix string
+	// MCPPath is mcpapi's Path, the only resource that tokens are for. Default: /mcp.
+	MCPPath string
+
+	// ConsentTemplate replaces the consent page. It gets a [ConsentPage].
+	ConsentTemplate *template.Template
+	// ErrorTemplate replaces the error page. It gets an [ErrorPage].
+	ErrorTemplate *template.Template
+	// ConsentURL is a consent page in the host's own front end, which gets
+	// ?request= and uses the JSON API. It is a path, or a URL on the same
+	// registrable domain. Default: the built-in page.
+	ConsentURL string
+
+	// AccessTTL is how long an access token lasts. Default: 1 hour.
+	AccessTTL time.Duration
+	// SessionIdle is how long a session lasts without a refresh. Default: 30 days.
+	SessionIdle time.Duration
+	// SessionMax is how long a session lasts in all. Default: 90 days.
+	SessionMax time.Duration
+	// RefreshGrace is how long a replaced refresh token is answered with the
+	// current one, and so how long its theft goes undetected. Codex can need
+	// 10 minutes. Negative means none. Default: 60 seconds.
+	RefreshGrace time.Duration
+
+	// TrustedProxies lists the addresses and ranges whose X-Forwarded-For header
+	// is believed, like 10.0.0.0/8. Default: none.
+	TrustedProxies []string
+	// Limits holds the rate limits.
+	Limits Limits
+	// Limiter keeps the counts. Default: in process memory.
+	Limiter caller.Limiter
+	// Logger gets outages, revocations and advice. Default: slog.Default().
+	Logger *slog.Logger
+}
+
+// Limits says how often each thing may happen in a minute.
+type Limits struct {
+	// Authorize counts authorization requests from one address. Default: 30.
+	Authorize int
+	// Failures counts refused token requests from one address. Past it they get
+	// 429, while valid ones still succeed. Default: 60.
+	Failures int
+	// Refreshes counts the refreshes of one session. Default: 120.
+	Refreshes int
+}
+
+func (c *Config) setDefaults() {
+	const day = 24 * time.Hour
+	c.Prefix = strings.TrimSuffix(cmp.Or(c.Prefix, "/oauth"), "/")
+	c.MCPPath = strings.TrimSuffix(cmp.Or(c.MCPPath, "/mcp"), "/")
+	c.ConsentTemplate = cmp.Or(c.ConsentTemplate, pages.Lookup("consent.html"))
+	c.ErrorTemplate = cmp.Or(c.ErrorTemplate, pages.Lookup("error.html"))
+	c.AccessTTL = cmp.Or(c.AccessTTL, time.Hour)
+	c.SessionIdle = cmp.Or(c.SessionIdle, 30*day)
+	c.SessionMax = cmp.Or(c.SessionMax, 90*day)
+	c.RefreshGrace = cmp.Or(c.RefreshGrace, time.Minute)
+	c.Limits = Limits{cmp.Or(c.Limits.Authorize, 30), cmp.Or(c.Limits.Failures, 60), cmp.Or(c.Limits.Refreshes, 120)}
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	if c.Limiter == nil {
+		c.Limiter = ratelimit.New()
+	}
+}
+
+// check reports the problems that no parser of a setting finds.
+func (c *Config) check() error {
+	var errs []error
+	need := func(ok bool, format string, args ...any) {
+		if !ok {
+			errs = append(errs, fmt.Errorf(format, args...))
+		}
+	}
+	if at, err := site.Parse(c.PublicURL); err == nil {
+		need(at.Scheme == "https" || site.IsLoopback(at.Host) || strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
+			"PublicURL %q would send tokens in the clear: use https, or localhost in development", c.PublicURL)
+	}
+	need(c.Store != nil, "Store is nil: use sqlstore.New, or memstore.New in tests")
+	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
+	need(c.SignedIn != nil, "SignedIn is nil: supply a function that reads the host's login session")
+	need(isPage(c.LoginURL) || (c.LoginURL == "" && c.ConsentURL != ""), "LoginURL %q is not a path or URL: set it to the host's login page, like /login", c.LoginURL)
+	need(isPage(c.ConsentURL) || c.ConsentURL == "", "ConsentURL %q is not a path or URL: write it like /connect", c.ConsentURL)
+	need(isPath(c.Prefix), "Prefix %q is not a plain path: write it like /oauth", c.Prefix)
+	need(isPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
+	need(c.AccessTTL >= time.Second, "AccessTTL is %v: make it at least a second, like time.Hour", c.AccessTTL)
+	need(c.SessionIdle >= time.Second, "SessionIdle is %v: make it at least a second, like 30 * 24 * time.Hour", c.SessionIdle)
+	need(c.SessionMax >= time.Second, "SessionMax is %v: make it at least a second, like 90 * 24 * time.Hour", c.SessionMax)
+	need(c.RefreshGrace < 0 || c.RefreshGrace >= time.Second, "RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
+	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0, "Limits has a negative count: use a positive one, or 0 for the default")
+	return errors.Join(append(errs, c.checkTemplates())...)
+}
+
+func isPath(p string) bool {
+	return p == "" || (p[0] == '/' && path.Clean(p) == p && (&url.URL{Path: p}).EscapedPath() == p)
+}
+
+func isPage(page string) bool {
+	return originOf(page) != "" || (page != "" && ReturnURL(page) == page)
+}
+
+// originOf returns the origin of a URL as a browser writes it, or "" for a path.
+func originOf(page string) string {
+	u, err := url.Parse(page)
+	if err != nil {
+		return ""
+	}
+	at, _ := site.Parse(u.Scheme + "://" + u.Host) // a path has no site
+	return at.URL
+}

@@ -1,0 +1,156 @@
+package oauthas
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/site"
+)
+
+var (
+	errSignedOut   = &refusal{status: http.StatusUnauthorized, code: "login_required", description: "nobody is signed in"}
+	errRequestGone = &refusal{status: http.StatusNotFound, code: "request_expired", description: "this request has expired or has been answered already"}
+	errNotABrowser = accessDenied("only a person signed in with a browser can answer this request")
+	errOtherUser   = accessDenied("this request belongs to another account")
+)
+
+// pending is a request that this browser and this user may answer.
+type pending struct {
+	Request
+	csrfToken string
+}
+
+// openRequest returns the request with the handle. The first user to open it
+// becomes the only one who can.
+func (s *Server) openRequest(r *http.Request, at site.Site, handle string) (pending, error) {
+	user, err := s.signedIn(r, at)
+	if err != nil {
+		return pending{}, err
+	}
+	request, err := s.config.Store.Request(r.Context(), digest(handle))
+	switch {
+	case err != nil && !errors.Is(err, ErrNotFound):
+		return pending{}, fmt.Errorf("reading an authorization request: %w", err)
+	case err != nil || !s.owns(at, request.Grant) || !time.Now().Before(request.ExpiresAt):
+		return pending{}, errRequestGone
+	}
+	secret := browserSecret(r, at, request)
+	switch {
+	case secret == "":
+		return pending{}, accessDenied("this request was started in another browser, or this browser blocks cookies")
+	case user == "":
+		return pending{}, errSignedOut
+	case request.User != user:
+		if err := s.config.Store.ClaimRequest(r.Context(), request.ID, user); errors.Is(err, ErrConflict) {
+			return pending{}, errOtherUser
+		} else if err != nil {
+			return pending{}, fmt.Errorf("claiming an authorization request: %w", err)
+		}
+		request.User = user
+	}
+	return pending{request, digest("csrf " + secret + " " + handle)}, nil
+}
+
+// signedIn returns the browser's user, or "". A key or a token is refused,
+// because approving would turn it into a session that outlives it.
+func (s *Server) signedIn(r *http.Request, at site.Site) (string, error) {
+	outer, _ := caller.FromContext(r.Context())
+	if caller.InToolCall(r.Context()) || delegated.Present(r.Header) || outer.Kind == caller.APIKey || outer.Kind == caller.OAuth {
+		return "", errNotABrowser
+	}
+	id, err := s.config.SignedIn(r)
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("the SignedIn function: %w", err)
+	case id.User == "" && id.Key == "":
+		return "", nil
+	case id.Kind == "":
+		return "", errors.New("the SignedIn function returned a user with no Kind: set Kind to caller.Session for a browser login")
+	case id.Kind != caller.Session:
+		return "", errNotABrowser
+	case id.Tenant != "" && id.Tenant != at.Tenant:
+		return "", errOtherUser
+	}
+	return id.User, nil
+}
+
+// admit asks the host whether g may be made or go on. A no is worded by refuse.
+func (s *Server) admit(ctx context.Context, g Grant, refuse func(string) error) (caller.Account, error) {
+	account, err := s.activeAccount(ctx, g, refuse)
+	if err != nil || s.config.Allow == nil {
+		return account, err
+	}
+	err = s.config.Allow(ctx, g)
+	if refused, ok := errors.AsType[*caller.RefusedError](err); ok {
+		return account, refuse(refused.Reason)
+	}
+	if err != nil {
+		return account, fmt.Errorf("the Allow function: %w", err)
+	}
+	return account, nil
+}
+
+func (s *Server) activeAccount(ctx context.Context, g Grant, refuse func(string) error) (caller.Account, error) {
+	account, err := s.config.Directory.Lookup(ctx, g.Tenant, g.User)
+	switch {
+	case err != nil:
+		return account, fmt.Errorf("looking up a user: %w", err)
+	case !account.Active:
+		return account, refuse("the user's account is not active")
+	}
+	return account, nil
+}
+
+// decision is all that the browser says. Everything else comes from the stored request.
+type decision struct {
+	CSRFToken string `json:"csrfToken"`
+	ReadOnly  bool   `json:"readOnly"`
+	approve   bool
+}
+
+// decide answers a request, once, and returns where to send the browser.
+func (s *Server) decide(r *http.Request, at site.Site, handle string, d decision) (string, error) {
+	errForged := accessDenied("the answer did not come from the consent page")
+	if !s.fromOwnPage(r, at) {
+		return "", errForged
+	}
+	p, err := s.openRequest(r, at, handle)
+	if err != nil {
+		return "", err
+	}
+	if !equal(d.CSRFToken, p.csrfToken) {
+		return "", errForged
+	}
+	reply := url.Values{"iss": {at.URL}} // RFC 9207
+	if p.State != "" {
+		reply.Set("state", p.State)
+	}
+	var code *Code
+	if d.approve {
+		if d.ReadOnly {
+			p.Access = ReadOnly
+		}
+		if _, err := s.admit(r.Context(), p.Grant, accessDenied); err != nil {
+			return "", err
+		}
+		reply.Set("code", random())
+		code = &Code{
+			ID: digest(reply.Get("code")), Grant: p.Grant, RedirectURI: p.RedirectURI, Challenge: p.Challenge,
+			SessionID: random(), ExpiresAt: time.Now().Add(codeTTL),
+		}
+	} else {
+		reply.Set("error", "access_denied")
+	}
+	if err := s.config.Store.AnswerRequest(r.Context(), p.ID, code); errors.Is(err, ErrConflict) {
+		return "", errRequestGone
+	} else if err != nil {
+		return "", fmt.Errorf("answering an authorization request: %w", err)
+	}
+	return withQuery(p.RedirectURI, reply), nil
+}

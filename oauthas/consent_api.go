@@ -1,0 +1,88 @@
+package oauthas
+
+import (
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/portico/portico/internal/redirect"
+	"github.com/portico/portico/internal/site"
+)
+
+// Consent is what a user must be told before answering a request. It is the
+// JSON API's description of a request, and part of a [ConsentPage].
+type Consent struct {
+	// ClientHost is the client's identity, if it has a metadata document.
+	ClientHost string `json:"clientHost"`
+	// ClientName is the client's own claim, unless it is pre-registered. Show it as text.
+	ClientName string `json:"clientName"`
+	// Unverified says that the client registered itself, so that it could be anyone.
+	Unverified bool `json:"unverified"`
+	// UserName names who is signed in.
+	UserName string `json:"userName"`
+	// Scopes is what the client asks for.
+	Scopes []string `json:"scopes"`
+	// Write says that Scopes includes [ScopeWrite]. The user may withhold it.
+	Write bool `json:"write"`
+	// Destination is where the code will go: a host, or an app's scheme like "cursor://".
+	Destination string `json:"destination"`
+	// RedirectHostDiffers says that Destination is a web site other than ClientHost.
+	RedirectHostDiffers bool `json:"redirectHostDiffers"`
+	// Loopback says that Destination is a port on the user's machine, where any
+	// program could listen and claim to be this client.
+	Loopback bool `json:"loopback"`
+	// ExpiresAt is when the request can no longer be answered.
+	ExpiresAt time.Time `json:"expiresAt"`
+	// CSRFToken must be sent back with the answer.
+	CSRFToken string `json:"csrfToken"`
+}
+
+func (s *Server) consent(r *http.Request, at site.Site, handle string) (Consent, error) {
+	p, err := s.openRequest(r, at, handle)
+	if err != nil {
+		return Consent{}, err
+	}
+	account, err := s.admit(r.Context(), p.Grant, accessDenied)
+	if err != nil {
+		return Consent{}, err
+	}
+	c := Consent{
+		ClientHost: p.Client.Host, ClientName: p.Client.Name, Unverified: p.Client.Kind == RegisteredClient,
+		UserName: cmp.Or(account.Name, p.User), Scopes: p.Access.Scopes(), Write: p.Access == ReadWrite,
+		Destination: hostOf(p.RedirectURI), Loopback: redirect.IsLoopback(p.RedirectURI),
+		ExpiresAt: p.ExpiresAt, CSRFToken: p.csrfToken,
+	}
+	if p.Client.Kind == PreregisteredClient {
+		c.ClientName = p.Client.Label()
+	}
+	switch scheme, _, _ := strings.Cut(strings.ToLower(p.RedirectURI), ":"); {
+	case scheme == "https":
+		c.RedirectHostDiffers = c.ClientHost != "" && c.ClientHost != c.Destination
+	case !c.Loopback: // the host in an app's URI is only decoration
+		c.Destination = scheme + "://"
+	}
+	return c, nil
+}
+
+func (s *Server) describeRequest(w http.ResponseWriter, r *http.Request, at site.Site) error {
+	c, err := s.consent(r, at, s.handleIn(r.URL.Path))
+	if err == nil {
+		writeJSON(w, http.StatusOK, c)
+	}
+	return err
+}
+
+func (s *Server) answerRequest(approve bool) endpoint {
+	return func(w http.ResponseWriter, r *http.Request, at site.Site) error {
+		d := decision{approve: approve}
+		if err := readJSON(w, r, &d, "invalid_request"); err != nil {
+			return err
+		}
+		location, err := s.decide(r, at, s.handleIn(r.URL.Path), d)
+		if err == nil {
+			writeJSON(w, http.StatusOK, map[string]string{"redirectUrl": location})
+		}
+		return err
+	}
+}

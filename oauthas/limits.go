@@ -1,0 +1,49 @@
+package oauthas
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/portico/portico/internal/site"
+)
+
+// limit counts one event against key's allowance for a minute.
+func (s *Server) limit(ctx context.Context, key string, perMinute int) error {
+	if wait, ok := s.config.Limiter.Allow(ctx, "oauth:"+key, float64(perMinute)/60, perMinute); !ok {
+		return &refusal{status: http.StatusTooManyRequests, code: "temporarily_unavailable", description: "there have been too many requests; wait a moment and try again", retryAfter: wait}
+	}
+	return nil
+}
+
+// limitAddress is limit by the caller's address. It tells the operator when
+// that address looks like a proxy's, behind which all users share one allowance.
+func (s *Server) limitAddress(r *http.Request, name string, perMinute int) error {
+	from := s.proxies.Of(r)
+	err := s.limit(r.Context(), name+":"+from.Bucket(), perMinute)
+	if from.Forwarded {
+		s.proxyAdvice.Do(func() {
+			s.config.Logger.WarnContext(r.Context(), "oauthas: a forwarded request came from an address that is not in Config.TrustedProxies; if it is your proxy, add it, or all its users share one rate limit", "address", from.Addr)
+		})
+	}
+	if err != nil && (from.Addr.IsPrivate() || from.Addr.IsLoopback()) {
+		s.sharedAdvice.Do(func() {
+			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, add it to Config.TrustedProxies and have it set X-Forwarded-For", "address", from.Addr)
+		})
+	}
+	return err
+}
+
+// countingFailures limits e's refusals by address. It looks only after e has
+// run, because hosted clients share addresses and a valid request must succeed.
+func (s *Server) countingFailures(e endpoint) endpoint {
+	return func(w http.ResponseWriter, r *http.Request, at site.Site) error {
+		err := e(w, r, at)
+		if refused, ok := errors.AsType[*refusal](err); ok && refused.status < http.StatusTooManyRequests {
+			if limited := s.limitAddress(r, "failures", s.config.Limits.Failures); limited != nil {
+				return limited
+			}
+		}
+		return err
+	}
+}

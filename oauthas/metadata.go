@@ -1,0 +1,41 @@
+package oauthas
+
+import (
+	"net/http"
+
+	"github.com/portico/portico/internal/site"
+)
+
+var grantTypes = []string{"authorization_code", "refresh_token"}
+
+func (s *Server) endpointURL(at site.Site, path string) string {
+	return at.URL + s.config.Prefix + path
+}
+
+// metadata serves the server's description (RFC 8414).
+func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) error {
+	authMethods := []string{methodNone, methodPrivateKeyJWT}
+	document := map[string]any{
+		"issuer":                                at.URL,
+		"authorization_endpoint":                s.endpointURL(at, authorizePath),
+		"token_endpoint":                        s.endpointURL(at, tokenPath),
+		"revocation_endpoint":                   s.endpointURL(at, revokePath),
+		"scopes_supported":                      ReadWrite.Scopes(),
+		"response_types_supported":              []string{"code"},
+		"response_modes_supported":              []string{"query"},
+		"grant_types_supported":                 grantTypes,
+		"code_challenge_methods_supported":      []string{"S256"},
+		"client_id_metadata_document_supported": true,
+
+		"authorization_response_iss_parameter_supported":        true,
+		"token_endpoint_auth_methods_supported":                 authMethods,
+		"token_endpoint_auth_signing_alg_values_supported":      assertionAlgorithms,
+		"revocation_endpoint_auth_methods_supported":            authMethods,
+		"revocation_endpoint_auth_signing_alg_values_supported": assertionAlgorithms,
+	}
+	if s.config.Registration {
+		document["registration_endpoint"] = s.endpointURL(at, registerPath)
+	}
+	writeJSON(w, http.StatusOK, document)
+	return nil
+}

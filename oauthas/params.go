@@ -1,0 +1,124 @@
+package oauthas
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/portico/portico/internal/site"
+)
+
+var errTooLarge = &refusal{status: http.StatusRequestEntityTooLarge, code: "invalid_request", description: "the request is larger than 32 KB"}
+
+// parseParams reads a query or a form. What it returns is text that any store can keep.
+func parseParams(encoded string) (url.Values, error) {
+	if len(encoded) > maxBodyBytes {
+		return nil, errTooLarge
+	}
+	params, err := url.ParseQuery(encoded)
+	if err != nil {
+		return nil, invalidRequest("the parameters are not URL-encoded correctly")
+	}
+	for name, values := range params {
+		for _, value := range values {
+			if !utf8.ValidString(value) || strings.ContainsRune(value, 0) {
+				return nil, invalidRequest("a parameter is not UTF-8 text")
+			}
+			// RFC 6749 §3.1 forbids repeats; RFC 8707 §2 allows them for resource.
+			if value != values[0] && name != "resource" {
+				return nil, invalidRequest("a parameter is given twice, with different values")
+			}
+		}
+	}
+	return params, nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBodyBytes))
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, errTooLarge
+	}
+	if err != nil {
+		return nil, invalidRequest("the request's body could not be read")
+	}
+	return body, nil
+}
+
+// readForm returns the parameters in r's body, never those in its URL.
+func readForm(w http.ResponseWriter, r *http.Request) (url.Values, error) {
+	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/x-www-form-urlencoded" {
+		return nil, invalidRequest("the body must be application/x-www-form-urlencoded")
+	}
+	if len(r.PostForm) > 0 { // the host's middleware has consumed the body
+		return parseParams(r.PostForm.Encode())
+	}
+	body, err := readBody(w, r)
+	if err != nil {
+		return nil, err
+	}
+	return parseParams(string(body))
+}
+
+// readJSON decodes r's body into v, or refuses it with the given error code.
+func readJSON(w http.ResponseWriter, r *http.Request, v any, code string) error {
+	body, err := readBody(w, r)
+	if err != nil {
+		return err
+	}
+	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), v)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+		return badRequest(code, wrong.Field+" has the wrong type")
+	}
+	if err != nil {
+		return badRequest(code, "the body must be a JSON object")
+	}
+	return nil
+}
+
+// withQuery adds params to a URL, leaving the rest of it byte for byte.
+func withQuery(target string, params url.Values) string {
+	separator := "?"
+	if strings.Contains(target, "?") {
+		separator = "&"
+	}
+	// Every decoder reads %20 as a space, and not all of them read + as one.
+	return target + separator + strings.ReplaceAll(params.Encode(), "+", "%20")
+}
+
+func seeOther(w http.ResponseWriter, location string) {
+	w.Header().Set("Location", location)
+	w.WriteHeader(http.StatusSeeOther) // a 307 would post the form to the client (RFC 9700 §4.12)
+}
+
+// resource returns the canonical URL of the site's MCP endpoint.
+func (s *Server) resource(at site.Site) string { return at.URL + s.config.MCPPath }
+
+// owns reports whether g was made for this site's tenant and endpoint.
+func (s *Server) owns(at site.Site, g Grant) bool {
+	return g.Tenant == at.Tenant && g.Resource == s.resource(at)
+}
+
+// checkResource accepts the spellings of the one resource that clients send:
+// any letter case, a final slash, a query, or the bare origin.
+func (s *Server) checkResource(at site.Site, params url.Values) error {
+	for _, resource := range params["resource"] {
+		if resource == "" { // as if omitted (RFC 6749 §3.1)
+			continue
+		}
+		resource, _, _ = strings.Cut(resource, "?")
+		u, err := url.Parse(resource)
+		if err == nil && u.User == nil && u.Fragment == "" && originOf(resource) == at.URL {
+			if path := strings.TrimSuffix(u.Path, "/"); path == "" || strings.EqualFold(path, s.config.MCPPath) {
+				continue
+			}
+		}
+		return badRequest("invalid_target", "resource must be "+s.resource(at))
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package oauthas
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// maxRetired is how many replaced generations can be within the grace at once.
+const maxRetired = 256
+
+var errRefreshToken = invalidGrant("the refresh token is not valid, or its session has ended; sign in again")
+
+// refresh returns the session whose current tokens the client should get.
+func (s *Server) refresh(ctx context.Context, q clientRequest) (Session, error) {
+	if q.form.Get("refresh_token") == "" {
+		return Session{}, invalidRequest("refresh_token is missing")
+	}
+	session, generation, err := s.openRefreshToken(ctx, q.at, q.form.Get("refresh_token"))
+	if err != nil {
+		return Session{}, orGone(err, errRefreshToken)
+	}
+	if q.clientID != session.Client.ID {
+		return Session{}, invalidGrant("the refresh token was issued to another client")
+	}
+	if err := s.authenticateClient(ctx, q, session.Client); err != nil {
+		return Session{}, err
+	}
+	if s.stale(session, generation) {
+		return Session{}, s.replayed(ctx, "refresh token", session.ID, session.Grant)
+	}
+	if err := s.checkResource(q.at, q.form); err != nil {
+		return Session{}, err
+	}
+	// The user is checked before the token rotates, so it works again if they are enabled again.
+	if _, err := s.admit(ctx, session.Grant, invalidGrant); err != nil {
+		return Session{}, err
+	}
+	if err := s.limit(ctx, "refreshes:"+session.ID, s.config.Limits.Refreshes); err != nil {
+		return Session{}, err
+	}
+	if generation < session.Generation {
+		return session, nil // within the grace: nothing rotates and nothing is extended
+	}
+	return s.rotate(ctx, q, session)
+}
+
+func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (Session, error) {
+	now := time.Now()
+	next := s.issuedAt(now, session)
+	next.Generation = session.Generation + 1
+	next.Retired = []time.Time{now}
+	for _, retired := range session.Retired {
+		if len(next.Retired) == maxRetired || !s.inGrace(retired) {
+			break
+		}
+		next.Retired = append(next.Retired, retired)
+	}
+	err := s.config.Store.RotateSession(ctx, session.ID, next)
+	if err == nil {
+		session.Rotation = next
+		return session, nil
+	}
+	if !errors.Is(err, ErrConflict) {
+		return Session{}, fmt.Errorf("rotating a refresh token: %w", err)
+	}
+	// A sibling rotated first, so the token that we hold has just been retired.
+	latest, err := s.liveSession(ctx, q.at, session.ID)
+	if err != nil {
+		return Session{}, orGone(err, errRefreshToken)
+	}
+	if s.stale(latest, session.Generation) {
+		return Session{}, s.replayed(ctx, "refresh token", session.ID, session.Grant)
+	}
+	return latest, nil
+}
+
+// issuedAt describes a refresh token of the session that is issued now.
+func (s *Server) issuedAt(now time.Time, session Session) Rotation {
+	session.ExpiresAt = now.Add(s.config.SessionIdle)
+	return Rotation{SecretVersion: s.refreshKeys.Signing().Version, RefreshedAt: now, ExpiresAt: s.endOf(session)}
+}
+
+// stale reports whether the generation was replaced longer ago than the grace.
+func (s *Server) stale(session Session, generation int64) bool {
+	behind := session.Generation - generation
+	return behind > 0 && (behind > int64(len(session.Retired)) || !s.inGrace(session.Retired[behind-1]))
+}
+
+func (s *Server) inGrace(retired time.Time) bool {
+	return s.config.RefreshGrace > 0 && time.Since(retired) <= s.config.RefreshGrace
+}

@@ -1,0 +1,129 @@
+package oauthas
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/site"
+)
+
+// The endpoints, under Config.Prefix but for the first.
+const (
+	metadataPath  = "/.well-known/oauth-authorization-server"
+	authorizePath = "/authorize"
+	consentPath   = "/consent"
+	tokenPath     = "/token"
+	revokePath    = "/revoke"
+	registerPath  = "/register"
+	requestsPath  = "/authorization-requests/"
+)
+
+// maxBodyBytes is the size of the largest request body, and of the longest query.
+const maxBodyBytes = 32 << 10
+
+// An endpoint writes its answer, or returns an error and writes nothing.
+type endpoint func(http.ResponseWriter, *http.Request, site.Site) error
+
+// audience is who calls a route, which decides its CORS and the form of its errors.
+type audience int
+
+const (
+	clients  audience = iota // any OAuth client, in a browser or not
+	people                   // a browser's address bar
+	frontEnd                 // the host's own scripts
+)
+
+type route struct {
+	audience audience
+	methods  map[string]endpoint
+}
+
+func (s *Server) addRoutes() {
+	get := func(e endpoint) map[string]endpoint { return map[string]endpoint{http.MethodGet: e} }
+	post := func(e endpoint) map[string]endpoint { return map[string]endpoint{http.MethodPost: e} }
+	prefix := s.config.Prefix
+	s.routes = map[string]route{
+		metadataPath:                        {clients, map[string]endpoint{http.MethodGet: s.metadata, http.MethodHead: s.metadata}},
+		prefix + authorizePath:              {people, get(s.authorize)},
+		prefix + tokenPath:                  {clients, post(s.countingFailures(s.token))},
+		prefix + revokePath:                 {clients, post(s.countingFailures(s.revoke))},
+		prefix + requestsPath + "*":         {frontEnd, get(s.describeRequest)},
+		prefix + requestsPath + "*/approve": {frontEnd, post(s.answerRequest(true))},
+		prefix + requestsPath + "*/deny":    {frontEnd, post(s.answerRequest(false))},
+	}
+	if s.config.ConsentURL == "" { // otherwise the host's own page may have this path
+		s.routes[prefix+consentPath] = route{people, map[string]endpoint{http.MethodGet: s.showConsent, http.MethodPost: s.submitConsent}}
+	}
+	if s.config.Registration {
+		s.routes[prefix+registerPath] = route{clients, post(s.register)}
+	}
+}
+
+func (s *Server) route(path string) (route, bool) {
+	if handle := s.handleIn(path); handle != "" {
+		path = s.config.Prefix + requestsPath + "*" + path[len(s.config.Prefix)+len(requestsPath)+len(handle):]
+	}
+	rt, ok := s.routes[path]
+	return rt, ok
+}
+
+// handleIn returns the handle in a path of the JSON API, or "".
+func (s *Server) handleIn(path string) string {
+	rest, underPrefix := strings.CutPrefix(path, s.config.Prefix)
+	rest, inAPI := strings.CutPrefix(rest, requestsPath)
+	if handle, _, _ := strings.Cut(rest, "/"); underPrefix && inAPI && isRandom(handle) {
+		return handle
+	}
+	return ""
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, rt route) {
+	at, err := s.sites.Resolve(r)
+	if errors.Is(err, site.ErrUnknown) {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Pragma", "no-cache") // RFC 6749 §5.1
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	s.allowOrigin(w.Header(), r, rt.audience)
+
+	switch handle := rt.methods[r.Method]; {
+	case err != nil:
+	case handle != nil:
+		err = handle(w, r, at)
+	default:
+		allowed := strings.Join(slices.Sorted(maps.Keys(rt.methods)), ", ")
+		w.Header().Set("Allow", allowed)
+		if r.Method == http.MethodOptions {
+			w.WriteHeader(http.StatusNoContent)
+			return
+		}
+		err = &refusal{status: http.StatusMethodNotAllowed, code: "invalid_request", description: "this endpoint takes only " + allowed}
+	}
+	if err != nil {
+		s.writeError(w, r, at, rt.audience, err)
+	}
+}
+
+// allowOrigin sets the CORS headers.
+func (s *Server) allowOrigin(h http.Header, r *http.Request, who audience) {
+	switch origin := r.Header.Get("Origin"); {
+	case who == clients: // these endpoints read no cookie
+		h.Set("Access-Control-Allow-Origin", "*")
+		h.Set("Access-Control-Expose-Headers", "Retry-After, WWW-Authenticate")
+	case who == frontEnd && origin != "" && origin == originOf(s.config.ConsentURL):
+		h.Set("Access-Control-Allow-Origin", origin)
+		h.Set("Access-Control-Allow-Credentials", "true")
+	default:
+		return
+	}
+	if r.Method == http.MethodOptions {
+		h.Set("Access-Control-Allow-Methods", "GET, POST")
+		h.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+		h.Set("Access-Control-Max-Age", "7200")
+	}
+}

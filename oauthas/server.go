@@ -1,0 +1,92 @@
+// Package oauthas is an OAuth 2.1 authorization server for one MCP endpoint,
+// embedded in the host's own program. The host keeps its users and its login
+// page; the server adds discovery, consent, tokens and revocation.
+//
+// A [Server] is two things: a handler for its own paths, which [Server.Wrap]
+// puts in front of the host's, and a caller.Authenticator for mcpapi.
+package oauthas
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/cimd"
+	"github.com/portico/portico/internal/clientaddr"
+	"github.com/portico/portico/internal/keyring"
+	"github.com/portico/portico/internal/site"
+)
+
+// Server is an authorization server. It starts no goroutine, and replicas
+// need only the same Store and Secrets.
+type Server struct {
+	config  Config
+	sites   *site.Resolver
+	proxies clientaddr.Proxies
+	routes  map[string]route
+
+	preregistered map[string]cimd.Client
+	accessKeys    *keyring.Keys
+	refreshKeys   *keyring.Keys
+
+	proxyAdvice, sharedAdvice, purgeDue rate.Sometimes
+}
+
+// New returns a server, or every problem with c. It needs no network.
+func New(c Config) (*Server, error) {
+	c.setDefaults()
+	sites, siteErr := site.NewResolver(c.PublicURL, c.Tenants, c.Gate)
+	ring, ringErr := keyring.Parse(c.Secrets)
+	proxies, proxyErr := clientaddr.Parse(c.TrustedProxies)
+	clients, clientErr := preregister(c.Clients)
+	var resolverErr error
+	if c.Resolver == nil {
+		c.Resolver, resolverErr = cimd.New(cimd.Config{Logger: c.Logger})
+	}
+	if err := errors.Join(siteErr, ringErr, c.check(), proxyErr, clientErr, resolverErr); err != nil {
+		return nil, fmt.Errorf("oauthas: %w", err)
+	}
+	s := &Server{
+		config: c, sites: sites, proxies: proxies, preregistered: clients,
+		accessKeys:   ring.For("oauth access token"),
+		refreshKeys:  ring.For("oauth refresh token"),
+		proxyAdvice:  rate.Sometimes{Interval: time.Hour},
+		sharedAdvice: rate.Sometimes{Interval: time.Hour},
+		purgeDue:     rate.Sometimes{Every: purgeBatch / 5, Interval: time.Minute},
+	}
+	s.addRoutes()
+	if !c.Registration {
+		c.Logger.Info("oauthas: client registration is off, so Cursor, Gemini CLI, MCP Inspector and mcp-remote cannot sign in; set Config.Registration to admit them")
+	}
+	return s, nil
+}
+
+// Issuer describes the server at one site, for mcpapi's metadata and challenges.
+func (s *Server) Issuer(publicURL string) caller.Issuer {
+	if at, err := site.Parse(publicURL); err == nil {
+		publicURL = at.URL
+	}
+	return caller.Issuer{URL: publicURL, ReadScope: ScopeRead, WriteScope: ScopeWrite}
+}
+
+// Wrap returns a handler that answers the server's own paths and passes every
+// other request to next.
+func (s *Server) Wrap(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if rt, ok := s.route(r.URL.Path); ok {
+			s.serve(w, r, rt)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// ServeHTTP answers the server's own paths, and 404 for any other. Mount it
+// at Config.Prefix and at /.well-known/oauth-authorization-server.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.Wrap(http.NotFoundHandler()).ServeHTTP(w, r)
+}

@@ -1,0 +1,115 @@
+package oauthas
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/site"
+)
+
+// ErrInToolCall is the answer to managing sessions from inside a tool call.
+var ErrInToolCall = errors.New("oauthas: sessions cannot be managed from a tool call")
+
+// SessionInfo describes a session, for a "connected apps" page.
+type SessionInfo struct {
+	// ID is what [Server.Revoke] takes. It is not a secret.
+	ID          string    `json:"id"`
+	Client      Client    `json:"client"`
+	Access      Access    `json:"access"`
+	CreatedAt   time.Time `json:"created_at"`
+	RefreshedAt time.Time `json:"refreshed_at"`
+	ExpiresAt   time.Time `json:"expires_at"`
+}
+
+// Sessions returns a user's live sessions, newest first. The tenant is empty
+// unless Config.Tenants is set.
+func (s *Server) Sessions(ctx context.Context, tenant, user string) ([]SessionInfo, error) {
+	if caller.InToolCall(ctx) {
+		return nil, ErrInToolCall
+	}
+	sessions, err := s.config.Store.Sessions(ctx, tenant, user)
+	if err != nil {
+		return nil, fmt.Errorf("oauthas: listing sessions: %w", err)
+	}
+	live := []SessionInfo{}
+	for _, v := range sessions {
+		if end := s.endOf(v); time.Now().Before(end) {
+			live = append(live, SessionInfo{v.ID, v.Client, v.Access, v.CreatedAt, v.RefreshedAt, end})
+		}
+	}
+	slices.SortFunc(live, func(a, b SessionInfo) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	return live, nil
+}
+
+// Revoke ends one of a user's sessions. Once it has returned nil, no replica
+// accepts that session's tokens. It returns [ErrNotFound] if the user has no
+// such session, so the id may come straight from a form.
+func (s *Server) Revoke(ctx context.Context, tenant, user, id string) error {
+	if caller.InToolCall(ctx) {
+		return ErrInToolCall
+	}
+	session, err := s.session(ctx, id)
+	if err != nil {
+		return err
+	}
+	if session.Tenant != tenant || session.User != user {
+		return ErrNotFound
+	}
+	if err := s.config.Store.DeleteSession(ctx, id); err != nil {
+		return fmt.Errorf("oauthas: revoking a session: %w", err)
+	}
+	return nil
+}
+
+// RevokeAll ends all of a user's sessions, and voids their unredeemed codes.
+// Call it when a password changes or an account is recovered.
+func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
+	if caller.InToolCall(ctx) {
+		return ErrInToolCall
+	}
+	if err := s.config.Store.DeleteSessions(ctx, tenant, user); err != nil {
+		return fmt.Errorf("oauthas: revoking sessions: %w", err)
+	}
+	return nil
+}
+
+// session reads a session by an id that anyone may have chosen.
+func (s *Server) session(ctx context.Context, id string) (Session, error) {
+	if !isRandom(id) {
+		return Session{}, ErrNotFound
+	}
+	session, err := s.config.Store.Session(ctx, id)
+	if err != nil {
+		return Session{}, orGone(fmt.Errorf("oauthas: reading a session: %w", err), ErrNotFound)
+	}
+	return session, nil
+}
+
+// liveSession returns ErrNotFound for a session that has ended or is another site's.
+func (s *Server) liveSession(ctx context.Context, at site.Site, id string) (Session, error) {
+	session, err := s.session(ctx, id)
+	if err == nil && (!s.owns(at, session.Grant) || !time.Now().Before(s.endOf(session))) {
+		return Session{}, ErrNotFound
+	}
+	return session, err
+}
+
+// endOf applies today's SessionMax, so that lowering it affects existing sessions.
+func (s *Server) endOf(session Session) time.Time {
+	if limit := session.CreatedAt.Add(s.config.SessionMax); limit.Before(session.ExpiresAt) {
+		return limit
+	}
+	return session.ExpiresAt
+}
+
+// orGone returns gone for a missing record, and an outage as it is.
+func orGone(err, gone error) error {
+	if errors.Is(err, ErrNotFound) {
+		return gone
+	}
+	return err
+}
