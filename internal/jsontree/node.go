@@ -1,86 +1,63 @@
-// Package jsontree holds a JSON document as a tree that keeps the order of
-// members and the text of numbers.
+// Package jsontree holds a tool's arguments as a tree that keeps what a Go map
+// would lose: the order of members and the text of numbers.
 package jsontree
 
 import (
-	"iter"
+	"encoding/json"
 	"strconv"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// Kind is the JSON type of a node.
+// Kind is a JSON type.
 type Kind uint8
 
-// The kinds. Absent is the kind of a nil node.
+// The kinds.
 const (
-	Absent Kind = iota
-	Null
-	Bool
+	Null Kind = iota
+	Boolean
 	Number
 	String
 	Array
 	Object
 )
 
-// Node is one value. Its methods accept a nil receiver, so that look-ups in a
-// flawed document need no checks between steps.
+// Node is a JSON value. To change one, make another, so that JSON stays true.
 type Node struct {
-	Kind Kind
-	Key  string // its name, if it is a member of an object
-	Text string // a string's value, or a number or boolean as JSON writes it
-	Kids []Node // members or elements
+	Kind  Kind
+	Name  string // if it is a member of an object
+	Text  string // a string's content, or a number or boolean as written
+	Items []Node // of an array or object
+
+	source []byte // what it was parsed from
 }
 
-// Is reports whether n exists and has the kind.
-func (n *Node) Is(k Kind) bool { return n != nil && n.Kind == k }
+// IsScalar reports whether n is a string, a number or a boolean.
+func (n Node) IsScalar() bool { return n.Kind == String || n.Kind == Number || n.Kind == Boolean }
 
-// Get returns the named member, or nil.
-func (n *Node) Get(key string) *Node {
-	for member := range n.Members() {
-		if member.Key == key {
-			return member
+// Member returns the named member of an object.
+func (n Node) Member(name string) (Node, bool) {
+	for _, m := range n.Items {
+		if m.Name == name {
+			return m, true
 		}
 	}
-	return nil
+	return Node{}, false
 }
 
-// Members yields the members of an object, and nothing for another kind.
-func (n *Node) Members() iter.Seq[*Node] { return n.kids(Object) }
-
-// Elements yields the elements of an array, and nothing for another kind.
-func (n *Node) Elements() iter.Seq[*Node] { return n.kids(Array) }
-
-func (n *Node) kids(k Kind) iter.Seq[*Node] {
-	return func(yield func(*Node) bool) {
-		if !n.Is(k) {
-			return
-		}
-		for i := range n.Kids {
-			if !yield(&n.Kids[i]) {
-				return
-			}
-		}
+// JSON returns the text that n was parsed from, or else its compact form.
+func (n Node) JSON() json.RawMessage {
+	if n.source != nil {
+		return n.source
 	}
+	return n.AppendCompact(nil)
 }
 
-// Str returns the text of a string, number or boolean, and otherwise "".
-func (n *Node) Str() string {
-	if n == nil {
-		return ""
-	}
-	return n.Text
-}
-
-// True reports whether n is true, or a string that says so.
-func (n *Node) True() bool { return strings.EqualFold(n.Str(), "true") }
-
-// AppendJSON appends n as compact JSON.
-func (n *Node) AppendJSON(dst []byte) []byte {
+// AppendCompact appends n as JSON with no white space.
+func (n Node) AppendCompact(dst []byte) []byte {
 	switch n.Kind {
-	case Bool, Number:
-		return append(dst, n.Text...)
+	case Null:
+		return append(dst, "null"...)
 	case String:
 		return AppendString(dst, n.Text)
 	case Array, Object:
@@ -89,44 +66,69 @@ func (n *Node) AppendJSON(dst []byte) []byte {
 			brackets = "{}"
 		}
 		dst = append(dst, brackets[0])
-		for i := range n.Kids {
+		for i, item := range n.Items {
 			if i > 0 {
 				dst = append(dst, ',')
 			}
 			if n.Kind == Object {
-				dst = append(AppendString(dst, n.Kids[i].Key), ':')
+				dst = append(AppendString(dst, item.Name), ':')
 			}
-			dst = n.Kids[i].AppendJSON(dst)
+			dst = item.AppendCompact(dst)
 		}
 		return append(dst, brackets[1])
 	default:
-		return append(dst, "null"...)
+		return append(dst, n.Text...)
 	}
 }
 
 // AppendString appends s as a JSON string.
 func AppendString(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s) // the error only says that bad UTF-8 was replaced
+	dst, _ = jsontext.AppendQuote(dst, s) // fails only on invalid UTF-8, which it replaces
 	return dst
 }
 
-// IsNumber reports whether text is a JSON number.
-func IsNumber(text string) bool {
-	v := jsontext.Value(text)
-	return v.Kind() == '0' && v.IsValid() && text == strings.TrimSpace(text)
+// Any returns n as encoding/json would decode it with UseNumber.
+func (n Node) Any() any {
+	switch n.Kind {
+	case Boolean:
+		return n.Text == "true"
+	case Number:
+		return json.Number(n.Text)
+	case String:
+		return n.Text
+	case Array:
+		items := make([]any, len(n.Items))
+		for i, item := range n.Items {
+			items[i] = item.Any()
+		}
+		return items
+	case Object:
+		members := make(map[string]any, len(n.Items))
+		for _, m := range n.Items {
+			members[m.Name] = m.Any()
+		}
+		return members
+	default:
+		return nil
+	}
 }
 
-// Walk visits n and all below it, parents first. The path is the keys and
-// indexes that lead to a node, and is valid only during the visit.
-func (n *Node) Walk(visit func(n *Node, path []string)) { n.walk(make([]string, 0, 32), visit) }
-
-func (n *Node) walk(path []string, visit func(*Node, []string)) {
-	visit(n, path)
-	for i := range n.Kids {
-		step := n.Kids[i].Key
-		if n.Kind == Array {
-			step = strconv.Itoa(i)
-		}
-		n.Kids[i].walk(append(path, step), visit)
+// Child returns the path of the i-th item of n, whose own path is given, in the
+// form requestBody.items[2].name.
+func (n Node) Child(path string, i int) string {
+	if n.Kind == Array {
+		return path + "[" + strconv.Itoa(i) + "]"
 	}
+	return Join(path, n.Items[i].Name)
+}
+
+// Join returns the path of a member.
+func Join(path, name string) string {
+	if name == "" {
+		name = `""`
+	}
+	if path == "" {
+		return name
+	}
+	return path + "." + name
 }

@@ -6,130 +6,150 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxNodes bounds the values in a document, and so the memory that it takes.
-const MaxNodes = 8_000_000
+// Limits on what Parse reads. Those on numbers leave room for any float64 and
+// keep the validator's exact arithmetic cheap.
+const (
+	MaxDepth        = 64
+	MaxValues       = 100_000
+	MaxNumberLength = 400
+	MaxExponent     = 400
+)
 
-// ErrTooManyNodes refuses a document of more than MaxNodes values.
-var ErrTooManyNodes = fmt.Errorf("the document has more than %d values", MaxNodes)
-
-// Parse reads one JSON value. The tree shares no memory with doc.
-func Parse(doc []byte) (*Node, error) {
-	p := parser{
-		dec:  jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		seen: map[string]string{},
-	}
-	root, err := p.value()
-	if err == nil {
-		if _, rest := p.dec.ReadToken(); !errors.Is(rest, io.EOF) {
-			err = errors.New("more text follows the JSON value")
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = io.ErrUnexpectedEOF
-	}
-	if err != nil {
-		offset := p.dec.InputOffset()
-		if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			offset, err = syntax.ByteOffset, syntax.Err
-		}
-		return nil, fmt.Errorf("line %d: %w", 1+bytes.Count(doc[:min(int(offset), len(doc))], []byte("\n")), err)
-	}
-	return &root, nil
+// Error says where JSON was refused and why, in words fit for a model.
+type Error struct {
+	Path   string // empty at the root
+	Reason string // reads on from the path
 }
+
+func (e *Error) Error() string { return strings.TrimSpace(e.Path + " " + e.Reason) }
 
 type parser struct {
-	dec     *jsontext.Decoder
-	seen    map[string]string // documents repeat their keys and descriptions
-	pending []Node            // the children of every open object and array
-	scratch []byte
-	count   int
+	decoder jsontext.Decoder
+	buffer  bytes.Buffer
+	data    []byte
+	pending []Node // items of the arrays and objects still open
+	values  int
 }
 
-func (p *parser) value() (Node, error) {
-	if p.count++; p.count > MaxNodes {
-		return Node{}, ErrTooManyNodes
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+// Parse reads one value that lies depth arrays and objects deep. A repeated
+// member is refused, since readers disagree about which one counts. The tree
+// refers to data.
+func Parse(data []byte, depth int) (Node, *Error) {
+	p := parsers.Get().(*parser)
+	p.data, p.values, p.buffer = data, 0, *bytes.NewBuffer(data)
+	p.decoder.Reset(&p.buffer) // it reads a bytes.Buffer in place
+	n, err := p.value(depth)
+	if err == nil && len(bytes.TrimLeft(data[p.decoder.InputOffset():], space)) > 0 {
+		err = &Error{Reason: "is not valid JSON: more follows the value"}
 	}
-	switch p.dec.PeekKind() {
-	case '{':
-		return p.container(Object, '}')
-	case '[':
-		return p.container(Array, ']')
+	if err == nil && len(data) <= 64<<10 { // a pooled parser keeps its input alive
+		parsers.Put(p)
 	}
-	raw, err := p.dec.ReadValue()
+	return n, err
+}
+
+const space = " \t\r\n"
+
+func (p *parser) value(depth int) (n Node, _ *Error) {
+	start := p.decoder.InputOffset()
+	token, err := p.decoder.ReadToken()
 	if err != nil {
-		return Node{}, err
+		return n, syntax(err)
 	}
-	switch raw.Kind() {
+	if p.values++; p.values > MaxValues {
+		return n, &Error{Reason: fmt.Sprintf("goes past the limit of %d values in a call", MaxValues)}
+	}
+	switch token.Kind() {
+	case 't', 'f':
+		n.Kind, n.Text = Boolean, strconv.FormatBool(token.Bool())
 	case '"':
-		p.scratch, _ = jsontext.AppendUnquote(p.scratch[:0], raw) // the error only says that bad UTF-8 was replaced
-		return Node{Kind: String, Text: p.intern(p.scratch)}, nil
+		n.Kind, n.Text = String, token.String()
 	case '0':
-		return Node{Kind: Number, Text: p.intern(raw)}, nil
-	case 'n':
-		return Node{Kind: Null}, nil
-	default:
-		return Node{Kind: Bool, Text: p.intern(raw)}, nil
+		if n.Kind, n.Text = Number, token.String(); !withinLimits(n.Text) {
+			return n, &Error{Reason: fmt.Sprintf("is a number past the limit of %d characters or an exponent of %d", MaxNumberLength, MaxExponent)}
+		}
+	case '[', '{':
+		if depth >= MaxDepth {
+			return n, &Error{Reason: fmt.Sprintf("is nested past the limit of %d levels", MaxDepth)}
+		}
+		if n.Kind = Array; token.Kind() == '{' {
+			n.Kind = Object
+		}
+		if err := p.items(&n, depth+1); err != nil {
+			return n, err
+		}
 	}
+	end := p.decoder.InputOffset()
+	n.source = bytes.TrimLeft(p.data[start:end:end], space+",:")
+	return n, nil
 }
 
-func (p *parser) container(kind Kind, end jsontext.Kind) (Node, error) {
-	if _, err := p.dec.ReadToken(); err != nil {
-		return Node{}, err
-	}
-	start := len(p.pending)
-	for p.dec.PeekKind() != end {
-		var key Node
-		var err error
-		if kind == Object {
-			p.count--
-			if key, err = p.value(); err != nil {
-				return Node{}, err
+func (p *parser) items(n *Node, depth int) *Error {
+	first := len(p.pending)
+	defer func() { p.pending = p.pending[:first] }()
+	for next := p.decoder.PeekKind(); next != ']' && next != '}'; next = p.decoder.PeekKind() {
+		var name string
+		if n.Kind == Object {
+			token, err := p.decoder.ReadToken()
+			if err != nil {
+				return syntax(err)
 			}
+			name = token.String()
 		}
-		kid, err := p.value()
+		item, err := p.value(depth)
+		item.Name = name
+		p.pending = append(p.pending, item)
 		if err != nil {
-			return Node{}, err
+			n.Items = p.pending[first:]
+			err.Path = Under(n.Child("", len(n.Items)-1), err.Path)
+			return err
 		}
-		kid.Key = key.Text
-		p.pending = append(p.pending, kid)
 	}
-	kids := slices.Clone(p.pending[start:])
-	p.pending = p.pending[:start]
-	if kind == Object {
-		kids = LastWins(kids)
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return syntax(err)
 	}
-	_, err := p.dec.ReadToken()
-	return Node{Kind: kind, Kids: kids}, err
+	n.Items = slices.Clone(p.pending[first:])
+	return nil
 }
 
-func (p *parser) intern(b []byte) string {
-	s, ok := p.seen[string(b)]
-	if !ok {
-		s = string(b)
-		p.seen[s] = s
+// Under returns a path that is relative to parent as a whole one.
+func Under(parent, path string) string {
+	if path == "" || path[0] == '[' {
+		return parent + path
 	}
-	return s
+	return Join(parent, path)
 }
 
-// LastWins leaves one member of each name, in the place of the first and with
-// the value of the last, as JSON parsers commonly do.
-func LastWins(members []Node) []Node {
-	if len(members) < 2 {
-		return members
-	}
-	at := make(map[string]int, len(members))
-	kept := members[:0]
-	for _, m := range members {
-		if i, ok := at[m.Key]; ok {
-			kept[i] = m
-			continue
+func syntax(err error) *Error {
+	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(e, jsontext.ErrDuplicateName) {
+			return &Error{Path: e.JSONPointer.LastToken(), Reason: "is given twice; give it once"}
 		}
-		at[m.Key] = len(kept)
-		kept = append(kept, m)
+		err = e.Err
 	}
-	return kept
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return &Error{Reason: "is not valid JSON: it ends too soon"}
+	}
+	return &Error{Reason: fmt.Sprintf("is not valid JSON: %v", err)}
+}
+
+func withinLimits(number string) bool {
+	if len(number) > MaxNumberLength {
+		return false
+	}
+	i := strings.IndexAny(number, "eE")
+	if i < 0 {
+		return true
+	}
+	exponent, err := strconv.Atoi(number[i+1:])
+	return err == nil && -MaxExponent <= exponent && exponent <= MaxExponent
 }

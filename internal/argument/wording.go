@@ -1,0 +1,138 @@
+package argument
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/mistake"
+	"github.com/portico/portico/internal/schema"
+)
+
+// reason reads on from the fault's path.
+func (f fault) reason(value any) string {
+	switch f.kind {
+	case unknownName:
+		return f.rule.unknown(f.at[len(f.at)-1], len(f.at) == 1)
+	case missingName:
+		if member := f.rule.members[f.at[len(f.at)-1]]; member != nil {
+			return "is required: expected " + member.expected()
+		}
+		return "is required"
+	}
+	reason := fmt.Sprintf("must be %s, but is %s", mistake.Clip(f.rule.expected(), 480), describe(value))
+	text, isText := value.(string)
+	switch trimmed := strings.TrimSpace(text); {
+	case len(f.at) == 1 && (value == nil || isText && text == ""):
+		reason += "; give a value, or leave it out if it is optional and none is meant"
+	case !f.rule.takes(schema.String) && (strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[")):
+		if _, err := jsontree.Parse([]byte(text), len(f.at)); err != nil {
+			reason += fmt.Sprintf(" (read as JSON, %s %s)", strconv.Quote(mistake.Clip(jsontree.Under(f.name(), err.Path), 60)), err.Reason)
+		}
+	}
+	return reason
+}
+
+func (f fault) name() string {
+	if len(f.at) == 0 {
+		return ""
+	}
+	return f.at[len(f.at)-1]
+}
+
+// expected says in words what r takes.
+func (r *rule) expected() string {
+	var options []string
+	for _, n := range r.enum {
+		options = append(options, mistake.Clip(string(n.AppendCompact(nil)), 80))
+	}
+	if len(options) == 1 {
+		return options[0]
+	} else if options != nil {
+		return "one of " + mistake.Series(options, 400)
+	}
+
+	for _, branch := range r.branches {
+		options = append(options, branch.expected())
+	}
+	if options == nil && r.Types == 0 {
+		options = []string{"a value"}
+	} else if options == nil {
+		for _, t := range jsonTypes {
+			if r.Types&t.is != 0 {
+				options = append(options, t.noun)
+			}
+		}
+	}
+	text := strings.Join(slices.Compact(options), " or ")
+	if limits := r.limits(); limits != nil {
+		text += " (" + strings.Join(limits, "; ") + ")"
+	}
+	return text
+}
+
+func (r *rule) limits() (limits []string) {
+	add := func(format, value string) {
+		if value != "" {
+			limits = append(limits, fmt.Sprintf(format, value))
+		}
+	}
+	count := func(unit string, least, most *int) {
+		if least != nil && *least > 0 {
+			add("%s", fmt.Sprintf("%s: at least %d", unit, *least))
+		}
+		if most != nil {
+			add("%s", fmt.Sprintf("%s: at most %d", unit, *most))
+		}
+	}
+	add("at least %s", string(r.Minimum))
+	add("above %s", string(r.ExclusiveMinimum))
+	add("at most %s", string(r.Maximum))
+	add("below %s", string(r.ExclusiveMaximum))
+	add("a multiple of %s", string(r.MultipleOf))
+	if r.Types&schema.String != 0 {
+		add("in %s format", r.Format)
+	}
+	add("matching %s", mistake.Clip(r.Pattern, 200))
+	count("characters", r.MinLength, r.MaxLength)
+	count("items", r.MinItems, r.MaxItems)
+	count("members", r.MinProperties, r.MaxProperties)
+	if r.UniqueItems {
+		limits = append(limits, "no item twice")
+	}
+	if r.items != nil && r.items.types != anyType {
+		add("each item %s", r.items.expected())
+	}
+	required := make([]string, len(r.Required))
+	for i, name := range r.Required {
+		if required[i] = name; r.members[name] != nil && len(r.members[name].enum) == 1 {
+			required[i] += " = " + r.members[name].expected()
+		}
+	}
+	add("with %s", mistake.Series(required, 200))
+	return limits
+}
+
+func describe(value any) string {
+	switch v := value.(type) {
+	case string:
+		if len(v) > 60 {
+			return fmt.Sprintf("%q (%d characters)", mistake.Clip(v, 40), utf8.RuneCountInString(v))
+		}
+		return "the string " + strconv.Quote(v)
+	case json.Number:
+		return "the number " + mistake.Clip(string(v), 60)
+	case []any:
+		return fmt.Sprintf("an array of length %d", len(v))
+	case map[string]any:
+		return fmt.Sprintf("an object of size %d", len(v))
+	case bool:
+		return strconv.FormatBool(v)
+	default:
+		return "null"
+	}
+}

@@ -1,0 +1,73 @@
+package request
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/tool"
+)
+
+const formType = "application/x-www-form-urlencoded"
+
+func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
+	mediaType := cmp.Or(p.MediaType, jsonType)
+	if !p.File && strings.Contains(mediaType, "*") {
+		if mediaType = jsonType; strings.HasPrefix(essence(p.MediaType), "text/") {
+			mediaType = "text/plain; charset=utf-8"
+		}
+	}
+	body := []byte(raw)
+	if p.File || !isJSON(mediaType) {
+		n, ok := c.parse(p, raw)
+		if !ok {
+			return
+		}
+		body, mediaType = c.encodeBody(p, n, mediaType)
+	}
+	if c.request.Body = body; body == nil {
+		c.request.Body = []byte{}
+	}
+	c.request.Header["Content-Type"] = []string{mediaType}
+}
+
+// encodeBody returns a body that is not JSON, and its type.
+func (c *call) encodeBody(p *tool.Param, n jsontree.Node, mediaType string) ([]byte, string) {
+	t := essence(mediaType)
+	switch isForm := t == formType || strings.HasPrefix(t, "multipart/"); {
+	case p.File:
+		return c.rawFile(p, n)
+	case isForm && n.Kind != jsontree.Object && (n.Kind != jsontree.String || t != formType):
+		c.refuse(p, p.Arg, "must be an object, with one member for each field of the form")
+	case n.IsScalar():
+		if isForm {
+			c.checkEncodedForm(p, n.Text)
+		}
+		return []byte(n.Text), mediaType
+	case t == formType:
+		f := form{call: c, param: p}
+		for i, member := range n.Items {
+			encoding, listed := p.Parts[member.Name]
+			if !listed {
+				encoding.Explode = true
+			}
+			c.checkName(p, n.Child(p.Arg, i), member.Name)
+			f.add(member.Name, n.Child(p.Arg, i), encoding, member)
+		}
+		return f.encoded, mediaType
+	case isForm:
+		return c.multipart(p, n, t)
+	case n.Kind == jsontree.Array && (strings.HasSuffix(t, "ndjson") || strings.HasSuffix(t, "jsonl")):
+		var lines []byte
+		for _, item := range n.Items {
+			lines = append(item.AppendCompact(lines), '\n')
+		}
+		return lines, mediaType
+	case n.Kind != jsontree.Null && (t == "text/plain" || strings.HasSuffix(t, "ndjson")):
+		return n.AppendCompact(nil), mediaType
+	default:
+		c.refuse(p, p.Arg, "must be a string that holds the "+t+" text")
+	}
+	return nil, mediaType
+}

@@ -1,0 +1,142 @@
+// Package request turns a tool's arguments into the HTTP request that a direct
+// client of the API would send.
+package request
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/mistake"
+	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/tool"
+)
+
+// Request is what to send to the API. Its receiver may change URL and Header.
+type Request struct {
+	Method string
+	URL    *url.URL    // Path and RawQuery only
+	Header http.Header // with Accept, and Content-Type if there is a body
+	Body   []byte      // nil if there is none; may refer to an argument
+}
+
+// Builder builds the requests of one API tool. It is safe for concurrent use.
+type Builder struct {
+	tool   *tool.Tool
+	method string
+	write  bool
+	accept string
+	guard  *route.Guard
+	path   []*tool.Param // one for each wildcard
+}
+
+// New returns the builder of t. routes, which may be nil, holds the routes that
+// a path value must not reach.
+func New(t *tool.Tool, routes *route.Table) (*Builder, error) {
+	pattern, err := route.Parse(t.Path)
+	if err != nil {
+		return nil, err
+	}
+	b := &Builder{tool: t, method: strings.ToUpper(t.Method), accept: accept(t.Output)}
+	b.write = !t.Hints.ReadOnly && b.method != http.MethodGet && b.method != http.MethodHead
+	b.guard = routes.Guard(b.method, pattern)
+
+	var errs []error
+	for _, w := range pattern.Wildcards() {
+		i := slices.IndexFunc(t.Params, func(p tool.Param) bool { return p.In == tool.InPath && p.Name == w.Name })
+		if i < 0 {
+			errs = append(errs, fmt.Errorf("wildcard %q of %s has no path parameter; add one", w.Name, t.Path))
+			continue
+		}
+		b.path = append(b.path, &t.Params[i])
+	}
+	for i := range t.Params {
+		p := &t.Params[i]
+		if p.In == tool.InPath && !slices.Contains(b.path, p) {
+			errs = append(errs, fmt.Errorf("path parameter %q is no wildcard of %s; remove it", p.Name, t.Path))
+		}
+		if allowed := styles[p.In]; p.Style != "" && allowed != nil && !slices.Contains(allowed, p.Style) {
+			errs = append(errs, fmt.Errorf("%s parameter %q cannot have style %s; use one of %v", p.In, p.Name, p.Style, allowed))
+		}
+	}
+	if errs != nil {
+		return nil, errors.Join(errs...)
+	}
+	return b, nil
+}
+
+// A call is one request being built.
+type call struct {
+	*Builder
+	request  Request
+	url      url.URL
+	mistakes mistake.List
+}
+
+// Build returns the request for values, which are keyed by Param.Arg. Other keys
+// are ignored. The error is fit for the model, and names every wrong argument.
+func (b *Builder) Build(values map[string]json.RawMessage) (*Request, error) {
+	c := &call{Builder: b}
+	c.request = Request{Method: b.method, URL: &c.url, Header: http.Header{"Accept": {b.accept}}}
+	c.setPath(values)
+	var query []byte
+	for i := range b.tool.Params {
+		p := &b.tool.Params[i]
+		raw := values[p.Arg]
+		switch {
+		case raw == nil || p.In == tool.InPath:
+		case p.In == tool.InBody:
+			c.setBody(p, raw)
+		default:
+			n, ok := c.parse(p, raw)
+			if ok && p.In == tool.InQuery {
+				query = c.appendQuery(query, p, n)
+			} else if ok && p.In == tool.InHeader {
+				c.setHeader(p, n)
+			}
+		}
+	}
+	if err := c.mistakes.Err(); err != nil {
+		return nil, err
+	}
+	c.url.RawQuery = string(query)
+	return &c.request, nil
+}
+
+func (c *call) parse(p *tool.Param, raw json.RawMessage) (jsontree.Node, bool) {
+	n, err := jsontree.Parse(raw, 0)
+	if err != nil {
+		c.refuse(p, jsontree.Under(p.Arg, err.Path), err.Reason)
+	}
+	return n, err == nil
+}
+
+func (c *call) refuse(p *tool.Param, path, reason string) {
+	c.mistakes.Addf(p.Arg, path, "%s", reason)
+}
+
+// FuncInput returns the object for t.Func: values, keyed by Param.Name.
+func FuncInput(t *tool.Tool, values map[string]json.RawMessage) json.RawMessage {
+	size := len("{}")
+	for name, raw := range values {
+		size += len(name) + len(raw) + len(`"":,`)
+	}
+	input := append(make([]byte, 0, size), '{')
+	for i := range t.Params {
+		p := &t.Params[i]
+		if raw := values[p.Arg]; raw != nil {
+			if len(input) > 1 {
+				input = append(input, ',')
+			}
+			input = append(jsontree.AppendString(input, cmp.Or(p.Name, p.Arg)), ':')
+			input = append(input, raw...)
+		}
+	}
+	return append(input, '}')
+}

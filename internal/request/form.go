@@ -1,0 +1,125 @@
+package request
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/tool"
+)
+
+// A form collects the fields of a query or a form body.
+type form struct {
+	*call
+	param   *tool.Param
+	encoded []byte
+}
+
+func (c *call) appendQuery(query []byte, p *tool.Param, n jsontree.Node) []byte {
+	f := form{c, p, query}
+	f.add(p.Name, p.Arg, p.Encoding, n)
+	return f.encoded
+}
+
+// add writes n, which the model knows by path, under name.
+func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
+	switch {
+	case isJSON(e.MediaType):
+		f.field(name, string(n.AppendCompact(nil)))
+	case n.IsScalar():
+		f.field(name, n.Text)
+	case isBlank(n) && (f.param.In != tool.InBody || n.Kind != jsontree.Array || e.Explode || e.Style == tool.DeepObject):
+		f.omit(f.param, path, n) // but tags= in a body is an empty list
+	case e.Style == tool.DeepObject:
+		for i, item := range n.Items {
+			key := item.Name
+			if n.Kind == jsontree.Array {
+				key = strconv.Itoa(i)
+			} else if key == "" || strings.ContainsAny(key, "[]") {
+				f.refuse(f.param, n.Child(path, i), "must have a name, with no square bracket in it; nest objects instead")
+			}
+			f.add(name+"["+key+"]", n.Child(path, i), e, item)
+		}
+	case !e.Explode:
+		f.joined(name, path, delimiter(e.Style), n)
+	case n.Kind == jsontree.Array:
+		for _, word := range f.flatten(f.param, path, n, "") {
+			f.field(name, word)
+		}
+	default:
+		for i, member := range n.Items {
+			f.checkName(f.param, n.Child(path, i), member.Name)
+			if member.Kind == jsontree.Object {
+				f.field(member.Name, text(member))
+			} else {
+				f.add(member.Name, n.Child(path, i), e, member)
+			}
+		}
+	}
+}
+
+// joined writes a list as one field. A comma within an item is escaped, as
+// OpenAPI has it, but most servers unescape before they split: so on a write,
+// and with any other delimiter, such an item is refused.
+func (f *form) joined(name, path, delimiter string, n jsontree.Node) {
+	reserved, between := delimiter, escape(delimiter)
+	if delimiter == "," {
+		if between = ","; !f.write {
+			reserved = ""
+		}
+	}
+	f.field(name, "")
+	for i, word := range f.flatten(f.param, path, n, reserved) {
+		if i > 0 {
+			f.encoded = append(f.encoded, between...)
+		}
+		f.encoded = append(f.encoded, escape(word)...)
+	}
+}
+
+func (f *form) field(name, value string) {
+	if f.encoded == nil {
+		f.encoded = make([]byte, 0, 64)
+	} else {
+		f.encoded = append(f.encoded, '&')
+	}
+	f.encoded = append(append(f.encoded, escape(name)...), '=')
+	f.encoded = append(f.encoded, escape(value)...)
+}
+
+// escape writes a space as %20, which unlike + every server reads as a space.
+func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
+
+// checkName refuses a field, named by the model, that the API would take for
+// another parameter, whose schema or fixed value it would get round. Form
+// fields count too: Request.FormValue prefers them to the query.
+func (c *call) checkName(p *tool.Param, path, name string) {
+	stem, _, _ := strings.Cut(name, "[")
+	for i := range c.tool.Params {
+		other := &c.tool.Params[i]
+		if other == p || other.In != tool.InQuery || p.In == tool.InBody && other.Fixed == nil {
+			continue
+		}
+		if strings.EqualFold(other.Name, name) || strings.EqualFold(strings.TrimSuffix(other.Name, "[]"), stem) {
+			c.refuse(p, path, "has the name of another parameter of this tool, so it cannot be set here")
+			return
+		}
+	}
+	if strings.EqualFold(name, "_method") && p.Schema != nil && p.Schema.Property(name) == nil {
+		c.refuse(p, path, "cannot be set, since many servers let it replace the request's method")
+	}
+}
+
+// checkEncodedForm checks the names in a form that the model encoded itself.
+func (c *call) checkEncodedForm(p *tool.Param, encoded string) {
+	fields, err := url.ParseQuery(encoded)
+	if err != nil {
+		c.refuse(p, p.Arg, "must be a URL-encoded form, such as a=1&b=2")
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		c.checkName(p, jsontree.Join(p.Arg, name), name)
+	}
+}
