@@ -75,11 +75,12 @@ func (c *Catalog) Resolve() (*Set, error) {
 	set := &Set{Routes: slices.Concat(c.routes, c.listed)}
 	problems := slices.Clone(c.problems)
 	walker := goschema.New(c.schemas)
+	listed, known := newRouteList(c.listed), newRouteList(set.Routes)
 	for _, source := range c.tools {
 		t, err := source(walker)
-		problems = append(problems, within(t.label(), err, walker.Err(), Check(t)))
+		problems = append(problems, within(t.label(), err, walker.Err(), Check(t), listed.check(t)))
 		set.Tools = append(set.Tools, t)
-		if t.Func == nil {
+		if t.Func == nil && !known.covers(t) {
 			set.Routes = append(set.Routes, Route{Method: t.Method, Path: t.Path})
 		}
 	}

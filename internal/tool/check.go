@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/portico/portico/internal/route"
 )
 
 // MaxDescription is the longest description, in bytes, that every host shows whole.
@@ -67,8 +69,21 @@ func CheckRequest(t *Tool) error {
 	if !methodName.MatchString(t.Method) {
 		p.Addf(`the pattern has no upper-case method; write it as "GET %s"`, t.Path)
 	}
+	pattern, err := route.Parse(t.Path)
+	if err != nil {
+		p.Addf("the path %q is invalid: %w", t.Path, err)
+		return p.Err()
+	}
+	wildcards := pattern.Wildcards()
+	for _, w := range wildcards {
+		if !slices.ContainsFunc(t.Params, func(a Param) bool { return a.In == InPath && a.Name == w.Name }) {
+			p.Addf("the wildcard %q in %s has no field; add one to Input with the tag path:%q", w.Name, t.Path, w.Name)
+		}
+	}
 	for _, a := range t.Params {
 		switch {
+		case a.In == InPath && !slices.ContainsFunc(wildcards, func(w route.Wildcard) bool { return w.Name == a.Name }):
+			p.Addf("the path field %q has no wildcard in %s; add {%s} to the pattern, or remove the field", a.Name, t.Path, a.Name)
 		case a.In == InBody && (t.Method == http.MethodGet || t.Method == http.MethodHead):
 			p.Addf("a %s request has no body; use query fields, or POST with the ReadOnly hint", t.Method)
 		case a.In == InHeader && IsCredentialHeader(a.Name):

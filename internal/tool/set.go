@@ -1,6 +1,10 @@
 package tool
 
-import "context"
+import (
+	"context"
+
+	"github.com/portico/portico/internal/route"
+)
 
 // Set is all that a catalogue holds, checked and in a stable order.
 type Set struct {
@@ -11,10 +15,7 @@ type Set struct {
 }
 
 // Route is a method and a path template. An empty method matches any.
-type Route struct {
-	Method string
-	Path   string
-}
+type Route = route.Route
 
 // Prompt is a hand-written prompt.
 type Prompt struct {
