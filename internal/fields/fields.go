@@ -1,0 +1,137 @@
+// Package fields narrows a JSON document to chosen dotted paths.
+package fields
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/jsonscan"
+)
+
+// node is one step of one or more paths.
+type node struct {
+	children map[string]*node
+	whole    bool // a path ends here
+	found    bool // the document has this member somewhere
+	// searched says that there was something here to look inside. An empty list
+	// or a null says nothing about whether the paths below it are right.
+	searched bool
+
+	wantKeys bool
+	keys     []string
+	moreKeys bool
+}
+
+// Select returns what the paths name in doc, which is a scanned document's
+// JSON, and the paths that match nothing. Paths pass through arrays, which keep
+// their length. Members keep their order and values their text.
+func Select(doc []byte, paths []string) ([]byte, []Miss) {
+	root := &node{found: true}
+	for _, path := range paths {
+		root.add(path)
+	}
+	out, _ := root.copy(nil, doc, 0)
+	return out, root.misses(doc, paths)
+}
+
+func (n *node) add(path string) {
+	for _, step := range steps(path) {
+		child := n.children[step]
+		if child == nil {
+			if n.children == nil {
+				n.children = map[string]*node{}
+			}
+			child = &node{}
+			n.children[step] = child
+		}
+		n = child
+	}
+	n.whole = true
+}
+
+// steps splits a path. What lies deeper than any document stays in one piece.
+func steps(path string) []string {
+	return strings.SplitN(path, ".", jsonscan.MaxDepth+1)
+}
+
+// find returns the node for a member, or nil. A name with dots of its own, such
+// as @odata.count, spans several nodes.
+func (n *node) find(name []byte) *node {
+	if bytes.IndexByte(name, '.') < 0 {
+		return n.children[string(name)]
+	}
+	if n.lookUp(name, false) == nil {
+		return nil
+	}
+	return n.lookUp(name, true)
+}
+
+func (n *node) lookUp(name []byte, mark bool) *node {
+	for step := range bytes.SplitSeq(name, []byte(".")) {
+		if n = n.children[string(step)]; n == nil {
+			return nil
+		}
+		n.found = n.found || mark
+	}
+	return n
+}
+
+// copy appends the wanted parts of the value at i, and returns the offset after it.
+func (n *node) copy(out, doc []byte, i int) ([]byte, int) {
+	if n.whole || doc[i] != '{' && doc[i] != '[' {
+		n.searched = n.searched || !n.whole && doc[i] != 'n'
+		end := jsonscan.Skip(doc, i)
+		return append(grow(out, end-i), doc[i:end]...), end
+	}
+	if doc[i] == '{' {
+		return n.copyObject(out, doc, i)
+	}
+	out = append(out, '[')
+	for i++; doc[i] != ']'; {
+		if doc[i] == ',' {
+			out = append(out, ',')
+			i++
+		}
+		out, i = n.copy(out, doc, i)
+	}
+	return append(out, ']'), i + 1
+}
+
+func (n *node) copyObject(out, doc []byte, i int) ([]byte, int) {
+	n.searched = true
+	out = append(out, '{')
+	empty := len(out)
+	for i++; doc[i] != '}'; {
+		if doc[i] == ',' {
+			i++
+		}
+		colon := jsonscan.Skip(doc, i)
+		name := jsonscan.Unquote(doc[i:colon])
+		if n.wantKeys {
+			n.addKey(name)
+		}
+		child := n.find(name)
+		if child == nil {
+			i = jsonscan.Skip(doc, colon+1)
+			continue
+		}
+		child.found = true
+		out = grow(out, colon-i+2)
+		if len(out) > empty {
+			out = append(out, ',')
+		}
+		out, i = child.copy(append(out, doc[i:colon+1]...), doc, colon+1)
+	}
+	return append(out, '}'), i + 1
+}
+
+// grow doubles, where append would add a quarter and so allocate five times a
+// large result in all.
+func grow(out []byte, n int) []byte {
+	const punctuation = 16
+	if cap(out)-len(out) >= n+punctuation {
+		return out
+	}
+	return slices.Grow(out, max(cap(out), n+punctuation, 512))
+}

@@ -1,0 +1,56 @@
+package fields
+
+import "strings"
+
+// MaxKeys is the most keys that a Miss lists.
+const MaxKeys = 60
+
+// Miss is a path that matches nothing.
+type Miss struct {
+	Path     string
+	Under    string   // the part of Path that does match; empty if none
+	Keys     []string // that exist there, in the document's order
+	MoreKeys bool     // there are more than MaxKeys
+}
+
+// misses runs on the root after copy. Keys are collected by a second walk, so
+// that a call whose paths are right does not pay for them.
+func (n *node) misses(doc []byte, paths []string) []Miss {
+	var misses []Miss
+	var parents []*node
+	for _, path := range paths {
+		parent, steps := n, steps(path)
+		for depth, step := range steps {
+			child := parent.children[step]
+			if !child.found {
+				if parent.searched {
+					parent.wantKeys = true
+					parents = append(parents, parent)
+					misses = append(misses, Miss{Path: path, Under: strings.Join(steps[:depth], ".")})
+				}
+				break
+			}
+			parent = child
+		}
+	}
+	if len(misses) > 0 {
+		n.copy(nil, doc, 0)
+	}
+	for i, parent := range parents {
+		misses[i].Keys, misses[i].MoreKeys = parent.keys, parent.moreKeys
+	}
+	return misses
+}
+
+func (n *node) addKey(name []byte) {
+	for _, key := range n.keys {
+		if key == string(name) {
+			return
+		}
+	}
+	if len(n.keys) == MaxKeys {
+		n.moreKeys, n.wantKeys = true, false
+		return
+	}
+	n.keys = append(n.keys, string(name))
+}

@@ -1,0 +1,95 @@
+package result
+
+import (
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+const (
+	fieldsArg = "fields"
+	maxFields = 200
+)
+
+var (
+	offsetSchema = &schema.Schema{
+		Types:       schema.Integer,
+		Minimum:     "0",
+		Description: "Continues a result that was cut: pass its _info.nextOffset, with the other arguments unchanged.",
+	}
+	fieldsSchema = &schema.Schema{
+		Types:       schema.Array,
+		Items:       &schema.Schema{Types: schema.String},
+		MaxItems:    new(maxFields),
+		Description: `Returns only these keys, as dotted paths that pass through lists: ["id","owner.name"]. Include any paging keys that you need.`,
+	}
+)
+
+// Arguments returns the arguments that the shaper reads itself. They are never
+// sent to the API.
+func (s *Shaper) Arguments() []schema.Property {
+	var args []schema.Property
+	if s.offsetArg != "" {
+		args = append(args, schema.Property{Name: s.offsetArg, Schema: offsetSchema})
+	}
+	if s.hasFields {
+		args = append(args, schema.Property{Name: fieldsArg, Schema: fieldsSchema})
+	}
+	return args
+}
+
+func (s *Shaper) chooseArguments(c *schema.Cleaner) {
+	t := s.tool
+	if !s.read || t.Method == http.MethodHead {
+		return
+	}
+	taken := func(name string) bool {
+		return slices.ContainsFunc(t.Params, func(p tool.Param) bool { return strings.EqualFold(p.Arg, name) })
+	}
+	returnsJSON := s.declared.json || s.declared.anything
+	s.hasFields = returnsJSON && !taken(fieldsArg)
+	if s.declared.text || returnsJSON && mayHoldList(c, t.Output.Schema, map[*schema.Schema]bool{}) {
+		for s.offsetArg = "offset"; taken(s.offsetArg); {
+			s.offsetArg = "_" + s.offsetArg
+		}
+	}
+}
+
+// mayHoldList reports whether a reply can be an array, or an object with one
+// directly on it. It reads the declared schema, since the advertised one may
+// have lost members to its size limit.
+func mayHoldList(c *schema.Cleaner, s *schema.Schema, seen map[*schema.Schema]bool) bool {
+	if s == nil {
+		return true
+	}
+	if seen[s] {
+		return false
+	}
+	seen[s] = true
+	mayBeList := func(s *schema.Schema) bool {
+		types := c.Flat(s).Types
+		return types == 0 || types&schema.Array != 0
+	}
+	f := c.Flat(s)
+	freeForm := f.Types&schema.Object != 0 && len(f.Properties)+len(f.AnyOf) == 0 && f.AdditionalProperties == nil && !f.Closed
+	return freeForm || mayBeList(s) ||
+		f.AdditionalProperties != nil && mayBeList(f.AdditionalProperties) ||
+		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return mayBeList(p.Schema) }) ||
+		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayHoldList(c, choice, seen) })
+}
+
+// offset returns the call's offset. The binder has checked that it is a whole
+// number, but not how large.
+func (c *call) offset() int {
+	raw := c.args[c.offsetArg]
+	if c.offsetArg == "" || raw == nil {
+		return 0
+	}
+	n, _ := strconv.ParseFloat(string(raw), 64) // ±Inf when out of range
+	return int(min(max(n, 0), math.MaxInt32))
+}

@@ -1,0 +1,77 @@
+package result
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+// Failure is a way in which a call ends without a reply.
+type Failure int
+
+// The failures.
+const (
+	TimedOut Failure = iota + 1
+	Panicked
+	TooLarge // the reply passed MaxReplyBytes
+	Cancelled
+	FuncError // any other error, whose text the model may not see
+)
+
+const mayHaveApplied = " The change may have been applied: check before repeating the call."
+
+// Failed answers a call that has no reply. status is what the handler had
+// written, or 0. The caller knows the cause, so Log is nil.
+func (s *Shaper) Failed(f Failure, status int) Result {
+	switch f {
+	case TimedOut:
+		return s.fail("The call timed out before the API finished.", nil)
+	case Cancelled:
+		return s.fail("The call was cancelled, or the connection lost, before the API finished.", nil)
+	case TooLarge:
+		if status/100 == 4 {
+			return errorResult(Refused, refusedWith(status)+".", nil)
+		}
+		// Only here does the status count. A handler that panics or hangs after a
+		// 2xx may yet have rolled its transaction back.
+		if successful(status) {
+			c := call{Shaper: s, status: status}
+			return c.unusable(unreadable(errTooLarge, s.read), nil)
+		}
+		return s.fail(unreadable(errTooLarge, s.read), nil)
+	}
+	return s.fail("The tool failed. The server has logged the details.", nil)
+}
+
+// FuncFailed answers a call whose function returned err. The model sees only a
+// *tool.VisibleError, which is a refusal unless it came from Open and says that
+// the API failed.
+func (s *Shaper) FuncFailed(err error) Result {
+	visible, ok := errors.AsType[*tool.VisibleError](err)
+	if !ok {
+		r := s.Failed(FuncError, 0)
+		r.Log = err
+		return r
+	}
+	message := strings.ToValidUTF8(clip(visible.Message, s.maxChars), "\uFFFD")
+	// The function may have wrapped Open's error in a message of its own.
+	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
+		switch {
+		case v.Status == http.StatusUnauthorized:
+			return errorResult(Refused, message, v.Err)
+		case v.Status != 0 && v.Status/100 != 4:
+			return s.fail(message, v.Err)
+		}
+	}
+	return errorResult(Refused, message, nil)
+}
+
+// fail is an error after which nobody knows what the API did.
+func (s *Shaper) fail(message string, log error) Result {
+	if s.read {
+		return errorResult(Failed, message, log)
+	}
+	return errorResult(Unknown, message+mayHaveApplied, log)
+}

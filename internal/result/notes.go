@@ -1,0 +1,113 @@
+package result
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/portico/portico/internal/fields"
+	"github.com/portico/portico/internal/jsonscan"
+	"github.com/portico/portico/internal/page"
+)
+
+// maxNamedLists keeps the note short for a map of lists.
+const maxNamedLists = 12
+
+// describe returns the call's info with what there is to say of p. over says
+// that p is past the cap even though it is as short as it can be.
+func (c *call) describe(p page.Page, offset int, over bool) info {
+	in := c.info
+	switch {
+	case offset > 0 && offset >= p.Total:
+		in.add(c.pastEnd(offset, p.Total, "items"))
+	case len(p.Parts) > 0:
+		in.add("Showing " + shares(p.Parts) + ".")
+		c.continuation(&in, offset, p.Next, c.hasFields && !over)
+	}
+	if over {
+		in.add(fmt.Sprintf("A single record is over the limit of %d characters, and is returned whole.%s", c.maxChars, c.askForLess()))
+	}
+	return in
+}
+
+func shares(parts []page.Part) string {
+	var each []string
+	for _, part := range parts[:min(len(parts), maxNamedLists)] {
+		text := share(part.Skipped, part.Kept, part.List.Items, "items")
+		if part.List.Key != nil {
+			text += fmt.Sprintf(" in %q", clip(string(jsonscan.Unquote(part.List.Key)), maxNameChars))
+		}
+		switch {
+		case part.Skipped == part.List.Items:
+			text += " (they came at lower offsets)"
+		case part.Kept == 0:
+			text += " (they come later)"
+		}
+		each = append(each, text)
+	}
+	if more := len(parts) - len(each); more > 0 {
+		each = append(each, fmt.Sprintf("and none of %d more lists", more))
+	}
+	return strings.Join(each, "; ")
+}
+
+func share(skipped, kept, total int, unit string) string {
+	text := fmt.Sprintf("%d of %d %s", kept, total, unit)
+	if skipped > 0 && kept > 0 {
+		text += fmt.Sprintf(" (%d to %d)", skipped+1, skipped+kept)
+	}
+	return text
+}
+
+// continuation says how to go on from a result that holds part of a reply.
+func (c *call) continuation(in *info, offset, next int, suggestFields bool) {
+	switch {
+	case next == 0 && offset > 0:
+		in.add(fmt.Sprintf("That is the end of this reply. If the API has a next page, ask for it without %s.", c.offsetArg))
+	case next == 0:
+	case !c.read:
+		in.add("The call succeeded; do not repeat it to see the rest.")
+	case c.offsetArg == "":
+		in.withholdLink()
+		in.add("The rest does not fit. Narrow the request before moving to any next page." + c.askForLess())
+	default:
+		in.withholdLink()
+		in.nextOffset = next
+		in.add(fmt.Sprintf("For the rest, repeat this call with %s=%d (nextOffset) before moving to any next page.", c.offsetArg, next))
+		if suggestFields {
+			in.add("With fields, more items fit.")
+		}
+	}
+}
+
+func (c *call) pastEnd(offset, total int, unit string) string {
+	return fmt.Sprintf("%s=%d is past the end: this reply has %d %s in total.", c.offsetArg, offset, total, unit)
+}
+
+func (c *call) askForLess() string {
+	if !c.hasFields {
+		return ""
+	}
+	return " Use fields to ask for only the keys that you need."
+}
+
+// tooLong explains why a record of size characters is not returned.
+func (c *call) tooLong(size int, p page.Page, layout page.Layout) string {
+	why := fmt.Sprintf("A single record of %d characters is more than %d times the limit of %d.%s", size, overshoot, c.maxChars, c.askForLess())
+	if c.hasFields {
+		why += keysOf(p)
+	}
+	if c.offsetArg != "" && p.Next > 0 && layout.Fixed <= c.maxChars {
+		why += fmt.Sprintf(" To skip it, repeat this call with %s=%d.", c.offsetArg, p.Next)
+	}
+	return why
+}
+
+// keysOf tells a model that has seen no record what it can ask for.
+func keysOf(p page.Page) string {
+	// A path that is not UTF-8 matches nothing, and a miss lists the keys.
+	_, misses := fields.Select(p.AppendJSON(make([]byte, 0, p.Size())), []string{"\xff"})
+	if len(misses) == 0 || len(misses[0].Keys) == 0 {
+		return ""
+	}
+	return " " + listKeys(misses[0])
+}

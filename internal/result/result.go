@@ -1,0 +1,67 @@
+// Package result turns an API's reply into a tool result that fits a model's
+// context, keeps to the tool's output schema and is truthful about a write.
+package result
+
+// Limits on a reply.
+const (
+	// DefaultMaxChars caps a result when neither the server nor the tool does.
+	DefaultMaxChars = 40_000
+	// MaxReplyBytes is the largest reply, before and after decompression.
+	MaxReplyBytes = 32 << 20
+	// MaxBinaryBytes is the largest image, sound or other file.
+	MaxBinaryBytes = 5 << 20
+	// overshoot is how many times the cap a record that cannot be cut may be.
+	overshoot = 5
+)
+
+// Result is the answer to a tool call.
+type Result struct {
+	// Structured is a compact JSON object in valid UTF-8, or nil. If set it is
+	// also the first text block, which Blocks does not repeat. It may alias the
+	// reply's body.
+	Structured []byte
+	Blocks     []Block
+	IsError    bool
+	Outcome    Outcome
+	// Log is for the host's log only. A success may have one too.
+	Log error
+}
+
+// Block is one piece of content.
+type Block struct {
+	Kind      Kind
+	Text      string // of Text; valid UTF-8
+	MediaType string // of the other kinds
+	Data      []byte // of the other kinds; may alias the reply's body
+}
+
+// Kind is a type of content.
+type Kind int
+
+// The kinds of content.
+const (
+	Text Kind = iota
+	Image
+	Audio
+	Resource
+)
+
+// Outcome is what became of a call.
+type Outcome int
+
+// The outcomes.
+const (
+	OK      Outcome = iota
+	Refused         // nothing changed
+	Failed          // a read that failed
+	Unknown         // a write that may have been applied
+)
+
+// String returns "ok", "refused", "failed" or "unknown".
+func (o Outcome) String() string {
+	return [...]string{OK: "ok", Refused: "refused", Failed: "failed", Unknown: "unknown"}[o]
+}
+
+func errorResult(outcome Outcome, message string, log error) Result {
+	return Result{Blocks: []Block{{Text: message}}, IsError: true, Outcome: outcome, Log: log}
+}

@@ -1,0 +1,113 @@
+package result
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// Shaper shapes one tool's replies. It is safe for concurrent use.
+type Shaper struct {
+	tool     *tool.Tool
+	read     bool
+	maxChars int
+	declared declared
+
+	output *schema.Schema // as advertised, or nil
+	body   *schema.Schema // the part of output that a reply is held to
+	// wrapped says that output has the reply under resultKey.
+	wrapped bool
+	// spareKey is a member that output says nothing of, for a reply that does not
+	// keep to it.
+	spareKey string
+
+	offsetArg string // empty if the tool has none
+	hasFields bool
+}
+
+// New returns the shaper for t. maxChars is the server's cap, or 0 for the
+// default; the tool's own cap overrides it.
+func New(t *tool.Tool, c *schema.Cleaner, maxChars int) *Shaper {
+	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars, declared: declaredBy(t)}
+	for _, limit := range []int{maxChars, t.MaxResultChars} {
+		if limit > 0 {
+			// No reply is longer, and arithmetic on the cap must not overflow.
+			s.maxChars = min(limit, 4*MaxReplyBytes)
+		}
+	}
+	s.describeOutput(c)
+	s.chooseArguments(c)
+	return s
+}
+
+// call is the shaping of one reply.
+type call struct {
+	*Shaper
+	status int
+	args   map[string]json.RawMessage
+	info   info
+	log    error
+}
+
+// Shape answers a call from its reply, whatever the status. args are the bound
+// arguments, and notes are passed on to the model.
+func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]json.RawMessage, notes []string) Result {
+	unchanged := reply.Status == http.StatusNotModified && s.read
+	if !successful(reply.Status) && !unchanged {
+		return s.unsuccessful(reply)
+	}
+	c := call{Shaper: s, status: reply.Status, args: args, info: info{notes: slices.Clip(notes)}}
+	c.info.readHeaders(reply.Header)
+	if unchanged {
+		return c.notice("Not modified (304): the copy that you have is current.")
+	}
+	if reply.Status == http.StatusNoContent || reply.Status == http.StatusResetContent || s.tool.Method == http.MethodHead {
+		return c.empty(false)
+	}
+	body, err := decompress(reply, MaxReplyBytes)
+	if err != nil {
+		return c.unusable(unreadable(err, s.read), err)
+	}
+	return c.content(ctx, reply.Header, body)
+}
+
+func successful(status int) bool { return status/100 == 2 }
+
+// empty answers a reply with no body. An empty text is a text like any other.
+func (c *call) empty(isText bool) Result {
+	declared := c.tool.Output.NoContent || c.tool.Method == http.MethodHead || isText && c.declared.text
+	if c.read && !declared {
+		return c.fail(fmt.Sprintf("The API answered %s with no content, which this tool does not expect. What was asked for may not exist.", statusText(c.status)), nil)
+	}
+	return c.notice(fmt.Sprintf("The call succeeded (%s) and returned no content.", statusText(c.status)))
+}
+
+// notice is a success with no data. It keeps to every output schema, since those
+// require nothing.
+func (c *call) notice(note string) Result {
+	c.info.add(note)
+	return c.structured(c.info.object())
+}
+
+// unusable answers a 2xx whose body cannot be passed on. A write has been
+// applied all the same, and an error would make the model repeat it.
+func (c *call) unusable(why string, log error) Result {
+	if c.read {
+		return c.fail(why, log)
+	}
+	c.log = log
+	return c.notice(fmt.Sprintf("The call succeeded (%s); do not repeat it. Its reply is left out. %s", statusText(c.status), why))
+}
+
+func (c *call) structured(object []byte) Result {
+	r := Result{Structured: object, Log: c.log}
+	if note := c.info.note(); note != "" {
+		r.Blocks = []Block{{Text: note}}
+	}
+	return r
+}

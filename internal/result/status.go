@@ -1,0 +1,132 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/portico/portico/internal/jsonscan"
+	"github.com/portico/portico/internal/refusal"
+	"github.com/portico/portico/internal/tool"
+)
+
+const (
+	maxErrorBodyBytes = 1 << 20 // that are read
+	maxReasonChars    = 2000    // that the model sees or the log gets
+)
+
+var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, which is likely a set-up fault: " +
+	"give the API's authentication a branch that accepts the identity from caller.FromContext, " +
+	"or wrap the authenticator in caller.Forward so that its credential is passed on, " +
+	"or set mcpapi.Config.Delegate to add a credential that the API accepts")
+
+// Open returns a 2xx reply with its body decompressed. For any other reply the
+// error is a *tool.VisibleError, whose Err is for the log.
+func Open(reply *tool.Reply) (*tool.Reply, error) {
+	if !successful(reply.Status) {
+		return nil, explain(reply, true)
+	}
+	body, err := decompress(reply, MaxReplyBytes)
+	if err != nil {
+		message := fmt.Sprintf("The API answered %s. %s", statusText(reply.Status), unreadable(err, false))
+		return nil, &tool.VisibleError{Message: message, Status: reply.Status, Err: err}
+	}
+	if reply.Header.Get("Content-Encoding") == "" {
+		return reply, nil
+	}
+	header := reply.Header.Clone()
+	header.Del("Content-Encoding")
+	header.Del("Content-Length")
+	if header.Get("Content-Type") == sniffedGzip {
+		header.Del("Content-Type")
+	}
+	return &tool.Reply{Status: reply.Status, Header: header, Body: body}, nil
+}
+
+// Fault returns what the host's log should get for a reply's status: a 5xx body,
+// or the fix for a 401. Otherwise it returns nil.
+func Fault(reply *tool.Reply) error {
+	switch class := reply.Status / 100; {
+	case reply.Status == http.StatusUnauthorized:
+		return errInner401
+	case class < 2 || class > 4:
+		return fmt.Errorf("the API answered %d: %q", reply.Status, clip(string(errorBody(reply)), maxReasonChars))
+	}
+	return nil
+}
+
+func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
+	// A conflict may answer with the very record that a rewrite would redact.
+	why := explain(reply, s.tool.Rewrite == nil)
+	r := errorResult(Refused, why.Message, why.Err)
+	if reply.Status/100 != 4 {
+		r = s.fail(why.Message, why.Err)
+	}
+	var in info
+	in.readHeaders(reply.Header)
+	r.Blocks = append(r.Blocks, in.blocks()...)
+	return r
+}
+
+// explain words a reply that is no success. With data it also repeats the parts
+// of a refusal's body that are not messages.
+func explain(reply *tool.Reply, data bool) *tool.VisibleError {
+	why := &tool.VisibleError{Status: reply.Status, Err: Fault(reply)}
+	switch reply.Status / 100 {
+	case 3:
+		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(reply.Status))
+	case 4:
+		why.Message = refusedWith(reply.Status)
+		if text := reason(reply, data); text != "" && !strings.EqualFold(text, http.StatusText(reply.Status)) {
+			why.Message += ": " + strings.TrimPrefix(text, http.StatusText(reply.Status)+": ")
+		}
+		if !strings.HasSuffix(why.Message, ".") {
+			why.Message += "."
+		}
+		if reply.Status == http.StatusUnauthorized {
+			why.Message += " The server's set-up is the likely cause, so other arguments will not help."
+		}
+	default:
+		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(reply.Status))
+	}
+	if wait := reply.Header.Get("Retry-After"); wait != "" {
+		if _, err := strconv.Atoi(wait); err == nil {
+			wait += " seconds"
+		}
+		why.Message += " Retry-After: " + clip(wait, maxNameChars) + "."
+	}
+	why.Message = strings.ToValidUTF8(why.Message, "\uFFFD")
+	return why
+}
+
+func reason(reply *tool.Reply, data bool) string {
+	body := errorBody(reply)
+	doc, err := jsonscan.Scan(body, nil, "")
+	if err == nil {
+		return clip(refusal.Reason(doc.JSON, data), maxReasonChars)
+	}
+	text := strings.TrimSpace(string(body))
+	switch sniffed := sniff(body); {
+	case sniffed.isHTML() || parseMediaType(reply.Header.Get("Content-Type")).isHTML() && strings.HasPrefix(text, "<"):
+		return "it answered with an HTML page"
+	case !sniffed.isText(), !data && strings.IndexAny(text, "{[<") == 0:
+		return ""
+	}
+	return clip(text, maxReasonChars)
+}
+
+// errorBody returns as much of the body as can be read: the status matters more.
+func errorBody(reply *tool.Reply) []byte {
+	body, _ := decompress(reply, maxErrorBodyBytes)
+	return toUTF8(body, reply.Header.Get("Content-Type"))
+}
+
+func refusedWith(status int) string {
+	return fmt.Sprintf("The API refused the call (%s)", statusText(status))
+}
+
+func statusText(status int) string {
+	return strings.TrimSpace(strconv.Itoa(status) + " " + http.StatusText(status))
+}
