@@ -63,11 +63,24 @@ func (m *merger) both(a, b *Schema) *Schema {
 	if a == nil || b == nil || a == b {
 		return cmp.Or(a, b)
 	}
+	// A pair is a chain that holds no part twice, or each lap of a cycle would make a new one.
+	if m.isPair(b) {
+		return m.both(m.both(a, b.AllOf[0]), b.AllOf[1])
+	}
+	for link := a; m.isPair(link); link = link.AllOf[0] {
+		if slices.Contains(link.AllOf, b) {
+			return a
+		}
+	}
 	pair := [2]*Schema{a, b}
 	if m.pairs[pair] == nil {
 		m.pairs[pair] = &Schema{AllOf: pair[:]}
 	}
 	return m.pairs[pair]
+}
+
+func (m *merger) isPair(s *Schema) bool {
+	return len(s.AllOf) == 2 && m.pairs[[2]*Schema(s.AllOf)] == s
 }
 
 func (m *merger) members(a, b []Property) []Property {

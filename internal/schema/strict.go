@@ -10,15 +10,15 @@ func Strict(s *Schema) []byte {
 	m := newMerger()
 	uses := map[*Schema]int{}
 	nodes := map[*Schema]*Schema{}
-	// Merging can keep making new nodes along a cycle, so past this many the rest are written as given.
-	const maxMerged = 20_000
+	// Merging along cycles can multiply nodes, so past this many the rest are written as given.
+	const maxMerged = 1000
 	for queue := []*Schema{s}; len(queue) > 0; queue = queue[1:] {
 		source := queue[0]
 		if uses[source]++; uses[source] > 1 {
 			continue
 		}
 		n := source
-		if n == nil || len(nodes) < maxMerged {
+		if n == nil || len(m.pairs) < maxMerged {
 			n = m.flat(source).clone()
 			n.Required = without(n.Required, m.hidden(n, func(p *Schema) bool { return p.WriteOnly }))
 			if !compiles(n.Pattern) {

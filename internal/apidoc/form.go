@@ -1,0 +1,88 @@
+package apidoc
+
+import (
+	"slices"
+
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// form returns the Param for a form or multipart body. encodings is the
+// document's encoding object, if any.
+func (d *Document) form(s *schema.Schema, mediaType string, encodings *node) tool.Param {
+	p := tool.Param{Encoding: tool.Encoding{MediaType: mediaType}, Parts: map[string]tool.Encoding{}}
+	for n := range encodings.Members() {
+		e := d.encoding(n, "formdata")
+		if n.Get("style") == nil && n.Get("explode") == nil { // otherwise OpenAPI ignores contentType
+			e.Style = ""
+			if types := n.Get("contentType").Str(); wellFormed(essence(types)) {
+				e.MediaType = types
+			}
+		}
+		p.Parts[n.Key] = e
+	}
+	p.Schema = d.cleaner.Flat(s)
+	p.Schema.Types = schema.Object
+	if mediaType == multipartType {
+		d.markFiles(p.Schema, p.Parts)
+		p.Schema.AnyOf = slices.Clone(p.Schema.AnyOf)
+		for i, choice := range p.Schema.AnyOf {
+			p.Schema.AnyOf[i] = d.cleaner.Flat(choice)
+			d.markFiles(p.Schema.AnyOf[i], p.Parts)
+		}
+	}
+	return p
+}
+
+// markFiles reshapes the members of flat that are files, and notes them in parts.
+func (d *Document) markFiles(flat *schema.Schema, parts map[string]tool.Encoding) {
+	flat.Properties = slices.Clone(flat.Properties)
+	for i, member := range flat.Properties {
+		if file := d.asFile(member.Schema); file != nil {
+			flat.Properties[i].Schema = file
+			parts[member.Name] = tool.Encoding{MediaType: parts[member.Name].MediaType, File: true}
+		}
+	}
+}
+
+// asFile returns the schema by which a model sends s, if that is a file or a list of them.
+func (d *Document) asFile(s *schema.Schema) *schema.Schema {
+	flat := d.cleaner.Flat(s)
+	switch {
+	case flat.ReadOnly:
+		return nil
+	case isBinary(flat):
+		return tool.FileSchema(flat.Description)
+	case flat.Items != nil && isBinary(d.cleaner.Flat(flat.Items)):
+		flat.Items, flat.Default = tool.FileSchema(""), nil
+		return flat
+	default:
+		return nil
+	}
+}
+
+// formData gathers Swagger 2.0's formData parameters into one body.
+func (op *Operation) formData(fields []parameter) tool.Param {
+	d := op.doc
+	s := &schema.Schema{Types: schema.Object, Closed: true}
+	parts := map[string]tool.Encoding{}
+	consumes := func(want string) bool {
+		return slices.ContainsFunc(op.mediaTypes("consumes"), func(name string) bool { return essence(name) == want })
+	}
+	multipart := consumes(multipartType) && !consumes(formType)
+	for _, field := range fields {
+		member := d.param(field)
+		s.Properties = append(s.Properties, schema.Property{Name: field.name, Schema: member.Schema})
+		if member.Required {
+			s.Required = append(s.Required, field.name)
+		}
+		parts[field.name] = member.Encoding
+		multipart = multipart || d.asFile(member.Schema) != nil
+	}
+	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts, Encoding: tool.Encoding{MediaType: formType}}
+	if multipart {
+		p.MediaType = multipartType
+		d.markFiles(s, parts)
+	}
+	return p
+}

@@ -1,0 +1,166 @@
+package apidoc
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// Operation is one operation of a document.
+type Operation struct {
+	ID, Method, Path string // Path is as the document has it
+	Summary          string
+	Tags             []string
+	Deprecated       bool
+	Pointer          string
+	// Err, if set, says why the operations of Path cannot be read. Method is then empty.
+	Err error
+
+	doc        *Document
+	item, node *node
+}
+
+var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
+
+// Operations returns every operation, in the order of the document.
+func (d *Document) Operations() []*Operation {
+	var all []*Operation
+	for _, section := range []string{"paths", "x-ms-paths"} {
+		paths, err := d.follow(d.root.Get(section))
+		if err != nil {
+			all = append(all, &Operation{Pointer: doctree.Pointer(section), Err: err})
+		}
+		for entry := range paths.Members() {
+			if !strings.HasPrefix(entry.Key, "x-") {
+				all = d.appendItem(all, entry, doctree.Pointer(section, entry.Key))
+			}
+		}
+	}
+	return all
+}
+
+func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*Operation {
+	item, err := d.follow(entry)
+	if err != nil {
+		all, item = append(all, &Operation{Path: entry.Key, Pointer: pointer, Err: err}), entry
+	} else if item != entry && item.Is(doctree.Object) && len(entry.Kids) > 1 { // members beside the $ref add to it
+		item = &node{Kind: doctree.Object, Kids: doctree.LastWins(slices.Concat(item.Kids, entry.Kids))}
+	}
+	add := func(n *node, method string, path ...string) {
+		op := &Operation{Method: method, Path: entry.Key, Pointer: pointer + doctree.Pointer(path...), doc: d, item: item}
+		op.node, op.Err = d.follow(n)
+		op.ID = strings.TrimSpace(op.node.Get("operationId").Str())
+		op.Summary = strings.TrimSpace(op.node.Get("summary").Str())
+		op.Tags = texts(op.node.Get("tags"))
+		op.Deprecated = op.node.Get("deprecated").True()
+		all = append(all, op)
+	}
+	for n := range item.Members() {
+		if slices.Contains(methods, strings.ToLower(n.Key)) {
+			add(n, strings.ToUpper(n.Key), n.Key)
+		}
+	}
+	for n := range item.Get("additionalOperations").Members() {
+		add(n, strings.ToUpper(n.Key), "additionalOperations", n.Key)
+	}
+	return all
+}
+
+// Extension returns the JSON of an extension of the operation, or else of its
+// path, or nil.
+func (op *Operation) Extension(name string) []byte {
+	if n := cmp.Or(op.node.Get(name), op.item.Get(name)); n != nil {
+		return n.AppendJSON(nil)
+	}
+	return nil
+}
+
+var variable = regexp.MustCompile(`\{+[^{}]*\}+`)
+
+// BasePath returns the path of the first server that the document gives for the operation.
+func (op *Operation) BasePath() string {
+	if op.doc == nil {
+		return ""
+	}
+	if op.doc.swagger {
+		return op.doc.root.Get("basePath").Str()
+	}
+	for _, holder := range []*node{op.node, op.item, op.doc.root} {
+		for server := range holder.Get("servers").Elements() {
+			return serverPath(variable.ReplaceAllStringFunc(cmp.Or(server.Get("url").Str(), server.Str()), func(v string) string {
+				if value := server.Get("variables").Get(strings.Trim(v, "{}")).Get("default"); value != nil {
+					return value.Text
+				}
+				return v
+			}))
+		}
+	}
+	return ""
+}
+
+// serverPath cuts the URL by hand, since real ones have placeholders that net/url refuses.
+func serverPath(server string) string {
+	server, _, _ = strings.Cut(strings.TrimSpace(server), "?")
+	server, _, _ = strings.Cut(server, "#")
+	first, rest, _ := strings.Cut(server, "/")
+	switch {
+	case strings.HasPrefix(rest, "/") && (first == "" || strings.HasSuffix(first, ":")): // scheme://host/path
+		_, rest, _ = strings.Cut(rest[1:], "/")
+	case first == "localhost" || strings.ContainsAny(first, ".:{"): // host/path or ./path
+	default:
+		rest = server
+	}
+	return rest
+}
+
+// Tool describes the operation, served under basePath. It leaves the name, the
+// toolset and the names of the arguments to its caller.
+func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
+	if op.Err != nil {
+		return nil, op.Err
+	}
+	declared, err := op.parameters()
+	if err != nil {
+		return nil, err
+	}
+	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(), Output: op.output()}
+	const maxTitle = 120
+	title, _, _ := strings.Cut(op.Summary, "\n")
+	t.Title = schema.Clip(strings.TrimSpace(title), maxTitle)
+
+	var literal url.Values
+	t.Path, t.Params, literal = op.template(basePath, declared)
+	t.Params = append(t.Params, op.arguments(declared, literal)...)
+	body, err := op.body(declared)
+	t.Params = append(t.Params, body...)
+	return t, err
+}
+
+// Route returns the route that the operation is served at, whether or not it can be a tool.
+func (op *Operation) Route(basePath string) tool.Route {
+	declared, _ := op.parameters() // those that can be read are enough
+	path, _, _ := op.template(basePath, declared)
+	return tool.Route{Method: op.Method, Path: path}
+}
+
+func (op *Operation) description() string {
+	summary, text := op.Summary, strings.TrimSpace(op.node.Get("description").Str())
+	if summary == "" && text == "" {
+		summary, text = strings.TrimSpace(op.item.Get("summary").Str()), strings.TrimSpace(op.item.Get("description").Str())
+	}
+	if rest, repeats := strings.CutPrefix(text, strings.TrimSuffix(summary, ".")); !repeats || rest != "" && !strings.ContainsAny(rest[:1], ".\n") {
+		text = strings.TrimSpace(summary + "\n\n" + text)
+	}
+	text = cmp.Or(text, op.Method+" "+op.Path)
+	note := ""
+	if op.Deprecated {
+		note = "\n\nDeprecated."
+	}
+	return schema.Clip(text, tool.MaxDescription-len(note)) + note
+}

@@ -1,0 +1,184 @@
+package apidoc
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// parameter is a parameter object, with its references followed.
+type parameter struct {
+	*node
+	name        string
+	in          string // in lower case
+	description string // given beside a $ref
+}
+
+// parameters returns those of the path and the operation, whose own replace the
+// path's. It returns those that it can read even with an error.
+func (op *Operation) parameters() (all []parameter, err error) {
+	at := map[[2]string]int{}
+	for _, holder := range []*node{op.item, op.node} {
+		if holder == nil {
+			continue
+		}
+		list, broken := op.doc.follow(holder.Get("parameters"))
+		if broken != nil {
+			err = fmt.Errorf("parameters: %w", broken)
+		}
+		for entry := range list.Elements() {
+			n, broken := op.doc.follow(entry)
+			if broken != nil {
+				err = fmt.Errorf("a parameter cannot be read: %w", broken)
+				continue
+			}
+			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()), in: strings.ToLower(n.Get("in").Str())}
+			if n != entry {
+				p.description = entry.Get("description").Str()
+			}
+			key := [2]string{p.in, p.name}
+			if p.in == "header" {
+				key[1] = strings.ToLower(p.name)
+			}
+			if i, ok := at[key]; ok {
+				all[i] = p
+			} else {
+				at[key], all = len(all), append(all, p)
+			}
+		}
+	}
+	return all, err
+}
+
+// managedHeaders are set by the request builder or the transport, or are ignored by OpenAPI's own rule.
+var managedHeaders = []string{"accept", "accept-encoding", "content-type", "content-length", "host", "connection", "transfer-encoding", "te", "trailer", "upgrade", "expect", "keep-alive"}
+
+// arguments returns the query and header parameters. literal is the query in the path's key.
+func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.Param {
+	d := op.doc
+	var params []tool.Param
+	for _, p := range declared {
+		lower := strings.ToLower(p.name)
+		inKey := literal.Has(p.name) && strings.HasPrefix(literal.Get(p.name), "{")
+		if p.in == "path" && inKey || p.in == "formdata" && !op.takesBody() {
+			p.in = "query"
+		}
+		switch {
+		case p.in == "path" || p.in == "body" || p.in == "formdata":
+		case d.secrets[lower], p.in == "header" && (slices.Contains(managedHeaders, lower) || tool.IsCredentialHeader(p.name)):
+		case p.in == "querystring":
+			params = append(params, d.queryString(p)...)
+		case p.in == "cookie":
+			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
+		case p.name == "" || p.in != "query" && p.in != "header":
+			d.flaw(p.node, `a parameter needs a "name" and a valid "in", so this one is left out`)
+		case p.in == "query" && literal.Has(p.name) && !inKey && literal.Get(p.name) != "": // the key fixes its value
+		default:
+			params = append(params, d.param(p))
+			if p.in == "query" && literal.Has(p.name) {
+				params[len(params)-1].Required = params[len(params)-1].Required || !inKey
+				delete(literal, p.name)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(literal)) {
+		if name == "" || d.secrets[strings.ToLower(name)] {
+			continue
+		}
+		p := tool.Param{Name: name, In: tool.InQuery, Required: true, Schema: &schema.Schema{Types: schema.String}}
+		if value := literal.Get(name); !strings.HasPrefix(value, "{") {
+			p.Fixed = doctree.AppendString(nil, value)
+		}
+		params = append(params, p)
+	}
+	return params
+}
+
+// queryString returns an argument for each member of a parameter that is the whole query.
+func (d *Document) queryString(p parameter) []tool.Param {
+	var params []tool.Param
+	whole := d.cleaner.Flat(d.param(p).Schema)
+	for _, member := range whole.Properties {
+		if !d.secrets[strings.ToLower(member.Name)] {
+			params = append(params, tool.Param{
+				Name: member.Name, In: tool.InQuery, Required: slices.Contains(whole.Required, member.Name), Schema: member.Schema,
+				PageSize: tool.IsPageSize(member.Name), Encoding: tool.Encoding{Style: tool.Form, Explode: true},
+			})
+		}
+	}
+	if params == nil {
+		d.flaw(p.node, "a query string that is not a form with members is left out")
+	}
+	return params
+}
+
+func (d *Document) param(p parameter) tool.Param {
+	param := tool.Param{Name: p.name, In: tool.Location(p.in), Required: p.Get("required").True(), Encoding: d.encoding(p.node, p.in)}
+	param.PageSize = p.in == "query" && tool.IsPageSize(p.name)
+	source := p.Get("schema")
+	for media := range p.Get("content").Members() {
+		if source = d.lookup(media).Get("schema"); isJSON(media.Key) {
+			param.MediaType = "application/json"
+		}
+		break
+	}
+	if d.params[p.node] == nil {
+		s := d.reader.Read(cmp.Or(source, p.node)) // in Swagger 2.0 a parameter is its own schema
+		d.params[p.node] = &schema.Schema{
+			AllOf:       []*schema.Schema{s},
+			Description: strings.TrimSpace(p.Get("description").Str()),
+			Deprecated:  p.Get("deprecated").True(),
+		}
+		if flat := d.cleaner.Flat(s); flat.Types == 0 && flat.AnyOf == nil && param.MediaType == "" && source == nil {
+			d.params[p.node].Types = schema.String
+		}
+	}
+	param.Schema = described(d.params[p.node], p.description)
+	return param
+}
+
+func described(s *schema.Schema, description string) *schema.Schema {
+	if description = strings.TrimSpace(description); description == "" {
+		return s
+	}
+	return &schema.Schema{AllOf: []*schema.Schema{s}, Description: description}
+}
+
+var (
+	collectionStyles = map[string]tool.Style{"ssv": tool.SpaceDelimited, "pipes": tool.PipeDelimited, "tsv": tool.TabDelimited}
+	styles           = map[string][]tool.Style{
+		"path":   {tool.Simple, tool.Label, tool.Matrix},
+		"header": {tool.Simple},
+	}
+	formStyles = []tool.Style{tool.Form, tool.SpaceDelimited, tool.PipeDelimited, tool.DeepObject}
+)
+
+// encoding reads how a parameter or a member of a form is written.
+func (d *Document) encoding(n *node, in string) tool.Encoding {
+	allowed, ok := styles[in]
+	if !ok {
+		allowed = formStyles
+	}
+	e := tool.Encoding{Style: allowed[0]}
+	if format := n.Get("collectionFormat").Str(); d.swagger || format != "" {
+		e.Style = cmp.Or(collectionStyles[format], e.Style)
+		e.Explode = e.Style == tool.Form && (format == "multi" || n.Get("type").Str() != "array")
+		return e
+	}
+	if style := tool.Style(n.Get("style").Str()); slices.Contains(allowed, style) {
+		e.Style = style
+	} else if style != "" {
+		d.flaw(n.Get("style"), fmt.Sprintf("%q is no style for this place, so %s is used", style, e.Style))
+	}
+	if e.Explode = e.Style == tool.Form || e.Style == tool.DeepObject; n.Get("explode") != nil {
+		e.Explode = n.Get("explode").True() || e.Style == tool.DeepObject
+	}
+	return e
+}

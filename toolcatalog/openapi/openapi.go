@@ -1,0 +1,131 @@
+// Package openapi makes tools of the operations in an OpenAPI document, so that
+// an API that already has one is not annotated twice.
+//
+// It reads Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, as JSON or YAML. An
+// operation is exposed only by choice: an x-mcp extension in the document, or a
+// [Config] that picks it. Nothing is ever read from the network.
+package openapi
+
+import (
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/portico/portico/internal/apidoc"
+	"github.com/portico/portico/toolcatalog"
+)
+
+// Config chooses operations and adjusts their tools. An operation is exposed if
+// it is marked x-mcp or any field here picks it, but never if it is marked
+// x-mcp: false. The zero value exposes the marked ones alone.
+type Config struct {
+	// Tags picks the operations that have any of these tags, in any letter case.
+	// Default: none.
+	Tags []string
+	// IDs picks operations by operationId, or by method and path as in
+	// "GET /pets/{id}". One that cannot be a tool is an error. Default: none.
+	IDs []string
+	// Select picks the operations for which it returns true. Default: none.
+	Select func(Operation) bool
+	// All picks every operation, including those added to the document later.
+	// Default: false.
+	All bool
+
+	// BasePath is put before each operation's path; "/" puts nothing there.
+	// Default: the document's basePath, or the path of its first server.
+	BasePath string
+	// Customize changes the tool of each exposed operation. It finds the defaults
+	// and the x-mcp extension already in t. Default: no change.
+	Customize func(op Operation, t *Tool)
+	// Logger gets a warning for each skipped operation. Default: slog.Default().
+	Logger *slog.Logger
+}
+
+// Operation identifies an operation of the document.
+type Operation struct {
+	ID         string // its operationId, if any
+	Method     string // in upper case
+	Path       string // as the document has it, without the base path
+	Summary    string
+	Tags       []string
+	Deprecated bool
+}
+
+// Report says what became of a document.
+type Report struct {
+	// Title, Version and Description are from the document's info.
+	Title, Version, Description string
+	// Tools names the tools that were added, in the order of the document.
+	Tools []string
+	// Skipped lists the operations that were picked but cannot be tools.
+	Skipped []Problem
+	// Warnings lists the flaws that were worked around, such as a broken $ref in
+	// a response.
+	Warnings []Problem
+}
+
+// A Problem is a part of the document and what is wrong with it.
+type Problem struct {
+	// Pointer is a JSON pointer, such as /paths/~1pets/get. One into another
+	// file starts with that file's name and "#".
+	Pointer string `json:"pointer"`
+	Reason  string `json:"reason"`
+}
+
+// String returns the pointer and the reason on one line.
+func (p Problem) String() string { return p.Pointer + ": " + p.Reason }
+
+// Add adds tools to cat from a document that is whole in itself. It also tells
+// cat of every route in the document, so that a path argument cannot steer a
+// call to an operation that is not exposed.
+//
+// An operation that cannot be converted is skipped, and the report says why. The
+// error is for a document that cannot be read, for mistakes in cfg or in x-mcp,
+// all at once, and for a tool that was asked for by name and cannot be had. After
+// an error cat is unchanged, and the report is nil only if the document was unreadable.
+func Add(cat *toolcatalog.Catalog, document []byte, cfg Config) (*Report, error) {
+	doc, err := apidoc.Load(document, nil, "")
+	if err != nil {
+		return nil, fmt.Errorf("openapi: %w", err)
+	}
+	return add(cat, doc, cfg)
+}
+
+// AddFS is [Add] for the named file of fsys. The document may refer to other
+// files in fsys, and to nothing outside it.
+func AddFS(cat *toolcatalog.Catalog, fsys fs.FS, name string, cfg Config) (*Report, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, fmt.Errorf("openapi: %w", err)
+	}
+	return addFile(cat, file, fsys, name, cfg)
+}
+
+// AddFile is [Add] for a file on disk. The document may refer to other files in
+// its folder and below, and no symbolic link leads out of there.
+func AddFile(cat *toolcatalog.Catalog, path string, cfg Config) (*Report, error) {
+	folder, err := os.OpenRoot(filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("openapi: reading %s: %w", path, err)
+	}
+	defer folder.Close()
+	file, err := os.Open(path) // the host chose this one, so it may be a link
+	if err != nil {
+		return nil, fmt.Errorf("openapi: %w", err)
+	}
+	return addFile(cat, file, folder.FS(), filepath.Base(path), cfg)
+}
+
+func addFile(cat *toolcatalog.Catalog, file fs.File, fsys fs.FS, name string, cfg Config) (*Report, error) {
+	data, err := apidoc.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("openapi: %s: %w", name, err)
+	}
+	doc, err := apidoc.Load(data, fsys, name)
+	if err != nil {
+		return nil, fmt.Errorf("openapi: %s: %w", name, err)
+	}
+	return add(cat, doc, cfg)
+}

@@ -1,0 +1,106 @@
+package openapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+// Tool is what [Config.Customize] can change about an operation's tool. An x-mcp
+// extension sets the same fields, under the names in their tags.
+type Tool struct {
+	// Name is 1 to 64 letters, digits, _ and -, starting with a letter.
+	// Default: from the operationId, or else from the method and path.
+	Name string `json:"name"`
+	// Title is a name for people. Default: the summary.
+	Title string `json:"title"`
+	// Description is at most 2,048 bytes. Default: the summary, then the
+	// operation's description.
+	Description string `json:"description"`
+	// Toolset is the group by which a connection chooses the tool.
+	// Default: from the first tag, or else "default".
+	Toolset string `json:"toolset"`
+	// Skill names the skill that explains the tool. Default: none.
+	Skill string `json:"skill"`
+	// Permissions are all needed to see and call the tool. Default: none.
+	Permissions []string `json:"permissions"`
+
+	// ReadOnly says that the tool changes nothing. Default: true for GET and HEAD alone.
+	ReadOnly *bool `json:"readOnly"`
+	// Destructive says that the tool may change or remove what exists. Adding a
+	// record is the only write that may be marked false. Default: true for every write.
+	Destructive *bool `json:"destructive"`
+	// Idempotent says that repeating a call changes nothing more. Default: true
+	// for reads, PUT and DELETE.
+	Idempotent *bool `json:"idempotent"`
+	// OpenWorld says that the tool reaches beyond the API's own data. Default: false.
+	OpenWorld *bool `json:"openWorld"`
+
+	// Arguments names the operation's arguments as the model would see them, for
+	// use in Hide and Fix. Changing it has no effect.
+	Arguments []string `json:"-"`
+	// Hide names optional arguments that the model neither sees nor can send.
+	// Default: none.
+	Hide []string `json:"hide"`
+	// Fix gives arguments a value that is always sent, and hides them. It is not
+	// nil in Customize. Default: none.
+	Fix map[string]any `json:"fix"`
+	// Rewrite changes a successful JSON reply before the model gets it.
+	// Default: the reply stays as it is.
+	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error) `json:"-"`
+	// MaxResultChars caps the size of a result. Default: the server's cap.
+	MaxResultChars int `json:"maxResultChars"`
+}
+
+// mark is an operation's x-mcp extension.
+type mark struct {
+	Tool
+	Enabled *bool `json:"enabled"`
+}
+
+// parseMark reads an extension, which is nil if there is none, over the defaults
+// in t. It refuses an unknown key: a misspelt "permissions" must not expose a
+// tool to everyone.
+func parseMark(extension []byte, t Tool) (mark, error) {
+	m := mark{Tool: t}
+	switch strings.ToLower(strings.Trim(string(extension), `"`)) {
+	case "", "null":
+		return m, nil
+	case "true", "yes":
+		m.Enabled = new(true)
+		return m, nil
+	case "false", "no":
+		m.Enabled = new(false)
+		return m, nil
+	}
+	dec := json.NewDecoder(bytes.NewReader(extension))
+	dec.DisallowUnknownFields()
+	dec.UseNumber()
+	err := dec.Decode(&m)
+	if m.Enabled == nil {
+		m.Enabled = new(true)
+	}
+	if err != nil {
+		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, title, description, "+
+			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix and maxResultChars", err)
+	}
+	return m, nil
+}
+
+// apply gives made, which has its arguments, all else that t says.
+func (t Tool) apply(made *tool.Tool) error {
+	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
+	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
+	problems := tool.Problems{tool.Override{
+		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
+		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
+	}.Apply(made), tool.Check(made)}
+	if n := len(t.Description); n > tool.MaxDescription {
+		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)
+	}
+	return problems.Err()
+}
