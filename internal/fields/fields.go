@@ -3,7 +3,6 @@ package fields
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -31,8 +30,9 @@ func Select(doc []byte, paths []string) ([]byte, []Miss) {
 	for _, path := range paths {
 		root.add(path)
 	}
-	out, _ := root.copy(nil, doc, 0)
-	return out, root.misses(doc, paths)
+	// Growing by steps would allocate several times a large result in all.
+	out, _ := root.copy(make([]byte, 0, len(doc)), doc, 0)
+	return out, root.misses(out, doc, paths)
 }
 
 func (n *node) add(path string) {
@@ -82,7 +82,7 @@ func (n *node) copy(out, doc []byte, i int) ([]byte, int) {
 	if n.whole || doc[i] != '{' && doc[i] != '[' {
 		n.searched = n.searched || !n.whole && doc[i] != 'n'
 		end := jsonscan.Skip(doc, i)
-		return append(grow(out, end-i), doc[i:end]...), end
+		return append(out, doc[i:end]...), end
 	}
 	if doc[i] == '{' {
 		return n.copyObject(out, doc, i)
@@ -117,21 +117,10 @@ func (n *node) copyObject(out, doc []byte, i int) ([]byte, int) {
 			continue
 		}
 		child.found = true
-		out = grow(out, colon-i+2)
 		if len(out) > empty {
 			out = append(out, ',')
 		}
 		out, i = child.copy(append(out, doc[i:colon+1]...), doc, colon+1)
 	}
 	return append(out, '}'), i + 1
-}
-
-// grow doubles, where append would add a quarter and so allocate five times a
-// large result in all.
-func grow(out []byte, n int) []byte {
-	const punctuation = 16
-	if cap(out)-len(out) >= n+punctuation {
-		return out
-	}
-	return slices.Grow(out, max(cap(out), n+punctuation, 512))
 }

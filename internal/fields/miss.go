@@ -1,6 +1,9 @@
 package fields
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // MaxKeys is the most keys that a Miss lists.
 const MaxKeys = 60
@@ -15,7 +18,7 @@ type Miss struct {
 
 // misses runs on the root after copy. Keys are collected by a second walk, so
 // that a call whose paths are right does not pay for them.
-func (n *node) misses(doc []byte, paths []string) []Miss {
+func (n *node) misses(out, doc []byte, paths []string) []Miss {
 	var misses []Miss
 	var parents []*node
 	for _, path := range paths {
@@ -34,7 +37,7 @@ func (n *node) misses(doc []byte, paths []string) []Miss {
 		}
 	}
 	if len(misses) > 0 {
-		n.copy(nil, doc, 0)
+		n.copy(out[:0], doc, 0) // writes the same bytes again
 	}
 	for i, parent := range parents {
 		misses[i].Keys, misses[i].MoreKeys = parent.keys, parent.moreKeys
@@ -43,10 +46,8 @@ func (n *node) misses(doc []byte, paths []string) []Miss {
 }
 
 func (n *node) addKey(name []byte) {
-	for _, key := range n.keys {
-		if key == string(name) {
-			return
-		}
+	if slices.Contains(n.keys, string(name)) {
+		return
 	}
 	if len(n.keys) == MaxKeys {
 		n.moreKeys, n.wantKeys = true, false

@@ -19,6 +19,10 @@ import (
 // protocol's envelope below the depth at which clients stop parsing.
 const MaxDepth = 500
 
+// MaxLists is the most lists that a Document describes, which bounds the memory
+// that a huge map of short lists can take.
+const MaxLists = 10_000
+
 // The reasons that Scan refuses a document.
 var (
 	ErrSyntax = errors.New("not valid JSON")
@@ -30,7 +34,7 @@ type Document struct {
 	JSON  []byte // the input itself, unless that had to be changed
 	Chars int    // code points in JSON
 	// Lists holds the document if it is an array, else the arrays directly on
-	// it, in order. Empty arrays are left out.
+	// it, in order. Empty arrays, and any past MaxLists, are left out.
 	Lists []List
 	// Mismatch is the offset of the first value whose type the schema does not
 	// allow, or -1.

@@ -93,7 +93,7 @@ func (sc *scanner) array(i int, s *schema.Schema, depth int) int {
 		case ',':
 			i++
 		case ']':
-			if depth == 1 || depth == 2 && sc.rootKey != nil {
+			if depth == 1 || depth == 2 && sc.rootKey != nil && len(sc.lists) < MaxLists {
 				chars := i - start - (sc.continuations - continuations)
 				sc.lists = append(sc.lists, List{Key: sc.rootKey, Start: start, End: i, Chars: chars, Items: items})
 			}

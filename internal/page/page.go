@@ -52,7 +52,8 @@ func NewLayout(doc jsonscan.Document, limit int, fits bool) Layout {
 // Page is one result's share of a document.
 type Page struct {
 	doc []byte
-	// Parts are the lists that are not whole, largest first.
+	// Parts are the lists that are not whole: first those, at most two, of which
+	// some items are kept.
 	Parts []Part
 	Chars int // of the JSON
 	Total int // items that the offset counts through
@@ -72,7 +73,7 @@ type Part struct {
 func (l Layout) Cut(offset, limit int) Page {
 	data := l.doc.JSON
 	p := Page{doc: data, Chars: l.Fixed}
-	var shownBefore []Part
+	var emptied, shownBefore []Part
 	for _, list := range l.whole {
 		if l.repeat || offset == 0 {
 			p.Chars += list.Chars
@@ -106,11 +107,13 @@ func (l Layout) Cut(offset, limit int) Page {
 				kept++
 			}
 		}
-		if part.Kept < list.Items {
+		if part.Kept == 0 {
+			emptied = append(emptied, part)
+		} else if part.Kept < list.Items {
 			p.Parts = append(p.Parts, part)
 		}
 	}
-	p.Parts = append(p.Parts, shownBefore...)
+	p.Parts = slices.Concat(p.Parts, emptied, shownBefore)
 	if full {
 		p.Next = offset + kept
 	}

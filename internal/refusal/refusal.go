@@ -14,6 +14,9 @@ var (
 	messageKeys = []string{"title", "detail", "message", "msg", "error", "errormessage", "errordescription", "description", "reason", "defaultmessage"}
 	listKeys    = []string{"errors", "details", "invalidparams", "violations", "fielderrors", "validationerrors"}
 	placeKeys   = []string{"field", "pointer", "location", "loc", "name", "param", "parameter", "path", "propertypath", "propertyname", "source"}
+	// fieldKeys are a record's fields when they hold a list of messages, as in
+	// {"title":["is required"]}.
+	fieldKeys = []string{"title", "description", "reason", "type", "status", "instance", "timestamp"}
 	// omittedKeys repeat the status, or are for the API's own developers.
 	omittedKeys = []string{"$schema", "type", "status", "statuscode", "instance", "timestamp", "stack", "stacktrace", "trace", "traceback", "exception"}
 )
@@ -52,6 +55,8 @@ func (r reader) problem(object []byte, depth int) string {
 	var places, messages, lists, rest []string
 	for name, value := range jsonscan.Members(object) {
 		switch key := fold(name); {
+		case value[0] == '[' && slices.Contains(fieldKeys, key):
+			lists = append(lists, name+": "+r.describe(value, depth+1))
 		case slices.Contains(messageKeys, key):
 			messages = append(messages, r.describe(value, depth+1))
 		case slices.Contains(listKeys, key):

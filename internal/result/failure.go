@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -55,7 +56,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 		r.Log = err
 		return r
 	}
-	message := strings.ToValidUTF8(clip(visible.Message, s.maxChars), "\uFFFD")
+	message := strings.ToValidUTF8(schema.Clip(visible.Message, s.maxChars), "\uFFFD")
 	// The function may have wrapped Open's error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {

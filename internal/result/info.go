@@ -6,15 +6,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/page"
 )
 
 const (
 	infoKey        = "_info"
 	maxHeaderBytes = 4096
-	maxNameChars   = 100 // of a key or path that a note repeats
+	maxNameBytes   = 100 // of a key or path that a note repeats
 )
 
 // passedHeaders are the only reply headers that the model sees, each under its
@@ -82,7 +81,7 @@ func (in *info) member() []byte {
 	}
 	b := append(make([]byte, 0, 256), `,"`+infoKey+`":{`...)
 	if len(in.notes) > 0 {
-		b = append(appendString(append(b, `"note":`...), in.note()), ',')
+		b = append(jsontree.AppendString(append(b, `"note":`...), in.note()), ',')
 	}
 	if in.nextOffset > 0 {
 		b = append(strconv.AppendInt(append(b, `"nextOffset":`...), int64(in.nextOffset), 10), ',')
@@ -90,7 +89,7 @@ func (in *info) member() []byte {
 	if len(in.headers) > 0 {
 		b = append(b, `"headers":{`...)
 		for _, h := range in.headers {
-			b = append(appendString(append(appendString(b, h.name), ':'), h.value), ',')
+			b = append(jsontree.AppendString(append(jsontree.AppendString(b, h.name), ':'), h.value), ',')
 		}
 		b = append(b[:len(b)-1], "},"...)
 	}
@@ -114,19 +113,4 @@ func (in *info) blocks() []Block {
 		return nil
 	}
 	return []Block{{Text: string(in.object())}}
-}
-
-func appendString[T []byte | string](dst []byte, s T) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s) // invalid UTF-8 is replaced, and only then reported
-	return dst
-}
-
-// clip shortens s to limit characters.
-func clip(s string, limit int) string {
-	for i := range s {
-		if limit--; limit < 0 {
-			return s[:i] + "…"
-		}
-	}
-	return s
 }

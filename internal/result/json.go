@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -22,7 +22,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 		if doc, err = c.rewrite(ctx, doc.JSON); err != nil {
 			why := "The server could not prepare the API's reply."
 			if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-				why = clip(visible.Message, maxReasonChars)
+				why = schema.Clip(visible.Message, maxReasonBytes)
 			}
 			return c.unusable(why, fmt.Errorf("rewriting the reply: %w", err))
 		}
@@ -44,7 +44,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 	case doc.Mismatch >= 0:
 		place := "its root"
 		if path := jsonscan.Path(doc.JSON, doc.Mismatch); path != "" {
-			place = fmt.Sprintf("%q", clip(path, maxNameChars))
+			place = fmt.Sprintf("%q", schema.Clip(path, maxNameBytes))
 		}
 		c.log = fmt.Errorf("the reply differs from the tool's output schema at %s: correct the declared output", place)
 		c.noteWriteSucceeded()
@@ -61,7 +61,7 @@ func (c *call) rewrite(ctx context.Context, reply []byte) (doc jsonscan.Document
 			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 		}
 	}()
-	rewritten, err := c.tool.Rewrite(ctx, reply[:len(reply):len(reply)])
+	rewritten, err := c.tool.Rewrite(ctx, slices.Clip(reply))
 	if err != nil {
 		return doc, err
 	}
@@ -94,58 +94,4 @@ func (c *call) noteWriteSucceeded() {
 	if !c.read {
 		c.info.add(fmt.Sprintf("The call succeeded (%s).", statusText(c.status)))
 	}
-}
-
-// fit answers with as much of doc as the offset and the cap allow.
-func (c *call) fit(doc jsonscan.Document, key string) Result {
-	room := c.maxChars
-	if key != "" {
-		room -= len(key) + len(`{"":}`)
-	}
-	offset := c.offset()
-	member := c.info.member()
-	fits := doc.Chars+page.Chars(member) <= room
-	if fits && offset == 0 {
-		if key == "" && member == nil {
-			return c.structured(doc.JSON)
-		}
-		return c.structured(assemble(page.Whole(doc), key, member))
-	}
-
-	layout := page.NewLayout(doc, room, fits)
-	var p page.Page
-	var in info
-	// The note takes room from the items, and its length depends on which are kept.
-	for reserved := page.Chars(member); ; reserved = in.chars() {
-		limit := room - reserved
-		if layout.Fixed > room {
-			// The cap cannot be met, and one item a call would help nobody.
-			limit = layout.Fixed + c.maxChars/4
-		}
-		p = layout.Cut(offset, limit)
-		in = c.describe(p, offset, p.Chars > room)
-		if in.chars() <= reserved || p.Chars+in.chars() <= room {
-			break
-		}
-	}
-	if size := p.Chars + c.maxChars - room; size > overshoot*c.maxChars {
-		return c.unusable(c.tooLong(size, p, layout), c.log)
-	}
-	c.info = in
-	return c.structured(assemble(p, key, in.member()))
-}
-
-// assemble returns one object with the page, under key if there is one, and member.
-func assemble(p page.Page, key string, member []byte) []byte {
-	object := make([]byte, 0, p.Size()+len(key)+len(`{"":}`)+len(member))
-	if key == "" {
-		object = p.AppendJSON(object)
-		object = object[:len(object)-1]
-	} else {
-		object = p.AppendJSON(append(append(append(object, `{"`...), key...), `":`...))
-	}
-	if len(object) == 1 && member != nil {
-		member = member[1:] // nothing comes before it
-	}
-	return append(append(object, member...), '}')
 }

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/fields"
+	"github.com/portico/portico/internal/schema"
 )
 
 // Limits on a note about fields that match nothing.
 const (
 	maxMisses    = 10
-	maxKeysChars = 1000
+	maxKeysBytes = 1000
 )
 
 // paths returns the call's fields. It takes "id,title" and "items[].id" too.
@@ -65,7 +66,7 @@ func (c *call) narrow(doc []byte, paths []string, under string) []byte {
 func (c *call) reportMisses(misses []fields.Miss) {
 	listed := map[string]bool{}
 	for _, miss := range misses[:min(len(misses), maxMisses)] {
-		c.info.add(fmt.Sprintf("Field %q matches nothing.", clip(miss.Path, maxNameChars)))
+		c.info.add(fmt.Sprintf("Field %q matches nothing.", schema.Clip(miss.Path, maxNameBytes)))
 		if !listed[miss.Under] {
 			listed[miss.Under] = true
 			c.info.add(listKeys(miss))
@@ -79,12 +80,12 @@ func (c *call) reportMisses(misses []fields.Miss) {
 func listKeys(miss fields.Miss) string {
 	place := "The reply"
 	if miss.Under != "" {
-		place = strconv.Quote(clip(miss.Under, maxNameChars))
+		place = strconv.Quote(schema.Clip(miss.Under, maxNameBytes))
 	}
 	if len(miss.Keys) == 0 {
 		return place + " has no keys."
 	}
-	keys := clip(strings.Join(miss.Keys, ", "), maxKeysChars)
+	keys := schema.Clip(strings.Join(miss.Keys, ", "), maxKeysBytes)
 	if miss.MoreKeys {
 		keys += " and more"
 	}

@@ -7,40 +7,44 @@ import (
 	"github.com/portico/portico/internal/fields"
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/page"
+	"github.com/portico/portico/internal/schema"
 )
 
 // maxNamedLists keeps the note short for a map of lists.
 const maxNamedLists = 12
 
-// describe returns the call's info with what there is to say of p. over says
-// that p is past the cap even though it is as short as it can be.
-func (c *call) describe(p page.Page, offset int, over bool) info {
-	in := c.info
+// describe returns the call's info with what there is to say of p, for which
+// there was room for so many characters.
+func (c *call) describe(p page.Page, layout page.Layout, offset, room int) info {
+	in, over := c.info, p.Chars > room
 	switch {
 	case offset > 0 && offset >= p.Total:
 		in.add(c.pastEnd(offset, p.Total, "items"))
 	case len(p.Parts) > 0:
-		in.add("Showing " + shares(p.Parts) + ".")
+		in.add("Showing " + c.shares(p.Parts) + ".")
 		c.continuation(&in, offset, p.Next, c.hasFields && !over)
 	}
-	if over {
+	switch {
+	case over && len(p.Parts) > 0 && layout.Fixed > room/2:
+		in.add(fmt.Sprintf("What lies outside the lists is returned whole, and takes the result over the limit of %d characters.%s", c.maxChars, c.askForLess()))
+	case over:
 		in.add(fmt.Sprintf("A single record is over the limit of %d characters, and is returned whole.%s", c.maxChars, c.askForLess()))
 	}
 	return in
 }
 
-func shares(parts []page.Part) string {
+func (c *call) shares(parts []page.Part) string {
 	var each []string
 	for _, part := range parts[:min(len(parts), maxNamedLists)] {
 		text := share(part.Skipped, part.Kept, part.List.Items, "items")
 		if part.List.Key != nil {
-			text += fmt.Sprintf(" in %q", clip(string(jsonscan.Unquote(part.List.Key)), maxNameChars))
+			text += fmt.Sprintf(" in %q", schema.Clip(string(jsonscan.Unquote(part.List.Key)), maxNameBytes))
 		}
 		switch {
 		case part.Skipped == part.List.Items:
 			text += " (they came at lower offsets)"
-		case part.Kept == 0:
-			text += " (they come later)"
+		case part.Kept == 0 && c.offsetArg != "":
+			text += " (they come at higher offsets)"
 		}
 		each = append(each, text)
 	}
@@ -68,14 +72,14 @@ func (c *call) continuation(in *info, offset, next int, suggestFields bool) {
 		in.add("The call succeeded; do not repeat it to see the rest.")
 	case c.offsetArg == "":
 		in.withholdLink()
-		in.add("The rest does not fit. Narrow the request before moving to any next page." + c.askForLess())
+		in.add("The rest does not fit. Narrow the request before moving to any next page.")
 	default:
 		in.withholdLink()
 		in.nextOffset = next
 		in.add(fmt.Sprintf("For the rest, repeat this call with %s=%d (nextOffset) before moving to any next page.", c.offsetArg, next))
-		if suggestFields {
-			in.add("With fields, more items fit.")
-		}
+	}
+	if next > 0 && suggestFields {
+		in.add("With fields, more items fit.")
 	}
 }
 

@@ -9,12 +9,13 @@ import (
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/refusal"
+	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
 const (
 	maxErrorBodyBytes = 1 << 20 // that are read
-	maxReasonChars    = 2000    // that the model sees or the log gets
+	maxReasonBytes    = 2000    // that the model sees or the log gets
 )
 
 var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, which is likely a set-up fault: " +
@@ -45,18 +46,6 @@ func Open(reply *tool.Reply) (*tool.Reply, error) {
 	return &tool.Reply{Status: reply.Status, Header: header, Body: body}, nil
 }
 
-// Fault returns what the host's log should get for a reply's status: a 5xx body,
-// or the fix for a 401. Otherwise it returns nil.
-func Fault(reply *tool.Reply) error {
-	switch class := reply.Status / 100; {
-	case reply.Status == http.StatusUnauthorized:
-		return errInner401
-	case class < 2 || class > 4:
-		return fmt.Errorf("the API answered %d: %q", reply.Status, clip(string(errorBody(reply)), maxReasonChars))
-	}
-	return nil
-}
-
 func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
 	// A conflict may answer with the very record that a rewrite would redact.
 	why := explain(reply, s.tool.Rewrite == nil)
@@ -73,7 +62,7 @@ func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
 // explain words a reply that is no success. With data it also repeats the parts
 // of a refusal's body that are not messages.
 func explain(reply *tool.Reply, data bool) *tool.VisibleError {
-	why := &tool.VisibleError{Status: reply.Status, Err: Fault(reply)}
+	why := &tool.VisibleError{Status: reply.Status}
 	switch reply.Status / 100 {
 	case 3:
 		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(reply.Status))
@@ -87,15 +76,17 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 		}
 		if reply.Status == http.StatusUnauthorized {
 			why.Message += " The server's set-up is the likely cause, so other arguments will not help."
+			why.Err = errInner401
 		}
 	default:
 		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(reply.Status))
+		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status, schema.Clip(string(errorBody(reply)), maxReasonBytes))
 	}
 	if wait := reply.Header.Get("Retry-After"); wait != "" {
 		if _, err := strconv.Atoi(wait); err == nil {
 			wait += " seconds"
 		}
-		why.Message += " Retry-After: " + clip(wait, maxNameChars) + "."
+		why.Message += " Retry-After: " + schema.Clip(wait, maxNameBytes) + "."
 	}
 	why.Message = strings.ToValidUTF8(why.Message, "\uFFFD")
 	return why
@@ -105,7 +96,7 @@ func reason(reply *tool.Reply, data bool) string {
 	body := errorBody(reply)
 	doc, err := jsonscan.Scan(body, nil, "")
 	if err == nil {
-		return clip(refusal.Reason(doc.JSON, data), maxReasonChars)
+		return schema.Clip(refusal.Reason(doc.JSON, data), maxReasonBytes)
 	}
 	text := strings.TrimSpace(string(body))
 	switch sniffed := sniff(body); {
@@ -114,7 +105,7 @@ func reason(reply *tool.Reply, data bool) string {
 	case !sniffed.isText(), !data && strings.IndexAny(text, "{[<") == 0:
 		return ""
 	}
-	return clip(text, maxReasonChars)
+	return schema.Clip(text, maxReasonBytes)
 }
 
 // errorBody returns as much of the body as can be read: the status matters more.

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"unicode/utf8"
 
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/page"
+	"github.com/portico/portico/internal/schema"
 )
 
 func (c *call) text(media mediaType, text []byte) Result {
@@ -15,7 +17,7 @@ func (c *call) text(media mediaType, text []byte) Result {
 	}
 	if c.output != nil {
 		c.noteWriteSucceeded()
-		c.info.add(fmt.Sprintf("The reply is %s, not JSON, and stands under %q.", clip(string(media), maxNameChars), c.spareKey))
+		c.info.add(fmt.Sprintf("The reply is %s, not JSON, and stands under %q.", schema.Clip(string(media), maxNameBytes), c.spareKey))
 	}
 	if len(c.paths()) > 0 {
 		c.info.add("The reply is not JSON, so fields was not applied.")
@@ -28,15 +30,15 @@ func (c *call) text(media mediaType, text []byte) Result {
 	if c.output == nil {
 		return Result{Blocks: append([]Block{{Text: string(text)}}, c.info.blocks()...)}
 	}
-	object := appendString(append(appendString([]byte{'{'}, c.spareKey), ':'), text)
+	object := jsontree.AppendString(append(jsontree.AppendString([]byte{'{'}, c.spareKey), ':'), string(text))
 	return c.structured(append(append(object, c.info.member()...), '}'))
 }
 
 func (c *call) noteLines(lines page.Lines, offset int) {
-	switch {
-	case lines.Kept == lines.Total:
+	switch lines.Kept {
+	case lines.Total:
 		return
-	case lines.Kept == 0:
+	case 0:
 		c.info.add(c.pastEnd(offset, lines.Total, "lines"))
 		return
 	}

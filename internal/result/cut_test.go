@@ -1,0 +1,232 @@
+package result
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"pgregory.net/rapid"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+func TestALongListIsCut(t *testing.T) {
+	f := newFixture(t, "GET", listSchema)
+	r := ok(records(0, 1000, strings.Repeat("x", 100)), "Link", `</next>; rel="next"`, "X-Total-Count", "5000")
+
+	got := f.call(t, r, "")
+	kept := len(got.ids(t, "result"))
+	got.want(t, OK, fmt.Sprintf("%d of 1000 items", kept), fmt.Sprintf("offset=%d", kept), "before moving to any next page", "!Link", "5000")
+	if size := len(got.Structured); got.Info.NextOffset != kept || size > DefaultMaxChars || size < DefaultMaxChars-150 {
+		t.Errorf("%d characters, %d items, nextOffset %d", size, kept, got.Info.NextOffset)
+	}
+
+	f.call(t, r, `{"offset":990}`).want(t, OK, "10 of 1000 items (991 to 1000)", "without offset", "Link", "!nextOffset")
+	for _, offset := range []string{"1000", "5000.0", "1e400"} {
+		f.call(t, r, `{"offset":`+offset+`}`).want(t, OK, `"result":[]`, "1000 items in total")
+	}
+	f.call(t, ok(`[]`), `{"offset":3}`).want(t, OK, `"result":[]`, "0 items in total")
+	newFixture(t, "GET", listSchema, withArgs("offset")).call(t, r, `{"offset":7,"_offset":1}`).want(t, OK, `[{"id":1,`, "_offset=")
+}
+
+func TestTheCapCountsCharacters(t *testing.T) {
+	body := records(0, 10, strings.Repeat("語", 100))
+	chars := utf8.RuneCountInString(`{"result":` + body + `}`)
+	newFixture(t, "GET", listSchema, capped(chars)).call(t, ok(body), "").want(t, OK, "!_info")
+	newFixture(t, "GET", listSchema, capped(chars-1)).call(t, ok(body), "").want(t, OK, "8 of 10 items")
+}
+
+func TestASummarySurvives(t *testing.T) {
+	f := newFixture(t, "GET", pageSchema, capped(4000))
+	summary := `"others":` + records(0, 3, "s") + `,"next":"c"`
+	r := ok(`{"items":` + records(0, 500, "x") + `,` + summary + `}`)
+	f.call(t, r, "").want(t, OK, summary, `of 500 items in "items"`)
+	f.call(t, r, `{"offset":200}`).want(t, OK, summary, `"items":[{"id":200,`)
+	f.call(t, r, `{"offset":500}`).want(t, OK, summary, `"items":[]`, "500 items in total")
+
+	// In a reply that fits, an offset touches only the largest list.
+	f.call(t, ok(`{"others":`+records(0, 40, "s")+`,"items":`+records(0, 50, "x")+`}`), `{"offset":49}`).want(t, OK, records(0, 40, "s"), records(49, 50, "x"))
+}
+
+func TestTheLargestListIsCutFirst(t *testing.T) {
+	f := newFixture(t, "GET", pageSchema, capped(4000))
+	r := ok(`{"others":` + records(0, 80, "s") + `,"items":` + records(0, 500, "x") + `}`)
+	f.call(t, r, "").want(t, OK, records(0, 80, "s"), `of 500 items in "items"`)
+	f.call(t, r, `{"offset":100}`).want(t, OK, `"others":[]`, `0 of 80 items in "others" (they came at lower offsets)`)
+
+	r = ok(`{"others":` + records(0, 400, "s") + `,"items":` + records(0, 500, "x") + `}`)
+	f.call(t, r, "").want(t, OK, `of 500 items in "items"`, `0 of 400 items in "others"`)
+	f.call(t, r, `{"offset":510}`).want(t, OK, `"others":[{"id":10,`)
+}
+
+func TestASingleRecordOverTheCap(t *testing.T) {
+	long, huge := strings.Repeat("x", 4000), strings.Repeat("x", 5000)
+	one := newFixture(t, "GET", recordSchema, capped(1000))
+	one.call(t, ok(`{"id":1,"title":"`+long+`","tags":[1,2,3]}`), "").want(t, OK, long, `[1,2,3]`, "returned whole", "Use fields")
+	one.call(t, ok(`{"id":1,"title":"`+huge+`"}`), "").want(t, Failed, "!xxx", "Use fields", "keys: id, title")
+	one.call(t, ok(`{"id":1,"title":"`+huge+`"}`), `{"fields":["id"]}`).want(t, OK, `{"id":1}`)
+
+	list := newFixture(t, "GET", listSchema, capped(1000))
+	list.call(t, ok(records(0, 3, long)), "").want(t, OK, long, "1 of 3 items", `"nextOffset":1`, "Use fields")
+	list.call(t, ok(records(0, 3, huge)), `{"offset":1}`).want(t, Failed, "Use fields", "offset=2")
+
+	write := newFixture(t, "POST", listSchema, capped(1000))
+	write.call(t, ok(records(0, 1, huge)), "").want(t, OK, "succeeded", "do not repeat", "!fields", "!xxx")
+	write.call(t, ok(records(0, 500, "x")), "").want(t, OK, "of 500 items", "do not repeat", "!ffset")
+}
+
+func TestListsBesideALongText(t *testing.T) {
+	f := newFixture(t, "GET", "", capped(2000))
+	for _, length := range []int{1985, 3000} {
+		start := `{"text":"` + strings.Repeat("x", length) + `","items":`
+		f.call(t, ok(start+`[1,2,3,4,5]}`), "").want(t, OK, "[1,2,3,4,5]", "!nextOffset")
+		f.call(t, ok(start+records(0, 100, "x")+`}`), "").want(t, OK, "23 of 100 items", "outside the lists", "Use fields")
+	}
+}
+
+func TestAListThatTheSchemaLacksIsStillCut(t *testing.T) {
+	got := newFixture(t, "GET", recordSchema, capped(1000)).call(t, ok(`{"new":`+records(0, 500, "x")+`}`, "Link", "<n>"), "")
+	got.want(t, OK, "of 500 items", "With fields", "!ffset", "!Link")
+}
+
+func seeded(t *testing.T) {
+	if flag.Lookup("rapid.seed").Value.String() == "0" {
+		if err := flag.Set("rapid.seed", "1"); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func drawItems(t *rapid.T, firstID, limit int) (items []string, ids []int) {
+	letter := rapid.SampledFrom([]string{"x", "é", "😀", `],\"`}).Draw(t, "letter")
+	longest := rapid.SampledFrom([]int{2, 20, limit / 2}).Draw(t, "longest")
+	for i := range rapid.IntRange(0, 60).Draw(t, "items") {
+		title := strings.Repeat(letter, rapid.IntRange(0, longest).Draw(t, "length"))
+		items, ids = append(items, fmt.Sprintf(`{"id":%d,"title":"%s"}`, firstID+i, title)), append(ids, firstID+i)
+	}
+	return items, ids
+}
+
+func checkCap(t *rapid.T, got shaped, items, limit int) {
+	if size := utf8.RuneCount(got.Structured); size > limit && items > 1 {
+		t.Fatalf("%d items in %d characters, over %d: %s", items, size, limit, got.Structured)
+	}
+}
+
+// A model follows nextOffset while there is one, and then the API's own paging.
+func TestFollowingTheNotesGivesEveryItemOnce(t *testing.T) {
+	seeded(t)
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.IntRange(600, 3000).Draw(t, "limit")
+		items, want := drawItems(t, 0, limit)
+		kind := rapid.SampledFrom([]string{"plain", "paged", "cursor"}).Draw(t, "kind")
+		fields := rapid.SampledFrom([]string{`[]`, `["id","items.id","next"]`}).Draw(t, "fields")
+		size, output, key := len(items), listSchema, "result"
+		if kind != "plain" {
+			size = rapid.IntRange(1, 40).Draw(t, "size")
+		}
+		if kind == "cursor" {
+			output, key = pageSchema, "items"
+		}
+		api := func(from int) *tool.Reply {
+			to, next := min(from+size, len(items)), ""
+			if to < len(items) {
+				next = fmt.Sprint(to)
+			}
+			list := "[" + strings.Join(items[from:to], ",") + "]"
+			if kind == "cursor" {
+				return ok(`{"items":` + list + `,"next":"` + next + `"}`)
+			}
+			return ok(list, "Link", next)
+		}
+
+		f := newFixture(t, "GET", output, capped(limit))
+		var seen []int
+		for from, offset := 0, 0; len(seen) <= len(want); {
+			got := f.call(t, api(from), fmt.Sprintf(`{"offset":%d,"fields":%s}`, offset, fields))
+			ids := got.ids(t, key)
+			seen = append(seen, ids...)
+			checkCap(t, got, len(ids), limit)
+			next := got.Info.Headers["Link"]
+			if offset = got.Info.NextOffset; offset > 0 {
+				if next != "" || len(ids) == 0 {
+					t.Fatalf("a link, or no item, with items to come: %s", got.Structured)
+				}
+				continue
+			}
+			if kind == "cursor" {
+				_ = json.Unmarshal(got.Members["next"], &next)
+			}
+			if _, err := fmt.Sscan(next, &from); err != nil {
+				break
+			}
+		}
+		if !slices.Equal(seen, want) {
+			t.Fatalf("saw %v, want %v", seen, want)
+		}
+	})
+}
+
+func TestSeveralListsGiveEveryItemOnce(t *testing.T) {
+	seeded(t)
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.IntRange(1000, 6000).Draw(t, "limit")
+		var members []string
+		var sizes []int
+		want, seen := map[string][]int{}, map[string][]int{}
+		for i := range rapid.IntRange(2, 5).Draw(t, "lists") {
+			items, ids := drawItems(t, i*1000, limit)
+			list := strings.Join(items, ",")
+			want[fmt.Sprint(i)], sizes = ids, append(sizes, utf8.RuneCountInString(list))
+			members = append(members, fmt.Sprintf(`"%d":[%s]`, i, list))
+		}
+		largest, others := slices.Index(sizes, slices.Max(sizes)), -slices.Max(sizes)
+		for _, size := range sizes {
+			others += size
+		}
+
+		f, r := newFixture(t, "GET", "", capped(limit)), ok("{"+strings.Join(members, ",")+"}")
+		for offset, calls := 0, 0; calls < 400; calls++ {
+			got := f.call(t, r, fmt.Sprintf(`{"offset":%d}`, offset))
+			for key := range want {
+				ids := got.ids(t, key)
+				if summary := others <= limit/10 && key != fmt.Sprint(largest); summary {
+					if !slices.Equal(ids, want[key]) {
+						t.Fatalf("the summary %s was cut: %s", key, got.Structured)
+					}
+					seen[key] = ids
+					continue
+				}
+				seen[key] = append(seen[key], ids...)
+			}
+			if walked := got.Info.NextOffset - offset; walked > 0 {
+				checkCap(t, got, walked, limit)
+			}
+			if offset = got.Info.NextOffset; offset == 0 {
+				break
+			}
+		}
+		for key := range want {
+			if !slices.Equal(seen[key], want[key]) {
+				t.Fatalf("list %s: saw %v, want %v", key, seen[key], want[key])
+			}
+		}
+	})
+}
+
+func TestTheNoteOnAMapOfListsIsShort(t *testing.T) {
+	lists := map[int][]record{}
+	for i := range 1000 {
+		lists[i] = make([]record, 20)
+	}
+	body, _ := json.Marshal(lists)
+	got := newFixture(t, "GET", "").call(t, ok(string(body)), `{"offset":2005}`)
+	got.want(t, OK, "Showing 15 of 20 items (6 to 20)", "more lists", "nextOffset")
+	if len(got.Info.Note) > 1500 || len(got.Structured) > DefaultMaxChars {
+		t.Errorf("%d characters, with the note %s", len(got.Structured), got.Info.Note)
+	}
+}

@@ -1,0 +1,99 @@
+package result
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+func TestRefusals(t *testing.T) {
+	f := newFixture(t, "POST", recordSchema)
+	for want, r := range map[string]*tool.Reply{
+		"(404 Not Found): No issue 42.":                         reply(404, "application/problem+json", `{"title":"Not Found","detail":"No issue 42."}`),
+		"(422 Unprocessable Entity): title: is required.":       reply(422, jsonType, gzipped(`{"errors":{"title":["is required"]}}`), "Content-Encoding", "gzip"),
+		"(403 Forbidden): needs issues:write.":                  reply(403, "text/plain", "needs issues:write\n"),
+		"(403 Forbidden).":                                      reply(403, "text/plain", "Forbidden\n"),
+		"(400 Bad Request).":                                    reply(400, "image/png", png),
+		"(404 Not Found): it answered with an HTML page.":       reply(404, "text/html", "<html>Oops"),
+		"(429 Too Many Requests). Retry-After: 30 seconds.":     reply(429, "", "", "Retry-After", "30"),
+		"(400 Bad Request): " + strings.Repeat("é", 998) + "….": reply(400, "text/plain", strings.Repeat("é", 1<<20)),
+	} {
+		got := f.call(t, r, "")
+		if got.Outcome != Refused || got.Blocks[0].Text != "The API refused the call "+want || got.Log != nil {
+			t.Errorf("got %v %q (log %v), want %q", got.Outcome, got.all(), got.Log, want)
+		}
+	}
+}
+
+func TestAnInner401IsLoggedWithTheFix(t *testing.T) {
+	got := newFixture(t, "GET", "").call(t, reply(401, "", ""), "")
+	got.want(t, Refused, "401", "!caller.")
+	got.wantLog(t, "set-up fault", "caller.FromContext", "caller.Forward", "Config.Delegate")
+}
+
+func TestA5xxBodyIsOnlyLogged(t *testing.T) {
+	r := reply(503, "text/plain", "pq: secret\n"+strings.Repeat("x", 1<<20), "Retry-After", "9")
+	newFixture(t, "GET", "").call(t, r, "").want(t, Failed, "503", "9 seconds", "!secret", "!applied")
+	got := newFixture(t, "PUT", "").call(t, r, "")
+	got.want(t, Unknown, "503", "!secret", "may have been applied")
+	got.wantLog(t, `pq: secret\n`)
+	if len(got.Log.Error()) > 2100 {
+		t.Errorf("logged %d bytes", len(got.Log.Error()))
+	}
+}
+
+func TestRedirects(t *testing.T) {
+	r := reply(303, "text/html", "secret", "Location", "/login")
+	newFixture(t, "GET", "").call(t, r, "").want(t, Failed, "never followed", "/login", "!secret")
+	newFixture(t, "POST", "").call(t, r, "").want(t, Unknown, "never followed", "may have been applied")
+}
+
+func TestFailures(t *testing.T) {
+	read, write := newFixture(t, "GET", recordSchema), newFixture(t, "POST", recordSchema)
+	for _, failure := range []Failure{TimedOut, Panicked, TooLarge, Cancelled, FuncError} {
+		for _, status := range []int{0, 200, 500} {
+			read.check(t, read.Failed(failure, status)).want(t, Failed, "!applied")
+			if got := write.check(t, write.Failed(failure, status)); failure == TooLarge && status == 200 {
+				got.want(t, OK, "succeeded", "32 MiB")
+			} else {
+				got.want(t, Unknown, "may have been applied", "check before repeating")
+			}
+		}
+	}
+	write.check(t, write.Failed(TooLarge, 409)).want(t, Refused, "409")
+}
+
+func TestOpen(t *testing.T) {
+	opened, err := Open(ok(gzipped(`{}`), "Content-Encoding", "gzip"))
+	if err != nil || string(opened.Body) != `{}` || opened.Header.Get("Content-Encoding") != "" {
+		t.Fatalf("got %+v, %v", opened, err)
+	}
+	for _, r := range []*tool.Reply{reply(404, "", "no issue"), reply(500, "", "secret"), reply(302, "", "")} {
+		_, err := Open(r)
+		want := newFixture(t, "GET", "").call(t, r, "").Blocks[0].Text
+		if visible, _ := errors.AsType[*tool.VisibleError](err); visible == nil || visible.Status != r.Status || err.Error() != want {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	if _, err := Open(ok("x", "Content-Encoding", "gzip")); err == nil || !strings.Contains(err.Error(), "200 OK") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestFuncFailed(t *testing.T) {
+	f := newFixture(t, "POST", "")
+	failed := func(err error) shaped { return f.check(t, f.FuncFailed(err)) }
+	_, refusal := Open(reply(404, "", "no issue"))
+	_, crash := Open(reply(500, "", "secret"))
+
+	failed(&tool.VisibleError{Message: "no issue 42"}).want(t, Refused, "no issue 42")
+	failed(fmt.Errorf("secret: %w", refusal)).want(t, Refused, "no issue", "!secret")
+	for _, err := range []error{errors.New("secret"), crash, &tool.VisibleError{Message: "could not close", Err: crash}} {
+		got := failed(err)
+		got.want(t, Unknown, "may have been applied", "!secret")
+		got.wantLog(t, "secret")
+	}
+}
