@@ -77,19 +77,23 @@ func setDefault(s *schema.Schema, text string) (err error) {
 	return err
 }
 
-// describe words a set of types for an error.
-func describe(t schema.Types) string {
+// Nouns words each of a set of types.
+func Nouns(t schema.Types) []string {
 	if t&schema.Number != 0 {
 		t &^= schema.Integer
 	}
-	var words []string
-	for i, word := range []string{"an object", "a list", "a string", "an integer", "a number", "a boolean"} {
+	var nouns []string
+	for i, noun := range []string{"an object", "a list", "a string", "an integer", "a number", "a boolean", "null"} {
 		if t&(1<<i) != 0 {
-			words = append(words, word)
+			nouns = append(nouns, noun)
 		}
 	}
-	if len(words) == 0 {
+	return nouns
+}
+
+func describe(t schema.Types) string {
+	if t &^= schema.Null; t == 0 {
 		return "any JSON value (give its type a JSONSchema method, or call RegisterSchema)"
 	}
-	return strings.Join(words, " or ")
+	return strings.Join(Nouns(t), " or ")
 }

@@ -1,0 +1,154 @@
+// Package hostlint knows what the major MCP hosts refuse or degrade.
+package hostlint
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+// The hosts.
+const (
+	Claude = "Claude"
+	OpenAI = "OpenAI"
+	Gemini = "Gemini"
+	Cursor = "Cursor"
+	VSCode = "VS Code"
+)
+
+// Hosts is all of them.
+var Hosts = []string{Claude, OpenAI, Gemini, Cursor, VSCode}
+
+// A Finding is one thing wrong with a tool.
+type Finding struct {
+	Refused bool // otherwise it works, but worse
+	Rule    string
+	Hosts   []string
+	Message string
+}
+
+// Findings collects them.
+type Findings []Finding
+
+// Refusef adds something that the hosts refuse.
+func (f *Findings) Refusef(rule string, hosts []string, format string, args ...any) {
+	*f = append(*f, Finding{true, rule, slices.Clone(hosts), fmt.Sprintf(format, args...)})
+}
+
+// Warnf adds something that works, but badly.
+func (f *Findings) Warnf(rule string, hosts []string, format string, args ...any) {
+	*f = append(*f, Finding{false, rule, slices.Clone(hosts), fmt.Sprintf(format, args...)})
+}
+
+type object = map[string]any
+
+// maxDescribedBytes is the size of schema past which OpenAI drops descriptions.
+const maxDescribedBytes = 5000
+
+// Input checks a compact input schema. It also reports whether the schema has
+// keywords that OpenAI does not pass on to the model.
+func (f *Findings) Input(doc []byte) (constrained bool) {
+	root := f.root("input", doc)
+	if root == nil {
+		return false
+	}
+	arguments, ok := root["properties"].(object)
+	if !ok {
+		f.Refusef("root-properties", []string{VSCode}, `the input schema has no properties; add "properties": {}`)
+	}
+	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
+		if root[key] != nil {
+			f.Refusef("root-combinator", []string{Claude, OpenAI, VSCode}, "the input schema has %s at its root; move it into an argument", key)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(arguments)) {
+		if !tool.IsArgumentName(name) {
+			f.Refusef("argument-name", []string{Claude}, "the argument name %q is illegal; use 1 to 64 letters, digits, _, . and -", name)
+		}
+		if s, ok := arguments[name].(object); ok && !hasAny(s, "type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref") {
+			f.Warnf("untyped-argument", nil, "argument %q has no type, so a model must guess; give it a schema", name)
+		}
+	}
+	if len(doc) > maxDescribedBytes {
+		f.Warnf("schema-size", []string{OpenAI}, "the input schema has %d bytes, and past %d its descriptions are dropped; hide arguments, or write a narrower tool", len(doc), maxDescribedBytes)
+	}
+	walk(root, "#", func(node any, at string) {
+		f.inputNode(node, at)
+		s, _ := node.(object)
+		constrained = constrained || hasAny(s, "format", "pattern", "default", "minimum", "maximum", "exclusiveMinimum",
+			"exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems")
+	})
+	return constrained
+}
+
+func (f *Findings) inputNode(node any, at string) {
+	s, ok := node.(object)
+	if !ok {
+		f.Refusef("boolean-schema", []string{Gemini}, "the input schema has %v for a schema at %s; write an object", node, at)
+		return
+	}
+	if hasAny(s, "$ref", "$dynamicRef") {
+		f.Refusef("ref", []string{Claude, Gemini, VSCode}, "the input schema has a $ref at %s; inline it", at)
+	}
+	types, _ := s["type"].([]any)
+	if (s["type"] == "array" || slices.Contains(types, "array")) && s["items"] == nil {
+		f.Refusef("array-items", []string{OpenAI, VSCode}, "the input schema has an array without items at %s; add them", at)
+	}
+	if enum, _ := s["enum"].([]any); slices.ContainsFunc(enum, isNumber) {
+		f.Refusef("numeric-enum", []string{Gemini}, "the input schema has an enum of numbers at %s; use bounds, or strings", at)
+	}
+	if hasAny(s, "x-mcp-header") {
+		f.Warnf("x-mcp-header", nil, "the input schema has x-mcp-header at %s, and clients drop a tool that misuses it; remove it", at)
+	}
+}
+
+// Output checks an output schema.
+func (f *Findings) Output(doc []byte) {
+	if root := f.root("output", doc); root != nil {
+		walk(root, "#", func(node any, at string) {
+			if s, _ := node.(object); hasAny(s, "format") {
+				f.Warnf("output-format", []string{Cursor}, "the output schema has a format at %s, and a reply that departs from it is rejected; remove it", at)
+			}
+		})
+	}
+}
+
+// metaschema is built into the validator, so nothing is fetched.
+var metaschema = sync.OnceValue(func() *jsonschema.Schema {
+	return jsonschema.NewCompiler().MustCompile("https://json-schema.org/draft/2020-12/schema")
+})
+
+// root returns the schema, or nil if it is too broken to look into.
+func (f *Findings) root(which string, doc []byte) object {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(doc))
+	if err != nil {
+		f.Refusef("invalid-schema", Hosts, "the %s schema is not JSON (%v); correct it", which, err)
+		return nil
+	}
+	if invalid, ok := errors.AsType[*jsonschema.ValidationError](metaschema().Validate(value)); ok {
+		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%s); correct it", which, slices.Min(causes(invalid)))
+	}
+	root, _ := value.(object)
+	if root["type"] != "object" {
+		f.Refusef("root-type", Hosts, `the %s schema is not an object; give it "type": "object"`, which)
+	}
+	return root
+}
+
+func causes(err *jsonschema.ValidationError) []string {
+	if len(err.Causes) == 0 {
+		return []string{err.Error()}
+	}
+	var all []string
+	for _, cause := range err.Causes {
+		all = append(all, causes(cause)...)
+	}
+	return all
+}

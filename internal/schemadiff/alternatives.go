@@ -1,0 +1,80 @@
+package schemadiff
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/portico/portico/internal/schema"
+)
+
+// alternatives pairs each old form with the new one that is nearest to it.
+func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
+	annotations(&found, was, is)
+	forms := d.forms(is, 0)
+	matched := make([]bool, len(forms))
+	seen := map[change]bool{}
+	for _, old := range d.forms(was, 0) {
+		nearest, least := -1, changes(nil)
+		for i, form := range forms {
+			if typesOf(old)&typesOf(form) == 0 {
+				continue
+			}
+			if cs := d.compare(old, form); nearest < 0 || cost(cs) < cost(least) {
+				if nearest, least = i, cs; len(cs) == 0 {
+					break
+				}
+			}
+		}
+		if nearest < 0 {
+			least.addf(!d.output || old.Types != schema.Null, "", "can no longer be %s", words(old.Types))
+		} else {
+			matched[nearest] = true
+		}
+		for _, c := range least {
+			if !seen[c] {
+				seen[c], found = true, append(found, c)
+			}
+		}
+	}
+	if i := slices.Index(matched, false); i >= 0 {
+		found.addf(false, "", "has a new form, %s", words(forms[i].Types))
+	}
+	return found
+}
+
+func cost(cs changes) int { return len(cs.breaking())*(maxChanges+1) + len(cs) }
+
+// maxNesting ends alternatives that contain themselves.
+const maxNesting = 8
+
+// forms returns the alternatives of s, each with what s says of them all, and
+// each of one type.
+func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
+	base := *s
+	base.AnyOf = nil
+	if depth == 0 { // compared already
+		base.Description, base.Default, base.Deprecated = "", nil, false
+	}
+	var forms []*schema.Schema
+	if d.steps++; len(s.AnyOf) > 0 && depth < maxNesting && d.steps <= maxSteps {
+		for _, branch := range s.AnyOf {
+			merged := d.cleaner.Flat(&schema.Schema{AllOf: []*schema.Schema{&base, branch}})
+			forms = append(forms, d.forms(merged, depth+1)...)
+		}
+		return forms
+	}
+	if base.Types == 0 {
+		return []*schema.Schema{&base}
+	}
+	for t := schema.Object; t <= schema.Null; t <<= 1 {
+		if base.Types&t != 0 {
+			form := base
+			form.Types = t
+			form.Enum = slices.DeleteFunc(slices.Clone(base.Enum), func(v json.RawMessage) bool { return typeOf(v)&typesOf(&form) == 0 })
+			if len(form.Enum) > 0 || len(base.Enum) == 0 {
+				forms = append(forms, &form)
+			}
+		}
+	}
+	return forms
+}

@@ -1,0 +1,144 @@
+// Package schemadiff says how a tool's schema changed, and whether that can
+// break a caller. Where it cannot tell, it says that it can.
+package schemadiff
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/schema"
+)
+
+// Change is one difference, in words.
+type Change struct {
+	Breaking bool
+	Message  string
+}
+
+// Input compares input schemas. It is breaking to refuse what was accepted.
+func Input(before, after []byte) []Change {
+	return run(before, after, false, "the input", "argument")
+}
+
+// Output compares output schemas, either of which may be nil. It is breaking to
+// drop a field or change its type.
+func Output(before, after []byte) []Change {
+	switch {
+	case len(before) == 0 && len(after) > 0:
+		return []Change{{false, "the result now has a schema"}}
+	case len(before) > 0 && len(after) == 0:
+		return []Change{{true, "the result no longer has a schema"}}
+	}
+	return run(before, after, true, "the result", "result field")
+}
+
+func run(before, after []byte, output bool, whole, part string) []Change {
+	if bytes.Equal(before, after) {
+		return nil
+	}
+	was, errBefore := schema.Parse(before)
+	is, errAfter := schema.Parse(after)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return []Change{{true, fmt.Sprintf("%s changed, and its schemas cannot be compared: %s", whole, strings.ReplaceAll(err.Error(), "\n", "; "))}}
+	}
+	d := differ{output: output, cleaner: schema.NewCleaner(), done: map[[2]*schema.Schema]changes{}}
+	var worded []Change
+	for _, c := range d.compare(was, is) {
+		subject := whole
+		if c.path != "" {
+			subject = fmt.Sprintf("%s `%s`", part, strings.TrimPrefix(c.path, "."))
+		}
+		worded = append(worded, Change{c.breaking, subject + " " + c.text})
+	}
+	return worded
+}
+
+// change is a difference at a path below the schemas that were compared.
+type change struct {
+	breaking   bool
+	path, text string
+}
+
+type changes []change
+
+func (cs *changes) addf(breaking bool, path, format string, args ...any) {
+	*cs = append(*cs, change{breaking, path, fmt.Sprintf(format, args...)})
+}
+
+func (cs *changes) below(step string, inner changes) {
+	for _, c := range inner {
+		*cs = append(*cs, change{c.breaking, step + c.path, c.text})
+	}
+}
+
+func (cs changes) breaking() changes {
+	return slices.DeleteFunc(slices.Clone(cs), func(c change) bool { return !c.breaking })
+}
+
+const (
+	// maxChanges bounds the list for one schema. A shared definition can be
+	// reached by exponentially many paths.
+	maxChanges = 200
+	maxSteps   = 200_000
+)
+
+type differ struct {
+	output  bool
+	cleaner *schema.Cleaner
+	done    map[[2]*schema.Schema]changes
+	steps   int
+}
+
+var anything = new(schema.Schema)
+
+func (d *differ) compare(was, is *schema.Schema) changes {
+	if was == nil {
+		was = anything
+	}
+	if is == nil {
+		is = anything
+	}
+	pair := [2]*schema.Schema{was, is}
+	if found, ok := d.done[pair]; ok || was == is {
+		return found
+	}
+	if d.steps++; d.steps > maxSteps {
+		return changes{{true, "", "is too complex to compare"}}
+	}
+	d.done[pair] = nil // a cycle adds nothing
+	var found changes
+	if was, is = d.cleaner.Flat(was), d.cleaner.Flat(is); len(was.AnyOf)+len(is.AnyOf) > 0 {
+		found = d.alternatives(was, is)
+	} else {
+		found = d.plain(was, is)
+	}
+	if len(found) > maxChanges {
+		breaking := found.breaking()
+		found = append(breaking[:min(len(breaking), maxChanges-1)], change{false, "", "has more changes than are listed"})
+	}
+	d.done[pair] = found
+	return found
+}
+
+// plain compares schemas that have no alternatives.
+func (d *differ) plain(was, is *schema.Schema) (found changes) {
+	d.types(&found, was, is)
+	shared := typesOf(was) & typesOf(is)
+	if shared&^schema.Null == 0 {
+		return found
+	}
+	if !d.output {
+		constraints(&found, was, is, shared)
+	}
+	annotations(&found, was, is)
+	if shared&schema.Array != 0 {
+		found.below("[]", d.compare(was.Items, is.Items))
+	}
+	if shared&schema.Object != 0 {
+		d.members(&found, was, is)
+	}
+	return found
+}
