@@ -4,7 +4,6 @@
 package delegated
 
 import (
-	"bytes"
 	"encoding/base64"
 	"net/http"
 	"strings"
@@ -14,33 +13,27 @@ import (
 // header is signed, so the mark cannot be removed.
 const HeaderParam = "portico_delegated"
 
+// marks is how HeaderParam reads in base64 at each of its three alignments,
+// without the characters that depend on its neighbours. Looking for these finds
+// a token however a header wraps it.
+var marks = func() (marks [3]string) {
+	for shift := range marks {
+		whole := HeaderParam[shift:]
+		marks[shift] = base64.RawURLEncoding.EncodeToString([]byte(whole[:len(whole)/3*3]))
+	}
+	return marks
+}()
+
 // Present reports whether any value in h holds a marked token.
 func Present(h http.Header) bool {
 	for _, values := range h {
 		for _, value := range values {
-			if marked(value) {
-				return true
+			for _, mark := range marks {
+				if strings.Contains(value, mark) {
+					return true
+				}
 			}
 		}
 	}
 	return false
-}
-
-func marked(value string) bool {
-	// Every JOSE header starts with `{"`, which is "eyJ" in base64.
-	for part := range strings.SplitSeq(value, ".") {
-		start := strings.LastIndexFunc(part, notBase64) + 1
-		if !strings.HasPrefix(part[start:], "eyJ") {
-			continue
-		}
-		header, _ := base64.RawURLEncoding.DecodeString(part[start:]) // a broken header has no mark
-		if bytes.Contains(header, []byte(`"`+HeaderParam+`"`)) {
-			return true
-		}
-	}
-	return false
-}
-
-func notBase64(r rune) bool {
-	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '-' && r != '_'
 }

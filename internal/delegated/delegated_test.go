@@ -1,0 +1,26 @@
+package delegated_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/portico/portico/internal/delegated"
+)
+
+func TestTheMarkIsFoundAtEveryAlignment(t *testing.T) {
+	for _, kid := range []string{"a", "ab", "abc"} {
+		token := jwt.New(jwt.SigningMethodHS256)
+		token.Header["kid"] = kid
+		for _, marked := range []bool{false, true} {
+			if marked {
+				token.Header[delegated.HeaderParam] = true
+			}
+			signed, err := token.SignedString([]byte("key"))
+			if err != nil || delegated.Present(http.Header{"X-Token": {"other", "prefix_" + signed}}) != marked {
+				t.Errorf("kid %q, marked %t: %v", kid, marked, err)
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package mcpapi
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/request"
+	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// entry is a tool made ready to be listed and called.
+type entry struct {
+	*tool.Tool
+
+	description  string // as advertised
+	guidance     string // points the model to the tool's skill
+	encoded      []byte // the tool as tools/list gives it
+	inputSchema  json.RawMessage
+	outputSchema json.RawMessage
+
+	binder  *argument.Binder
+	builder *request.Builder // API tools only
+	shaper  *result.Shaper   // all but built-in tools
+	pattern string           // the route that Config.Mux has for it
+
+	// A built-in tool either answers from memory or dispatches to other tools.
+	answer     func(ctx context.Context, conn *connection, args argument.Values) result.Result
+	dispatches bool
+
+	measures measureCache
+}
+
+// Hosts cut a description at this many bytes.
+const maxDescription = 2048
+
+// advertise fixes what clients see of the tool. The input schema that they see
+// is also the one that their arguments are held to.
+func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, output *schema.Schema) {
+	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
+	e.binder = argument.New(e.Tool, input)
+	e.description = schema.Clip(e.Description, maxDescription)
+	if e.guidance != "" {
+		e.description = schema.Clip(e.Description, maxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
+	}
+
+	// The schemas are slices of the encoded tool, so that each is kept once.
+	b := appendString([]byte(`{"name":`), e.Name)
+	if e.Title != "" {
+		b = appendString(append(b, `,"title":`...), e.Title)
+	}
+	b = appendString(append(b, `,"description":`...), e.description)
+	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
+		e.Hints.ReadOnly, e.Hints.Destructive, e.Hints.Idempotent, e.Hints.OpenWorld)
+	inputStart := len(b)
+	b = input.AppendJSON(b)
+	inputEnd := len(b)
+	const outputKey = `,"outputSchema":`
+	if output != nil {
+		b = output.AppendJSON(append(b, outputKey...))
+	}
+	e.encoded = bytes.Clone(append(b, '}'))
+	e.inputSchema = e.encoded[inputStart:inputEnd:inputEnd]
+	if output != nil {
+		e.outputSchema = e.encoded[inputEnd+len(outputKey) : len(b) : len(b)]
+	}
+}
+
+// builtIn returns the entry of a tool that the server itself answers.
+func builtIn(t *tool.Tool) *entry {
+	for i := range t.Params {
+		t.Params[i].Name, t.Params[i].In = t.Params[i].Arg, tool.InFunc
+	}
+	e := &entry{Tool: t}
+	e.advertise(schema.NewCleaner(), nil, nil)
+	return e
+}
+
+func stringParam(name, description string, required bool) tool.Param {
+	return tool.Param{Arg: name, Required: required, Schema: &schema.Schema{Types: schema.String, Description: description}}
+}
+
+// stringArg returns an argument that the binder has checked, or "".
+func stringArg(args argument.Values, name string) string {
+	text, _ := jsontext.AppendUnquote(nil, args[name])
+	return string(text)
+}
+
+func appendString(dst []byte, text string) []byte {
+	dst, _ = jsontext.AppendQuote(dst, text) // invalid UTF-8 is replaced
+	return dst
+}

@@ -1,0 +1,114 @@
+package mcpapi
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
+)
+
+const metadataPrefix = "/.well-known/oauth-protected-resource"
+
+// dialled returns the endpoint's path and query as the client wrote them.
+// Clients hold the metadata's resource to the URL that they dialled, byte for
+// byte (RFC 9728 §3.3).
+func dialled(r *http.Request) string {
+	target := strings.TrimPrefix(r.URL.EscapedPath(), metadataPrefix)
+	if r.URL.RawQuery != "" || r.URL.ForceQuery {
+		target += "?" + r.URL.RawQuery
+	}
+	return target
+}
+
+// issuers returns the authorization servers, and the scopes to ask them for.
+func (s *Server) issuers(here site.Site, readOnly bool) (urls, scopes []string) {
+	var all []caller.Issuer
+	for _, a := range s.config.Auth {
+		if own, ok := a.(interface{ Issuer(string) caller.Issuer }); ok {
+			all = append(all, own.Issuer(here.URL))
+		}
+	}
+	add := func(list *[]string, item string) {
+		if item != "" && !slices.Contains(*list, item) {
+			*list = append(*list, item)
+		}
+	}
+	for _, issuer := range append(all, s.config.Issuers...) {
+		add(&urls, issuer.URL)
+		add(&scopes, issuer.ReadScope)
+		if !readOnly {
+			add(&scopes, issuer.WriteScope)
+		}
+	}
+	return urls, scopes
+}
+
+// serveMetadata answers with the protected resource metadata (RFC 9728).
+func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request, here site.Site) {
+	if s.config.NoAuth {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("Access-Control-Allow-Origin", "*")
+	switch r.Method {
+	case http.MethodOptions:
+		preflight(w, r, "GET, HEAD")
+	case http.MethodGet, http.MethodHead:
+		chosen, _ := s.tools.choose(r.URL.RawQuery, r.Header) // the endpoint reports a bad choice
+		urls, scopes := s.issuers(here, chosen.readOnly)
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Add("Vary", "X-MCP-Readonly")
+		_ = json.NewEncoder(w).Encode(struct { // fails only if the client has gone
+			Resource      string   `json:"resource"`
+			Name          string   `json:"resource_name"`
+			Servers       []string `json:"authorization_servers,omitempty"`
+			Scopes        []string `json:"scopes_supported,omitempty"`
+			BearerMethods []string `json:"bearer_methods_supported"`
+		}{here.URL + dialled(r), s.config.Name, urls, scopes, []string{"header"}})
+	default:
+		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
+		problem.Write(w, http.StatusMethodNotAllowed, "the metadata is read with GET")
+	}
+}
+
+// challenge answers 401. refusal is nil if the request had no credential.
+func (s *Server) challenge(w http.ResponseWriter, r *http.Request, here site.Site, readOnly bool, refusal *caller.RefusedError) {
+	_, scopes := s.issuers(here, readOnly)
+	code, reason := "", "authentication is required"
+	if refusal != nil {
+		code, reason = "invalid_token", refusal.Reason
+	}
+	w.Header().Set("WWW-Authenticate", bearerChallenge(r, here, scopes, code, reason))
+	problem.Write(w, http.StatusUnauthorized, reason)
+}
+
+func stepUpChallenge(r *http.Request, conn *connection) string {
+	return bearerChallenge(r, conn.site, conn.identity.StepUp, "insufficient_scope", "this tool needs write access")
+}
+
+var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// bearerChallenge follows RFC 6750 §3.
+func bearerChallenge(r *http.Request, here site.Site, scopes []string, code, reason string) string {
+	challenge := `Bearer resource_metadata="` + quoted.Replace(here.URL+metadataPrefix+dialled(r)) + `"`
+	if len(scopes) > 0 {
+		challenge += `, scope="` + quoted.Replace(strings.Join(scopes, " ")) + `"`
+	}
+	if code != "" {
+		challenge += `, error="` + code + `", error_description="` + strings.Map(describable, reason) + `"`
+	}
+	return challenge
+}
+
+// describable keeps to the characters that error_description allows.
+func describable(r rune) rune {
+	if r < ' ' || r > '~' || r == '"' || r == '\\' {
+		return ' '
+	}
+	return r
+}

@@ -1,0 +1,78 @@
+package mcpapi
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
+)
+
+// parseOrigins returns the origins as a browser writes them.
+func parseOrigins(origins []string) (map[string]bool, error) {
+	allowed := map[string]bool{}
+	var faults []error
+	for _, origin := range origins {
+		// A browser extension or a desktop application has a scheme of its own.
+		if u, err := url.Parse(origin); err == nil && u.Host != "" && !strings.HasPrefix(u.Scheme, "http") {
+			allowed[strings.ToLower(u.Scheme+"://"+u.Host)] = true
+			continue
+		}
+		parsed, err := site.Parse(origin)
+		if err != nil {
+			faults = append(faults, fmt.Errorf("AllowedOrigins: %w", err))
+			continue
+		}
+		allowed[parsed.URL] = true
+	}
+	return allowed, errors.Join(faults...)
+}
+
+// admitOrigin checks the Origin header (Streamable HTTP, "Security") and
+// applies CORS. It returns false if it has answered: with 403, or to a
+// preflight, which carries no credential.
+func (s *Server) admitOrigin(w http.ResponseWriter, r *http.Request, here site.Site) bool {
+	origins := r.Header["Origin"]
+	if len(origins) == 0 {
+		return true
+	}
+	w.Header().Add("Vary", "Origin")
+	if origin := strings.ToLower(origins[0]); len(origins) > 1 || origin != here.URL && !s.origins[origin] {
+		problem.Write(w, http.StatusForbidden, "this Origin is not allowed")
+		return false
+	}
+	w.Header().Set("Access-Control-Allow-Origin", origins[0])
+	w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
+	if r.Method == http.MethodOptions {
+		preflight(w, r, "GET, POST, DELETE")
+		return false
+	}
+	return true
+}
+
+func preflight(w http.ResponseWriter, r *http.Request, methods string) {
+	h := w.Header()
+	h.Set("Access-Control-Allow-Methods", methods)
+	h["Access-Control-Allow-Headers"] = r.Header["Access-Control-Request-Headers"]
+	h.Add("Vary", "Access-Control-Request-Headers")
+	h.Set("Access-Control-Max-Age", "7200")
+	w.WriteHeader(http.StatusNoContent)
+}
+
+// rebound reports whether r reached a loopback listener under a stranger's
+// name, as it does after DNS rebinding. A proxy on the same machine sends the
+// public name, a loopback one, or its own dotless name for the upstream.
+func rebound(r *http.Request, here site.Site) bool {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	if !ok || !local.IP.IsLoopback() || r.Host == here.Host {
+		return false
+	}
+	name := hostname(r.Host)
+	return strings.Contains(name, ".") && !site.IsLoopback(r.Host) && !strings.EqualFold(name, hostname(here.Host))
+}
+
+func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }

@@ -1,0 +1,135 @@
+package mcpapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/search"
+	"github.com/portico/portico/internal/tool"
+)
+
+const (
+	defaultMatches = 5
+	maxMatches     = 25
+	maxQueryChars  = 1000
+)
+
+// addSearch builds the list of search mode.
+func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
+	query := stringParam("query", "The task in a few words, such as \"list the comments on an order\".", true)
+	query.Schema.MaxLength = new(maxQueryChars)
+	searcher := builtIn(&tool.Tool{
+		Name:  "search_tools",
+		Title: "Search tools",
+		Description: "Finds the tools for a task; this server has more than it lists. Returns the best matches, each with the " +
+			"dispatcher that runs it, and the first with its input schema. If none fits, search again in other words.",
+		Hints: lookUp,
+		Params: []tool.Param{query, {Arg: "limit", PageSize: true, Schema: &schema.Schema{
+			Types: schema.Integer, Description: "How many matches to return.",
+			Default: json.RawMessage(strconv.Itoa(defaultMatches)), Minimum: "1", Maximum: json.Number(strconv.Itoa(maxMatches)),
+		}}},
+	})
+	// Most servers are never searched, so the first search builds the index.
+	index := sync.OnceValue(t.index)
+	searcher.answer = func(_ context.Context, conn *connection, args argument.Values) result.Result {
+		return t.searchTools(index(), conn, args)
+	}
+	describer := builtIn(&tool.Tool{
+		Name:        "describe_tool",
+		Title:       "Describe tool",
+		Description: "Returns a tool's whole description, its input and output schemas, and the dispatcher that runs it.",
+		Hints:       lookUp,
+		Params:      []tool.Param{toolNameParam()},
+	})
+	describer.answer = t.describeTool
+	t.search = append([]*entry{searcher, describer}, t.dispatchers()...)
+
+	var faults []error
+	for _, name := range pinned {
+		switch e := t.byName[name]; {
+		case !slices.ContainsFunc(set.Tools, func(source *tool.Tool) bool { return source.Name == name }):
+			faults = append(faults, fmt.Errorf("there is no tool %q to pin: correct Config.Pinned", name))
+		case t.find(selection{search: true}, name) != e:
+			faults = append(faults, fmt.Errorf("tool %s cannot be pinned, because search mode has a tool of that name: rename it", name))
+		case e != nil && !slices.Contains(t.search, e):
+			t.search = append(t.search, e)
+		}
+	}
+	return errors.Join(faults...)
+}
+
+func toolNameParam() tool.Param {
+	return stringParam("name", "The tool's name, from search_tools.", true)
+}
+
+func (t *toolTable) index() *search.Index {
+	docs := make([]search.Doc, len(t.catalog))
+	for i, e := range t.catalog {
+		docs[i] = search.Doc{
+			Name: e.Name, Title: e.Title, Description: e.Description, Toolset: e.Toolset,
+			Method: e.Method, Path: e.Path, ReadOnly: e.Hints.ReadOnly,
+		}
+		for _, p := range e.Params {
+			switch {
+			case p.Fixed != nil:
+			case p.In == tool.InBody && p.Schema != nil:
+				for _, member := range p.Schema.Properties {
+					docs[i].Args = append(docs[i].Args, member.Name)
+				}
+			default:
+				docs[i].Args = append(docs[i].Args, p.Arg)
+			}
+		}
+	}
+	return search.New(docs)
+}
+
+func (t *toolTable) searchTools(index *search.Index, conn *connection, args argument.Values) result.Result {
+	limit, err := strconv.Atoi(string(args["limit"]))
+	if err != nil {
+		limit = defaultMatches
+	}
+	matches := index.Search(stringArg(args, "query"), limit, func(i int) bool { return conn.sees(t.catalog[i]) })
+	if len(matches) == 0 {
+		return result.Result{Structured: []byte(`{"tools":[],"_info":{"note":"No tool matches. Search again in other words."}}`), Outcome: result.OK}
+	}
+	b := []byte(`{"tools":[`)
+	for rank, i := range matches {
+		e := t.catalog[i]
+		line, _, _ := strings.Cut(strings.TrimSpace(e.Description), "\n")
+		b = appendString(append(b, `{"name":`...), e.Name)
+		b = appendString(append(b, `,"summary":`...), schema.Clip(strings.TrimSpace(line), 200))
+		b = appendString(append(b, `,"dispatcher":`...), dispatcherOf(e.Hints))
+		if rank == 0 {
+			b = append(append(b, `,"inputSchema":`...), e.inputSchema...)
+			if e.Skill != "" {
+				b = appendString(append(b, `,"guidance":`...), e.guidance)
+			}
+		}
+		b = append(b, "},"...)
+	}
+	return result.Result{Structured: append(b[:len(b)-1], "]}"...), Outcome: result.OK}
+}
+
+func (t *toolTable) describeTool(_ context.Context, conn *connection, args argument.Values) result.Result {
+	name := stringArg(args, "name")
+	e := t.byName[name]
+	if e == nil || !conn.sees(e) {
+		return errorResult(noSuchTool(name))
+	}
+	b := appendString([]byte(`{"dispatcher":`), dispatcherOf(e.Hints))
+	return result.Result{Structured: append(append(b, ','), e.encoded[1:]...), Outcome: result.OK}
+}
+
+func noSuchTool(name string) string {
+	return fmt.Sprintf("There is no tool %.100q. Find one with search_tools.", name)
+}

@@ -1,0 +1,112 @@
+package mcpapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// selection is which tools a connection has chosen, within the operator's.
+type selection struct {
+	toolsets map[string]bool // nil for all
+	readOnly bool
+	search   bool
+}
+
+// choose reads a connection's selection from its query, or else its headers.
+// Even with an error, readOnly is as far as it could be read.
+func (t *toolTable) choose(rawQuery string, header http.Header) (selection, error) {
+	toolsets, readOnly, discovery := header["X-Mcp-Toolsets"], header["X-Mcp-Readonly"], header["X-Mcp-Discovery"]
+	chosen := t.defaults
+	if rawQuery != "" {
+		query, err := parseQuery(rawQuery)
+		if err != nil {
+			return chosen, err
+		}
+		prefer := func(values *[]string, name string) {
+			if len(query[name]) > 0 {
+				*values = query[name]
+			}
+		}
+		prefer(&toolsets, "toolsets")
+		prefer(&readOnly, "readonly")
+		prefer(&discovery, "discovery")
+	}
+
+	asked, readOnlyErr := oneOf("readonly", readOnly, readOnlyWords, false, "true or false")
+	chosen.readOnly = chosen.readOnly || asked
+	var discoveryErr, toolsetErr error
+	chosen.search, discoveryErr = oneOf("discovery", discovery, discoveryWords, chosen.search, "search or list")
+	if names := words(toolsets); len(names) > 0 {
+		chosen.toolsets, toolsetErr = t.pick(names)
+	}
+	return chosen, cmp.Or(toolsetErr, readOnlyErr, discoveryErr)
+}
+
+var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+
+// parseQuery reads names in any spelling, because a setting that went unseen
+// would leave the connection wider than its user meant.
+func parseQuery(rawQuery string) (url.Values, error) {
+	written, err := url.ParseQuery(rawQuery)
+	if err != nil {
+		return nil, errors.New("the query is malformed: write it like ?toolsets=a,b&readonly=true")
+	}
+	query := url.Values{}
+	for name, values := range written {
+		name = separators.Replace(strings.ToLower(name))
+		if name == "toolset" {
+			name = "toolsets"
+		}
+		query[name] = append(query[name], values...)
+	}
+	return query, nil
+}
+
+var (
+	readOnlyWords  = map[string]bool{"true": true, "1": true, "yes": true, "on": true, "false": false, "0": false, "no": false, "off": false}
+	discoveryWords = map[string]bool{"search": true, "list": false}
+)
+
+// oneOf returns what the values all mean, or fallback if there are none.
+func oneOf(name string, values []string, meanings map[string]bool, fallback bool, valid string) (bool, error) {
+	meant := fallback
+	for i, value := range values {
+		meaning, ok := meanings[strings.ToLower(strings.TrimSpace(value))]
+		if !ok || i > 0 && meaning != meant {
+			return fallback, fmt.Errorf("%s is %.100q: it must be %s", name, strings.Join(values, ","), valid)
+		}
+		meant = meaning
+	}
+	return meant, nil
+}
+
+func words(values []string) []string {
+	return strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' || r == '\t' })
+}
+
+// pick returns the named toolsets, or nil for all.
+func (t *toolTable) pick(names []string) (map[string]bool, error) {
+	picked, all := map[string]bool{}, false
+next:
+	for _, name := range names {
+		if strings.EqualFold(name, "all") {
+			all = true
+			continue
+		}
+		for _, toolset := range t.toolsets {
+			if strings.EqualFold(name, toolset) {
+				picked[toolset] = true
+				continue next
+			}
+		}
+		return nil, fmt.Errorf("there is no toolset %.100q: the valid ones are %s", name, strings.Join(append([]string{"all"}, t.toolsets...), ", "))
+	}
+	if all {
+		return nil, nil
+	}
+	return picked, nil
+}

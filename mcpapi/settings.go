@@ -1,0 +1,84 @@
+package mcpapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/otel"
+
+	"github.com/portico/portico/internal/ratelimit"
+	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/tool"
+)
+
+// withDefaults returns c with every default filled in.
+func (c Config) withDefaults() Config {
+	c.Version = cmp.Or(c.Version, "0")
+	c.Path = strings.TrimSuffix(cmp.Or(c.Path, "/mcp"), "/")
+	c.SkillTool = cmp.Or(c.SkillTool, "get_skill")
+	c.Logger = cmp.Or(c.Logger, slog.Default())
+	if c.Mux == nil {
+		c.Mux, _ = c.API.(*http.ServeMux)
+	}
+	if c.Limiter == nil {
+		c.Limiter = ratelimit.New()
+	}
+	if c.TracerProvider == nil {
+		c.TracerProvider = otel.GetTracerProvider()
+	}
+	if c.MeterProvider == nil {
+		c.MeterProvider = otel.GetMeterProvider()
+	}
+	l := &c.Limits
+	l.Timeout = cmp.Or(l.Timeout, 55*time.Second)
+	l.ResultChars = cmp.Or(l.ResultChars, result.DefaultMaxChars)
+	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
+	l.CallsPerSecond = cmp.Or(l.CallsPerSecond, 50)
+	l.Burst = cmp.Or(l.Burst, 200)
+	l.CallerCalls = cmp.Or(l.CallerCalls, 200)
+	l.ProcessCalls = cmp.Or(l.ProcessCalls, 2000)
+	l.CallerBytes = cmp.Or(l.CallerBytes, 128<<20)
+	l.ProcessBytes = cmp.Or(l.ProcessBytes, 512<<20)
+	return c
+}
+
+var (
+	legalPath  = regexp.MustCompile(`^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)+$`)
+	legalScope = regexp.MustCompile(`^[!#-\[\]-~]*$`) // RFC 6749 §3.3
+)
+
+// check returns the faults that show without looking at the catalogue.
+func (c Config) check() error {
+	var faults []error
+	fault := func(when bool, format string, args ...any) {
+		if when {
+			faults = append(faults, fmt.Errorf(format, args...))
+		}
+	}
+	fault(c.Name == "", "Name is empty: set it to the name that clients should show")
+	fault(!legalPath.MatchString(c.Path), "Path %q is not a plain path: write it like /mcp", c.Path)
+	fault(len(c.Auth) == 0 && !c.NoAuth, "Auth is empty: add an authenticator, or set NoAuth to let anyone call every tool")
+	fault(len(c.Auth) > 0 && c.NoAuth, "both Auth and NoAuth are set: keep one")
+	fault(slices.Contains(c.Auth, nil), "Auth holds a nil authenticator: remove it")
+	fault(!tool.IsName(c.SkillTool), "SkillTool %q is not a legal tool name: use up to 64 letters, digits, _ and -", c.SkillTool)
+	for _, issuer := range c.Issuers {
+		fault(!strings.HasPrefix(issuer.URL, "https://") && !strings.HasPrefix(issuer.URL, "http://"),
+			"Issuers: %q is not a URL: use the issuer exactly as its metadata gives it", issuer.URL)
+		fault(!legalScope.MatchString(issuer.ReadScope+issuer.WriteScope),
+			"Issuers: %s has a scope with a space or a quote: give one scope in each field", issuer.URL)
+	}
+	for _, name := range c.CopyHeaders {
+		fault(tool.IsCredentialHeader(name), "CopyHeaders: %s is a credential: remove it, and wrap its authenticator in caller.Forward", name)
+	}
+	l := c.Limits
+	fault(l.Timeout < 0 || l.CallsPerSecond < 0 || min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0 ||
+		min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0, "Limits has a negative field: use zero for its default")
+	return errors.Join(faults...)
+}
