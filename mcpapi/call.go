@@ -87,7 +87,7 @@ func (s *Server) attempt(ctx context.Context, conn *connection, e *entry, args j
 func (j *job) call(ctx context.Context, e *entry, raw json.RawMessage) (verdict, error) {
 	args, notes, err := e.binder.Bind(raw)
 	if err != nil {
-		return refuse(Invalid, err.Error()), nil //nolint:nilerr // a refusal is a result
+		return refuse(Invalid, err.Error()), nil
 	}
 	if e.answer != nil {
 		return shaped(e.answer(ctx, j.conn, args), 0), nil
@@ -95,7 +95,7 @@ func (j *job) call(ctx context.Context, e *entry, raw json.RawMessage) (verdict,
 	var inner *http.Request
 	if e.builder != nil {
 		if inner, err = j.build(ctx, e.builder, e.Tool, e.pattern, args); err != nil {
-			return refuse(Invalid, err.Error()), nil //nolint:nilerr // a refusal is a result
+			return refuse(Invalid, err.Error()), nil
 		}
 	}
 	// This comes last, so that no user signs in again for a call that fails anyway.

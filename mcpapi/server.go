@@ -60,7 +60,7 @@ func New(config Config) (*Server, error) {
 // load reads the catalogue and the skills into the SDK's server.
 func (s *Server) load() error {
 	if s.config.Catalog == nil {
-		return errors.New("Catalog is nil: pass the one from toolcatalog.New") //nolint:revive,staticcheck // names the field
+		return errors.New("no Catalog is set: pass the one from toolcatalog.New")
 	}
 	set, catalogErr := (*tool.Catalog)(s.config.Catalog).Resolve()
 	if set == nil {

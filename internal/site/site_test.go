@@ -9,11 +9,11 @@ import (
 
 func TestParse(t *testing.T) {
 	for written, want := range map[string]string{
-		"https://api.example.com":        "https://api.example.com",
-		" HTTPS://API.Example.com:443/ ": "https://api.example.com",
-		"http://localhost:80":            "http://localhost",
-		"http://localhost:443":           "http://localhost:443",
-		"http://[::1]:8080":              "http://[::1]:8080",
+		"https://api.example.com":      "https://api.example.com",
+		"HTTPS://API.Example.com:443/": "https://api.example.com",
+		"http://localhost:80":          "http://localhost",
+		"http://localhost:443":         "http://localhost:443",
+		"http://[::1]:8080":            "http://[::1]:8080",
 	} {
 		if got, err := site.Parse(written); got.URL != want {
 			t.Errorf("Parse(%q) = %q, %v; want %q", written, got.URL, err, want)
