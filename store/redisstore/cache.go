@@ -59,9 +59,14 @@ func (s *Store) lookup(ctx context.Context, id string) ([]string, error) {
 	return lookupScript.Run(ctx, s.client, []string{s.entry(id)}, rand.Text(), s.ttl.Milliseconds()).StringSlice()
 }
 
+func (s *Store) probeCache(ctx context.Context) error {
+	_, err := s.lookup(ctx, "probe-"+rand.Text()) // a new id, so that the script writes
+	return err
+}
+
 // LoadKey implements [apikey.Cache].
 func (s *Store) LoadKey(ctx context.Context, id string, load func(context.Context, string) (apikey.Record, error)) (apikey.Record, error) {
-	reply, ok := try(ctx, s, func(ctx context.Context) ([]string, error) { return s.lookup(ctx, id) })
+	reply, ok := try(ctx, s, (*Store).probeCache, func(ctx context.Context) ([]string, error) { return s.lookup(ctx, id) })
 	if !ok || len(reply) != 2 {
 		return load(ctx, id)
 	}
@@ -74,7 +79,7 @@ func (s *Store) LoadKey(ctx context.Context, id string, load func(context.Contex
 	if err != nil {
 		return record, err
 	}
-	try(ctx, s, func(ctx context.Context) (struct{}, error) {
+	try(ctx, s, (*Store).probeCache, func(ctx context.Context) (struct{}, error) {
 		encoded, err := json.Marshal(record)
 		if err == nil {
 			err = fillScript.Run(ctx, s.client, []string{s.entry(id)}, lease, encoded).Err()
@@ -90,7 +95,7 @@ func (s *Store) LoadKey(ctx context.Context, id string, load func(context.Contex
 func (s *Store) InvalidateKey(ctx context.Context, id string) error {
 	err := s.remove(ctx, id)
 	if err != nil {
-		s.lose(err, id)
+		s.lose(err, (*Store).probeCache, id)
 	}
 	return err
 }

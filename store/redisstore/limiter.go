@@ -20,7 +20,7 @@ const (
 func (s *Store) Allow(ctx context.Context, key string, perSecond float64, burst int) (time.Duration, bool) {
 	if perSecond >= minSharedRate && perSecond <= maxSharedRate {
 		// A caller who hangs up must still be counted in the shared bucket.
-		result, ok := try(context.WithoutCancel(ctx), s, func(ctx context.Context) (*redis_rate.Result, error) {
+		result, ok := try(context.WithoutCancel(ctx), s, (*Store).probeLimiter, func(ctx context.Context) (*redis_rate.Result, error) {
 			sum := sha256.Sum256([]byte(key)) // of one size, and shows no address or user
 			limit := redis_rate.Limit{Rate: 1, Period: time.Duration(float64(time.Second) / perSecond), Burst: burst}
 			return s.shared.Allow(ctx, s.prefix+hex.EncodeToString(sum[:16]), limit)
@@ -30,4 +30,9 @@ func (s *Store) Allow(ctx context.Context, key string, perSecond float64, burst 
 		}
 	}
 	return s.local.Allow(ctx, key, perSecond, burst)
+}
+
+func (s *Store) probeLimiter(ctx context.Context) error {
+	_, err := s.shared.Allow(ctx, s.prefix+"probe", redis_rate.PerSecond(1000))
+	return err
 }

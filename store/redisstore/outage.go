@@ -8,14 +8,18 @@ import (
 
 const checkInterval = 250 * time.Millisecond
 
+// A probe runs the kind of script that failed, since a server that is full,
+// read-only or short of a permission still answers PING.
+type probe func(*Store, context.Context) error
+
 // try runs a request's command unless Redis is known to be down.
-func try[T any](ctx context.Context, s *Store, command func(context.Context) (T, error)) (reply T, ok bool) {
+func try[T any](ctx context.Context, s *Store, check probe, command func(context.Context) (T, error)) (reply T, ok bool) {
 	if s.down.Load() {
 		return reply, false
 	}
 	reply, err := within(ctx, s.timeout, command)
 	if err != nil && ctx.Err() == nil { // a caller who left says nothing about Redis
-		s.lose(err)
+		s.lose(err, check)
 	}
 	return reply, err == nil
 }
@@ -44,7 +48,7 @@ func within[T any](ctx context.Context, timeout time.Duration, command func(cont
 
 // lose takes Redis off the requests' path, and notes the ids that it still has
 // to forget.
-func (s *Store) lose(cause error, owed ...string) {
+func (s *Store) lose(cause error, check probe, owed ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range owed {
@@ -52,12 +56,12 @@ func (s *Store) lose(cause error, owed ...string) {
 	}
 	if !s.down.Swap(true) && s.lifetime.Err() == nil {
 		s.log.Warn("Redis is unavailable: API keys are read from the database, and rate limits are local", "error", cause)
-		s.watcher.Go(s.watch)
+		s.watcher.Go(func() { s.watch(check) })
 	}
 }
 
 // watch runs while Redis is down, so that no request has to find out.
-func (s *Store) watch() {
+func (s *Store) watch(check probe) {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
 	for {
@@ -65,7 +69,7 @@ func (s *Store) watch() {
 		case <-s.lifetime.Done():
 			return
 		case <-ticker.C:
-			if s.settle() && s.healthy() && s.regain() {
+			if s.settle() && s.passes(check) && s.regain() {
 				s.log.Info("Redis is available again")
 				return
 			}
@@ -92,10 +96,8 @@ func (s *Store) settle() bool {
 	return true
 }
 
-// healthy runs the real script, since a server that is full, read-only or short
-// of a permission still answers PING.
-func (s *Store) healthy() bool {
-	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) ([]string, error) { return s.lookup(ctx, "health") })
+func (s *Store) passes(check probe) bool {
+	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, check(s, ctx) })
 	return err == nil
 }
 

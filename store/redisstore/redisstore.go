@@ -28,7 +28,9 @@ const maxTTL = 5 * time.Minute
 
 // Config configures a [Store]. The zero value is ready to use.
 type Config struct {
-	// Prefix keeps apart deployments that share a Redis. Default: "portico:".
+	// Prefix keeps apart deployments that share a Redis, and must be the same on
+	// all replicas. Every key starts with it, or with "rate:" and it.
+	// Default: "portico:".
 	Prefix string
 	// TTL is how long a key's record is cached, and so the longest that a key
 	// can outlive a Revoke that returned [apikey.ErrCacheUnreachable]. At most
@@ -66,7 +68,7 @@ var (
 
 // New returns a store on the host's client, which may be for one server,
 // Sentinel or Cluster. Redis need not be reachable yet. Its user must be allowed
-// to run scripts and INFO.
+// to run scripts and, for the cache, INFO.
 func New(client redis.UniversalClient, c Config) (*Store, error) {
 	var problems []error
 	fault := func(text string) { problems = append(problems, errors.New("redisstore: "+text)) }
