@@ -88,7 +88,7 @@ func provided(t reflect.Type) []byte {
 // marshalled returns the schema of a type that encodes itself, or else nil.
 func (w *Walker) marshalled(t reflect.Type, use Use) *schema.Schema {
 	s := ownEncoding(t, use)
-	if s == nil || use != Output || s.Types == 0 || t.Kind() == reflect.String && s.Types == schema.Number {
+	if s == nil || use != Output || s.Types == 0 || t == reflect.TypeFor[json.Number]() {
 		return s
 	}
 	if t.Implements(jsonMarshaler) || t.Implements(textMarshaler) {
@@ -96,7 +96,11 @@ func (w *Walker) marshalled(t reflect.Type, use Use) *schema.Schema {
 	}
 	// encoding/json calls a pointer's method only on an addressable value, and
 	// the type does not say whether the handler's will be.
-	return &schema.Schema{AnyOf: []*schema.Schema{s, w.ofKind(t, use)}}
+	plain := new(schema.Schema)
+	either := &schema.Schema{AnyOf: []*schema.Schema{s, plain}}
+	w.done[visit{t, use}] = either
+	w.fill(plain, t, use)
+	return either
 }
 
 // ownEncoding returns the schema of what the methods of an addressable t make

@@ -17,6 +17,7 @@ type field struct {
 	quoted    bool
 	depth     int
 	indirect  bool // promoted through a pointer, which may be nil
+	sealed    bool // promoted through an unexported pointer, which decoding cannot set
 }
 
 // validName is what encoding/json accepts in a tag. It ignores any other name.
@@ -26,7 +27,7 @@ var validName = regexp.MustCompile(`^[\pL\p{Nd}!#$%&()*+\-./:;<=>?@\[\]^_{|}~ ]+
 // Of several with one name the shallowest wins, then the tagged one, and a tie
 // removes them all.
 func fields(t reflect.Type) []field {
-	all := candidates(t, nil, false)
+	all := candidates(t, nil)
 	byName := map[string][]int{}
 	for i, f := range all {
 		byName[f.name] = append(byName[f.name], i)
@@ -44,7 +45,7 @@ func fields(t reflect.Type) []field {
 	return kept
 }
 
-func candidates(t reflect.Type, within []reflect.Type, viaPointer bool) []field {
+func candidates(t reflect.Type, within []reflect.Type) []field {
 	if slices.Contains(within, t) {
 		return nil
 	}
@@ -58,7 +59,12 @@ func candidates(t reflect.Type, within []reflect.Type, viaPointer bool) []field 
 		name, rest, _ := strings.Cut(tag, ",")
 		tagged := validName.MatchString(name)
 		if embedsStruct && !tagged {
-			found = append(found, candidates(indirect(f.Type), append(within, t), viaPointer || f.Type.Kind() == reflect.Pointer)...)
+			for _, promoted := range candidates(indirect(f.Type), append(within, t)) {
+				if f.Type.Kind() == reflect.Pointer {
+					promoted.indirect, promoted.sealed = true, promoted.sealed || !f.IsExported()
+				}
+				found = append(found, promoted)
+			}
 			continue
 		}
 		if !tagged {
@@ -66,7 +72,7 @@ func candidates(t reflect.Type, within []reflect.Type, viaPointer bool) []field 
 		}
 		options := strings.Split(rest, ",")
 		found = append(found, field{
-			StructField: f, owner: t, name: name, tagged: tagged, depth: len(within), indirect: viaPointer,
+			StructField: f, owner: t, name: name, tagged: tagged, depth: len(within),
 			omittable: slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero"),
 			quoted:    slices.Contains(options, "string"),
 		})

@@ -78,6 +78,9 @@ func (w *Walker) required(f field, use Use) bool {
 
 func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
 	defer w.enter(f.owner, f.StructField)()
+	if f.sealed && use == Input {
+		w.problemf("encoding/json cannot set it through an embedded pointer to an unexported struct; embed the struct by value")
+	}
 	var s *schema.Schema
 	if f.quoted {
 		s = quoted(f.Type, use)

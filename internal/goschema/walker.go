@@ -62,21 +62,24 @@ func (w *Walker) Of(t reflect.Type, use Use) *schema.Schema {
 	if s == nil {
 		s = w.marshalled(t, use)
 	}
+	if s == nil && t.Kind() == reflect.Pointer && t.Elem() != t {
+		s = withNull(w.pointee(t, use), use != Text)
+	}
 	if s == nil {
-		s = w.ofKind(t, use)
+		s = new(schema.Schema)
+		w.done[visit{t, use}] = s
+		w.fill(s, t, use)
 	}
 	w.done[visit{t, use}] = s
 	return s
 }
 
-// ofKind describes a type that has no encoding of its own.
+// fill describes in s a type that has no encoding of its own.
 //
 // A container is recorded before its members are walked, so that recursion
 // ends. It may be copied meanwhile, so it must already point at the memory that
 // its members will fill.
-func (w *Walker) ofKind(t reflect.Type, use Use) *schema.Schema {
-	s := new(schema.Schema)
-	w.done[visit{t, use}] = s
+func (w *Walker) fill(s *schema.Schema, t reflect.Type, use Use) {
 	// Nil is written as null. A model is not invited to send it.
 	var nilable schema.Types
 	if use == Output {
@@ -92,8 +95,6 @@ func (w *Walker) ofKind(t reflect.Type, use Use) *schema.Schema {
 	case k == reflect.String:
 		s.Types = schema.String
 	case k == reflect.Interface:
-	case k == reflect.Pointer:
-		return withNull(w.pointee(t, use), use != Text)
 	case k == reflect.Struct:
 		w.object(s, t, use)
 	case isBytes(t):
@@ -114,7 +115,6 @@ func (w *Walker) ofKind(t reflect.Type, use Use) *schema.Schema {
 	default:
 		w.problemf(`encoding/json cannot encode %s; tag the field json:"-"`, t)
 	}
-	return s
 }
 
 // Value returns the schema of t for a value that is not a nil pointer.

@@ -44,6 +44,9 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return []Change{{true, fmt.Sprintf("%s changed, and its schemas cannot be compared: %s", whole, strings.ReplaceAll(err.Error(), "\n", "; "))}}
 	}
+	if is.Properties == nil { // the root is never opened, so its members are really gone
+		is.Properties = []schema.Property{}
+	}
 	d := differ{output: output, cleaner: schema.NewCleaner(), done: map[[2]*schema.Schema]changes{}}
 	var worded []Change
 	for _, c := range d.compare(was, is) {

@@ -84,7 +84,7 @@ func CheckRequest(t *Tool) error {
 		switch {
 		case a.In == InPath && !slices.ContainsFunc(wildcards, func(w route.Wildcard) bool { return w.Name == a.Name }):
 			p.Addf("the path field %q has no wildcard in %s; add {%s} to the pattern, or remove the field", a.Name, t.Path, a.Name)
-		case a.In == InBody && (t.Method == http.MethodGet || t.Method == http.MethodHead):
+		case a.In == InBody && !t.BodyOnRead && (t.Method == http.MethodGet || t.Method == http.MethodHead):
 			p.Addf("a %s request has no body; use query fields, or POST with the ReadOnly hint", t.Method)
 		case a.In == InHeader && IsCredentialHeader(a.Name):
 			p.Addf("the header %s carries a credential, so it cannot be an argument; remove it: a call already runs as its caller", a.Name)

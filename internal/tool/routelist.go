@@ -9,9 +9,9 @@ import (
 
 // routeList indexes routes by outline, so that /p/{id} finds /p/{id:[0-9]+}.
 type routeList struct {
-	given  bool
+	given    bool
 	outlines map[Route]bool
-	mounts []Route // the prefixes under which a handler does its own routing
+	mounts   []Route // the prefixes under which a handler does its own routing
 }
 
 func newRouteList(routes []Route) routeList {

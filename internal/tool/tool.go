@@ -27,6 +27,8 @@ type Tool struct {
 
 	Method string
 	Path   string // a template that package route can parse, base path included
+	// BodyOnRead says that the API's own document gives this GET a body.
+	BodyOnRead bool
 
 	// Func answers a call. It is given the checked arguments, fixed ones
 	// included, as one JSON object.
