@@ -43,8 +43,8 @@ type compiler struct {
 
 // A place says what a schema describes.
 type place struct {
-	filter bool // a query parameter, or something within one
-	shared bool // a branch whose parent declares members of its own
+	filter  bool // a query parameter, or something within one
+	partial bool // it lists only some of the members: the rest are its parent's, or did not fit
 }
 
 func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
@@ -56,7 +56,11 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 		if i := slices.IndexFunc(t.Params, func(p tool.Param) bool { return p.Arg == property.Name }); i >= 0 {
 			p = t.Params[i]
 		}
-		r := c.compile(property.Schema, place{filter: p.In == tool.InQuery})
+		at := place{filter: p.In == tool.InQuery}
+		if n := len(property.Schema.Properties); at.filter && n > 0 && p.Schema != nil {
+			at.partial = n < len(schema.NewCleaner().Flat(p.Schema).Properties)
+		}
+		r := c.compile(property.Schema, at)
 		if c.err != nil {
 			return nil, fmt.Errorf("argument %s: %w", property.Name, c.err)
 		}
@@ -93,7 +97,7 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 		r.addMember(p.Name, c.compile(p.Schema, within))
 	}
 	switch {
-	case s.Closed, at.filter && !at.shared && len(s.Properties) > 0 && s.AdditionalProperties == nil && len(s.AnyOf) == 0:
+	case s.Closed, at.filter && !at.partial && len(s.Properties) > 0 && s.AdditionalProperties == nil && len(s.AnyOf) == 0:
 		// Documents seldom close a filter, but an API ignores a misspelt member
 		// of one, and that widens the query.
 		r.validator.AdditionalProperties = false
@@ -111,7 +115,7 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	if len(s.AnyOf) > 0 {
 		var types schema.Types
 		for _, option := range s.AnyOf {
-			branch := c.compile(option, place{at.filter, at.shared || len(s.Properties) > 0})
+			branch := c.compile(option, place{at.filter, at.partial || len(s.Properties) > 0})
 			r.branches = append(r.branches, branch)
 			r.validator.AnyOf = append(r.validator.AnyOf, branch.validator)
 			types |= branch.types

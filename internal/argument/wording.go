@@ -46,6 +46,9 @@ func (f fault) name() string {
 
 // expected says in words what r takes.
 func (r *rule) expected() string {
+	if r.Minimum != "" && r.Minimum == r.Maximum { // clean-up writes an enum of numbers as ranges
+		return string(r.Minimum)
+	}
 	var options []string
 	for _, n := range r.enum {
 		options = append(options, mistake.Clip(string(n.AppendCompact(nil)), 80))

@@ -108,7 +108,7 @@ func (c *call) checkName(p *tool.Param, path, name string) {
 			return
 		}
 	}
-	if strings.EqualFold(name, "_method") && p.Schema != nil && p.Schema.Property(name) == nil {
+	if strings.EqualFold(name, "_method") && (p.Schema == nil || p.Schema.Property(name) == nil) {
 		c.refuse(p, path, "cannot be set, since many servers let it replace the request's method")
 	}
 }
