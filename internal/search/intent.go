@@ -17,6 +17,7 @@ var (
 	questions   = setOf("what which who whom whose when where why how is are was were does did has have am any")
 	quantifiers = setOf("all every everyone everything list which who search find")
 	quoting     = setOf("saying called named titled entitled")
+	howTo       = setOf("to do can should")
 	numerals    = setOf("two three four five ten several")
 	determiners = setOf("a an the my our your their this that these those")
 	// A phrase ends at one of these: in "comments on the issue", comments are wanted.
@@ -24,40 +25,17 @@ var (
 )
 
 func (x *Index) intentOf(words, stems []string) intent {
-	l := x.lexicon
-	in := intent{verb: -1, valuesFrom: len(words)}
+	in := intent{valuesFrom: len(words)}
 	if i := slices.IndexFunc(words, func(w string) bool { return quoting[w] }); i > 1 {
 		in.valuesFrom = i
 	}
-	start := 0
-	if len(words) > 2 && words[0] == "how" && setOf("to do can should")[words[1]] {
-		start = 2 // "how do I delete" is no question about data
-	} else if len(words) > 0 && questions[words[0]] {
-		in.wants = reads
-	}
-	for i := start; i < len(words) && in.wants == 0; i++ {
-		// "the report" and "failed runs" name things; only a bare verb gives an order.
-		inflected := isPlural(words[i]) || strings.HasSuffix(words[i], "ed") || strings.HasSuffix(words[i], "ing") && len(words[i]) > 5
-		if inflected || i > 0 && determiners[words[i-1]] {
-			continue
-		}
-		for _, at := range phrasesAt(words, i) {
-			if does := l.verbs[keyAt(stems, at)]; does != 0 {
-				in.wants, in.verb = does, i
-				// "order details" and "issue comments" may give no order at all.
-				if t := x.terms[stems[i]]; len(at) == 1 && t != nil && t.isNoun && !plainVerbs[stems[i]] && (i+1 == len(words) || !filler[words[i+1]] && !isAmount(words[i+1])) {
-					in.wants |= reads
-					if i > 0 && !filler[words[i-1]] {
-						in.wants, in.verb = 0, -1
-					}
-				}
-				break
-			}
-		}
-	}
-	// Keywords put the noun first, and it may look like a verb: "issue comment delete".
-	if last := len(words) - 1; in.verb >= 0 && in.verb < last && last < 4 && !plainVerbs[stems[in.verb]] && plainVerbs[stems[last]] && l.verbs[stems[last]] != 0 && !slices.ContainsFunc(words, isFiller) {
-		in.wants, in.verb = l.verbs[stems[last]], last
+	in.wants, in.verb = x.findVerb(words, stems)
+
+	// Keywords put the noun first, and it may look like a verb: "order delete".
+	last := len(words) - 1
+	isKeywords := last < 4 && !slices.ContainsFunc(words, isFiller)
+	if isKeywords && in.verb >= 0 && x.isNoun(stems[in.verb]) && plainVerbs[stems[last]] && x.lexicon.verbs[stems[last]] != 0 {
+		in.wants, in.verb = x.lexicon.verbs[stems[last]], last
 	}
 
 	head, numbered := "", false
@@ -74,6 +52,44 @@ func (x *Index) intentOf(words, stems []string) intent {
 	}
 	in.one = !in.many && head != "" && (in.verb >= 0 || numbered || head == "details")
 	return in
+}
+
+// findVerb returns what a request asks for, and the position of the verb that says so, or -1.
+func (x *Index) findVerb(words, stems []string) (action, int) {
+	start := 0
+	if len(words) > 2 && words[0] == "how" && howTo[words[1]] {
+		start = 2 // "how do I delete" is no question about data
+	} else if len(words) > 0 && questions[words[0]] {
+		return reads, -1
+	}
+	for i := start; i < len(words); i++ {
+		// "the report" and "failed runs" name things; only a bare verb gives an order.
+		inflected := isPlural(words[i]) || strings.HasSuffix(words[i], "ed") || strings.HasSuffix(words[i], "ing") && len(words[i]) > 5
+		if inflected || i > 0 && determiners[words[i-1]] {
+			continue
+		}
+		for _, at := range phrasesAt(words, i) {
+			does := x.lexicon.verbs[keyAt(stems, at)]
+			if does == 0 {
+				continue
+			}
+			takesObject := i+1 < len(words) && (filler[words[i+1]] || isAmount(words[i+1]))
+			if len(at) > 1 || takesObject || !x.isNoun(stems[i]) {
+				return does, i
+			}
+			// "order details" may give no order at all, and "customer order details" gives none.
+			if i == 0 || filler[words[i-1]] {
+				return does | reads, i
+			}
+			break
+		}
+	}
+	return 0, -1
+}
+
+// isNoun reports whether the API has a thing of that name.
+func (x *Index) isNoun(stem string) bool {
+	return x.terms[stem] != nil && x.terms[stem].isNoun && !plainVerbs[stem]
 }
 
 func isFiller(word string) bool { return filler[word] }

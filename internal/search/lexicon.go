@@ -2,6 +2,7 @@ package search
 
 import (
 	_ "embed"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -31,7 +32,7 @@ type lexicon struct {
 }
 
 type relation struct {
-	words  []string
+	stems  []string
 	weight float32
 }
 
@@ -66,7 +67,9 @@ func (l *lexicon) relate(from, to [][]string, weight float32) {
 		key := keyOf(f)
 		l.words[strings.Join(f, " ")] = true
 		for _, t := range to {
-			l.related[key] = append(l.related[key], relation{t, weight})
+			if !slices.ContainsFunc(t, isFiller) { // no tool is indexed under a filler
+				l.related[key] = append(l.related[key], relation{stems(t), weight})
+			}
 		}
 	}
 }

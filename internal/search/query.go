@@ -54,47 +54,44 @@ func (x *Index) parse(text string) *query {
 		}
 		here := []int{i}
 		if !filler[word] {
-			x.read(q, here, []string{word}, 1)
+			x.read(q, here, q.stems[i:i+1], 1)
 			if x.terms[q.stems[i]] == nil && x.lexicon.related[q.stems[i]] == nil {
 				for _, guess := range x.guesses(word) {
-					x.read(q, here, guess, guessWeight)
+					x.read(q, here, stems(guess), guessWeight)
 				}
 			}
 			if x.terms[q.stems[i]] == nil {
 				for _, phrase := range x.initials[strings.TrimSuffix(word, "s")] {
-					x.read(q, here, phrase, guessWeight)
+					x.read(q, here, stems(phrase), guessWeight)
 				}
 			}
 			for _, kin := range derivations(word) {
-				if stem(kin) != q.stems[i] {
+				if kin = stem(kin); kin != q.stems[i] {
 					x.read(q, here, []string{kin}, derivedWeight)
 				}
 			}
 			// To unpin is to delete a pin.
 			if rest, ok := strings.CutPrefix(word, "un"); ok && i == q.verb && len(rest) > 2 {
-				x.read(q, here, []string{rest}, sameWeight)
+				x.read(q, here, []string{stem(rest)}, sameWeight)
 			}
 		}
 		for _, at := range phrasesAt(q.words, i) {
 			if len(at) == 2 && (!filler[word] || word == "re") {
-				x.read(q, at, []string{word + q.words[at[1]]}, 1)
+				x.read(q, at, []string{stem(word + q.words[at[1]])}, 1)
 			}
 			for _, r := range x.lexicon.related[keyAt(q.stems, at)] {
-				x.read(q, at, r.words, r.weight)
+				x.read(q, at, r.stems, r.weight)
 			}
 		}
 	}
 	return q
 }
 
-// read adds the reading of the words at the given positions as phrase, if any tool could match it.
+// read adds the reading of the words at the given positions as a phrase of stems, if any tool could match it.
 func (x *Index) read(q *query, at []int, phrase []string, weight float32) {
 	r := reading{at: at, weight: weight}
-	for _, word := range phrase {
-		if filler[word] {
-			return
-		}
-		t := x.terms[stem(word)]
+	for _, s := range phrase {
+		t := x.terms[s]
 		if t == nil {
 			return
 		}

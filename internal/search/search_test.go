@@ -20,6 +20,9 @@ get_invoice|GET /v1/invoices/{id}|Get an invoice|
 op7|DELETE /coupons/:id||
 op8|GET /coupons/:id||
 op9|POST /coupons||
+op10|POST /coupons/{id}||
+post_lists|POST /lists|Add a mailing list|
+get_lists|GET /lists|Get mailing lists|
 enableWebhook|POST /webhooks/{id}/enable|Enable a webhook|
 disableWebhook|POST /webhooks/{id}/disable|Disable a webhook|
 usergroups_list|GET /usergroups.list||
@@ -51,6 +54,8 @@ func TestBestTool(t *testing.T) {
 		"show a coupon":                        "op8",
 		"make a coupon":                        "op9",
 		"how do I get rid of an order":         "delete_order",
+		"edit a coupon":                        "op10",
+		"new mailing list":                     "post_lists",
 		"order delete":                         "delete_order",
 		"change order 12":                      "update_order",
 		"show me the orders":                   "list_orders",

@@ -56,6 +56,14 @@ func resourceOf(path string) []string {
 	return content(fixed[strings.LastIndexByte(fixed, '/')+1:])
 }
 
+func isCollection(resource []string) bool {
+	return len(resource) > 0 && isPlural(resource[len(resource)-1])
+}
+
+func endsFixed(path string) bool {
+	return !wildcard.MatchString(path[max(0, strings.LastIndexByte(strings.TrimRight(path, "/"), '/')):])
+}
+
 // A profile is what a tool does, apart from its subject.
 type profile struct {
 	does  action
@@ -70,9 +78,8 @@ func (x *Index) profileOf(d Doc, f fields) profile {
 		if d.Path == "" {
 			resource = split(d.Name)
 		}
-		endsFixed := !wildcard.MatchString(d.Path[max(0, strings.LastIndexByte(strings.TrimRight(d.Path, "/"), '/')):])
 		p.lists = slices.ContainsFunc(slices.Concat(f[inName], f[inTitle]), func(s string) bool { return s == "list" || s == "search" }) ||
-			endsFixed && len(resource) > 0 && isPlural(resource[len(resource)-1])
+			endsFixed(d.Path) && isCollection(resource)
 	}
 	if firstWord, _, _ := strings.Cut(d.Description, " "); obsolete.MatchString(d.Name + " " + d.Title + " " + firstWord) {
 		p.prior = obsoletePrior
@@ -97,13 +104,18 @@ func (x *Index) actionOf(d Doc, f fields) action {
 		return updates | said&writes
 	case said != 0:
 		return said
+	case d.Path != "" && !endsFixed(d.Path):
+		return updates // a POST to one record
+	case d.Path != "" && isCollection(resourceOf(d.Path)):
+		return creates
 	}
 	return creates | updates
 }
 
 // verbOf returns the meaning of the verb that starts a tool's title, or else of one in its name.
 func (x *Index) verbOf(f fields) action {
-	for _, s := range f[inName] {
+	// The title comes first, because in the name "post_lists" the list is a noun.
+	for _, s := range slices.Concat(f[inTitle][:min(1, len(f[inTitle]))], f[inName]) {
 		if plainVerbs[s] && s != "post" && x.lexicon.verbs[s] != 0 {
 			return x.lexicon.verbs[s]
 		}
