@@ -1,0 +1,134 @@
+// Package mcptest is what a host's own tests need: a real MCP client that acts
+// as any identity or signs in through OAuth, and checks on the catalogue.
+// Nothing in it opens a socket or needs a browser.
+//
+// Every function reports through the test that it is given, and stops that test
+// if it cannot go on.
+package mcptest
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/preset"
+)
+
+// Client is a session of the official SDK's client. It ends with the test.
+type Client struct {
+	// Session serves for anything that Client has no method for.
+	Session *mcp.ClientSession
+
+	t testing.TB
+}
+
+// Connect returns a client that app's MCP endpoint takes to be id, whatever its
+// authenticators. app is the server or any handler around it. The endpoint is a
+// path, like "/mcp?toolsets=issues", or a whole URL where the host matters.
+func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
+	t.Helper()
+	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context { return preset.With(r.Context(), id) }), nil)
+}
+
+// ConnectWithToken returns a client that sends a real credential, such as an API
+// key, as its bearer token. The other arguments are as for [Connect].
+func ConnectWithToken(t testing.TB, app http.Handler, endpoint, token string) *Client {
+	t.Helper()
+	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context {
+		r.Header.Set("Authorization", "Bearer "+token)
+		return r.Context()
+	}), nil)
+}
+
+func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHandler) *Client {
+	t.Helper()
+	if strings.HasPrefix(endpoint, "/") {
+		endpoint = "http://localhost" + endpoint
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, nil).Connect(t.Context(),
+		&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: via, OAuthHandler: oauth, DisableStandaloneSSE: true}, nil)
+	if err != nil {
+		t.Fatalf("connecting to %s: %v", endpoint, err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return &Client{session, t}
+}
+
+// Tools returns the names of the tools that the client is shown.
+func (c *Client) Tools() []string {
+	c.t.Helper()
+	var names []string
+	for _, tool := range c.list() {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func (c *Client) list() []*mcp.Tool {
+	c.t.Helper()
+	list, err := c.Session.ListTools(c.t.Context(), nil)
+	if err != nil {
+		c.t.Fatalf("listing the tools: %v", err)
+	}
+	return list.Tools
+}
+
+// Call calls a tool that must succeed. args is JSON text, nil, or any value that
+// encodes as an object. The reply is decoded into out as the API sent it, without
+// "_info" or a "result" wrapper. A *string takes the result's text, and nil
+// discards it.
+func (c *Client) Call(name string, args, out any) {
+	c.t.Helper()
+	res, err := c.call(name, args)
+	if err != nil {
+		c.t.Fatalf("%s: %v", name, err)
+	}
+	if res.IsError {
+		c.t.Fatalf("%s: %s", name, text(res))
+	}
+	switch out := out.(type) {
+	case nil:
+	case *string:
+		*out = text(res)
+	default:
+		reply, err := replyOf(res, declaresResult(out))
+		if err == nil {
+			err = json.Unmarshal(reply, out)
+		}
+		if err != nil {
+			c.t.Fatalf("%s: decoding %.500s: %v", name, text(res), err)
+		}
+	}
+}
+
+// CallError makes a call that must fail, in the tool or at the endpoint, and
+// returns what the client is told.
+func (c *Client) CallError(name string, args any) string {
+	c.t.Helper()
+	res, err := c.call(name, args)
+	if err != nil {
+		return err.Error()
+	}
+	if !res.IsError {
+		c.t.Fatalf("%s succeeded: %.500s", name, text(res))
+	}
+	return text(res)
+}
+
+func (c *Client) call(name string, args any) (*mcp.CallToolResult, error) {
+	c.t.Helper()
+	if written, ok := args.(string); ok {
+		args = json.RawMessage(written)
+	}
+	// A mistake in the test must not pass for the error that CallError expects.
+	if _, err := json.Marshal(args); err != nil {
+		c.t.Fatalf("%s: the arguments are not JSON: %v", name, err)
+	}
+	return c.Session.CallTool(c.t.Context(), &mcp.CallToolParams{Name: name, Arguments: args})
+}

@@ -1,0 +1,61 @@
+package mcptest
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/toolcatalog"
+)
+
+// Lint fails the test for each fault that [toolcatalog.Lint] finds, and logs
+// its warnings.
+func Lint(t testing.TB, server *mcpapi.Server) {
+	t.Helper()
+	for _, finding := range toolcatalog.Lint(server.Snapshot()).Findings {
+		switch finding.Severity {
+		case toolcatalog.Fault:
+			t.Error(finding)
+		case toolcatalog.Warning:
+			t.Log(finding)
+		}
+	}
+}
+
+const updateSwitch = "PORTICO_UPDATE"
+
+// Snapshot holds the server's tools to a committed file, and fails the test
+// with the changes if they differ. With PORTICO_UPDATE=1 in the environment it
+// writes the file instead.
+func Snapshot(t testing.TB, server *mcpapi.Server, file string) {
+	t.Helper()
+	current := server.Snapshot()
+	if os.Getenv(updateSwitch) == "1" {
+		var encoded bytes.Buffer
+		_, err := current.WriteTo(&encoded)
+		if err == nil {
+			err = os.MkdirAll(filepath.Dir(file), 0o777)
+		}
+		if err == nil {
+			err = os.WriteFile(file, encoded.Bytes(), 0o666)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	const fix = "run the test with " + updateSwitch + "=1 and commit the file"
+	data, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatalf("%v: %s", err, fix)
+	}
+	committed, err := toolcatalog.ParseSnapshot(data)
+	if err != nil {
+		t.Fatalf("%s: %v", file, err)
+	}
+	if changes := toolcatalog.Diff(committed, current); len(changes) > 0 {
+		t.Errorf("the tools differ from %s.\n\n%s\nIf that is meant, %s.", file, changes, fix)
+	}
+}

@@ -1,0 +1,81 @@
+package mcptest
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/toolcatalog"
+)
+
+// CheckReads calls each read-only tool of the catalogue that the client is shown
+// and that needs no arguments. It fails the test if a call fails, or if a reply
+// breaks the strict form of its declared output, required members, enums and
+// bounds included. What is advertised is looser, so such drift shows nowhere else.
+func (c *Client) CheckReads(catalog *toolcatalog.Catalog) {
+	c.t.Helper()
+	set, err := (*tool.Catalog)(catalog).Resolve()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	shown, called := c.Tools(), 0
+	for _, t := range set.Tools {
+		needsArguments := slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Required && p.Fixed == nil })
+		if !t.Hints.ReadOnly || needsArguments || !slices.Contains(shown, t.Name) {
+			continue
+		}
+		called++
+		if err := c.checkRead(t); err != nil {
+			c.t.Errorf("%s: %v", t.Name, err)
+		}
+	}
+	if called == 0 {
+		c.t.Error("the client is shown no read-only tool that needs no arguments, so nothing was checked")
+	}
+}
+
+func (c *Client) checkRead(t *tool.Tool) error {
+	res, err := c.call(t.Name, nil)
+	switch {
+	case err != nil:
+		return err
+	case res.IsError:
+		return errors.New(text(res))
+	case t.Output.Schema == nil:
+		return nil
+	}
+	reply, err := replyOf(res, schema.NewCleaner().Flat(t.Output.Schema).Property("result") != nil)
+	if errors.Is(err, errNoJSON) && (t.Output.NoContent || len(t.Output.MediaTypes) > 1) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return validate(schema.Strict(t.Output.Schema), reply)
+}
+
+func validate(strict, reply []byte) error {
+	const name = "urn:portico:output"
+	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(strict))
+	if err != nil {
+		return err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	if err := compiler.AddResource(name, document); err != nil {
+		return err
+	}
+	validator, err := compiler.Compile(name)
+	if err != nil {
+		return err
+	}
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(reply))
+	if err != nil {
+		return err
+	}
+	return validator.Validate(value)
+}
