@@ -149,7 +149,7 @@ func TestHowLongAnAnswerIsKept(t *testing.T) {
 			w.expect(t, r, id, ok, 1)
 			time.Sleep(keep - 1)
 			w.expect(t, r, id, ok, 1)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			w.expect(t, r, id, ok, 2)
 		})
 	}

@@ -59,7 +59,7 @@ func TestKeysDifferByPurposeAndVersion(t *testing.T) {
 }
 
 var mistakes = map[string]string{
-	" \n":                                     "no secret",
+	"\n":                                      "no secret",
 	"tiny-secret":                             "at least 32",
 	"1:sign:tiny-secret":                      "at least 32",
 	"1:" + first:                              "VERSION:STATE:SECRET",
