@@ -154,12 +154,13 @@ func TestDerivedToolsetsLeaveTheirParentAlone(t *testing.T) {
 		t.Errorf("the pattern became %q", pattern)
 	}
 	nested.Describe("GET", named(toolcatalog.Tool{Name: "c", Input: byID{}, Skill: "own", MaxResultChars: 9}))
+	root.Under("/v1").Describe("GET z", named(toolcatalog.Tool{Name: "d"}))
 	root.Describe("GET /y", named(toolcatalog.Tool{Name: "a"}))
 	var got []string
 	for _, made := range resolve(t, cat).Tools {
 		got = append(got, fmt.Sprint(made.Path, ",", made.Skill, ",", made.MaxResultChars))
 	}
-	if want := []string{"/y,,0", "/api/p/{id}/x,guide,0", "/api/p/{id},own,9"}; !slices.Equal(got, want) {
+	if want := []string{"/y,,0", "/api/p/{id}/x,guide,0", "/api/p/{id},own,9", "/v1/z,,0"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

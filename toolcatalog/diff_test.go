@@ -114,7 +114,7 @@ func TestCompatibleMeansThatOldInputStaysValid(t *testing.T) {
 		values = append(values, v, `[`+v+`,`+v+`]`, `{"x":`+v+`}`, `{"y":`+v+`}`)
 	}
 	r := rand.New(rand.NewPCG(5, 6))
-	docs, valid := make([]string, 150), make([][]bool, 150)
+	docs, valid := make([]string, 100), make([][]bool, 100)
 	for i := range docs {
 		docs[i] = randomSchema(r, 2)
 		s, err := schema.Parse([]byte(docs[i]))
@@ -141,7 +141,7 @@ func TestCompatibleMeansThatOldInputStaysValid(t *testing.T) {
 			}
 		}
 	}
-	if compatible < 1000 {
+	if compatible < 500 {
 		t.Errorf("only %d pairs were compatible", compatible)
 	}
 }

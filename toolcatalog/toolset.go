@@ -57,6 +57,9 @@ func (ts *Toolset) Handle(pattern string, handler http.Handler, t Tool) (string,
 func (ts *Toolset) Describe(pattern string, t Tool) {
 	ts.catalog.inner().AddSource(func(w *goschema.Walker) (*tool.Tool, error) {
 		method, path := splitPattern(pattern)
+		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
+			path = "/" + path
+		}
 		request, err := reader(w).Request(reflect.TypeOf(t.Input))
 		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params}
 		made.Output = output(w, reflect.TypeOf(t.Output))

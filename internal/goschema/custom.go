@@ -135,10 +135,11 @@ func (w *Walker) pointee(t reflect.Type, use Use) *schema.Schema {
 	if s := w.registered[t]; s != nil {
 		return s
 	}
-	if elem := t.Elem(); w.registered[elem] == nil && provided(elem) == nil {
-		if s := ownEncoding(elem, use); s != nil {
-			return s
-		}
+	if s := w.declared(t.Elem()); s != nil {
+		return s
+	}
+	if s := ownEncoding(t.Elem(), use); s != nil {
+		return s
 	}
 	return w.Of(t.Elem(), use)
 }

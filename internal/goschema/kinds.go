@@ -72,7 +72,10 @@ func quoted(t reflect.Type, use Use) *schema.Schema {
 	default:
 		return nil
 	}
-	if has(t, jsonUnmarshaler) || has(t, textUnmarshaler) {
+	// An unmarshaler is given what lies within the quotes, as if that were JSON.
+	if use == Input && has(t, textUnmarshaler) {
+		s.Pattern = `^".*"$`
+	} else if use == Input && has(t, jsonUnmarshaler) {
 		s.Pattern = ""
 	}
 	return withNull(s, nullable)

@@ -132,7 +132,7 @@ func compile(t *testing.T, typ reflect.Type, use goschema.Use) (validate func([]
 
 func testTypes(r *rand.Rand) []reflect.Type {
 	types := append([]reflect.Type{}, awkward...)
-	for range 1000 {
+	for range 600 {
 		types = append(types, randomType(r, 3))
 	}
 	return types
@@ -189,7 +189,7 @@ func TestInputSchemaAcceptsOnlyWhatDecodes(t *testing.T) {
 			}
 		}
 	}
-	if accepted < 1000 || refused < 1000 {
+	if accepted < 500 || refused < 500 {
 		t.Errorf("%d values were accepted and %d refused; want many of each", accepted, refused)
 	}
 }

@@ -64,7 +64,7 @@ func TestWrongTags(t *testing.T) {
 	}{
 		{0, `minimum:"one"`, `"one" is not a number`},
 		{0, `minimun:"1"`, `write minimum`},
-		{0, `requried:"true"`, `write required`},
+		{0, `reqiured:"true"`, `write required`},
 		{"", `maxlength:"1"`, `write maxLength`},
 		{"", `emun:"a"`, `write enum`},
 		{0, `required:"yes"`, `"true" or "false"`},

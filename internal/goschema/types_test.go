@@ -114,7 +114,7 @@ var awkward = append(typesOf(
 	struct{ time.Time }{},
 	struct {
 		A int `json:"-"`
-		B int `json:"-,"`
+		B int `json:"-,"` //nolint:staticcheck // the odd spelling is the case under test
 		C int `json:",omitempty"`
 		D int `json:"é $x"`
 		e int

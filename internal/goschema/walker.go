@@ -58,9 +58,12 @@ func (w *Walker) Of(t reflect.Type, use Use) *schema.Schema {
 	if s := w.done[visit{t, use}]; s != nil {
 		return s
 	}
-	s := w.declared(t)
-	if s == nil {
-		s = w.marshalled(t, use)
+	s := w.registered[t]
+	// Decoding finds an unnamed struct's promoted methods only behind a pointer.
+	if s == nil && (use != Input || t.Name() != "") {
+		if s = w.declared(t); s == nil {
+			s = w.marshalled(t, use)
+		}
 	}
 	if s == nil && t.Kind() == reflect.Pointer && t.Elem() != t {
 		s = withNull(w.pointee(t, use), use != Text)

@@ -119,8 +119,9 @@ func (d *differ) compare(was, is *schema.Schema) changes {
 		found = d.plain(was, is)
 	}
 	if len(found) > maxChanges {
-		breaking := found.breaking()
-		found = append(breaking[:min(len(breaking), maxChanges-1)], change{false, "", "has more changes than are listed"})
+		found = found.breaking()
+		found = found[:min(len(found), maxChanges-1)]
+		found.addf(false, "", "has more changes than are listed")
 	}
 	d.done[pair] = found
 	return found

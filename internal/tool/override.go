@@ -72,7 +72,7 @@ func (o Override) Apply(t *Tool) error {
 		case i < 0:
 		case params[i].Fixed != nil:
 			p.Addf("%q is both hidden and fixed; Fix alone already hides it", name)
-		case params[i].Required && !(params[i].In == InHeader && IsCredentialHeader(params[i].Name)):
+		case params[i].Required && (params[i].In != InHeader || !IsCredentialHeader(params[i].Name)):
 			p.Addf("%q is required, so it cannot be hidden; give it a value with Fix", name)
 		default:
 			hidden[params[i].Arg] = true
