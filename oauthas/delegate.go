@@ -67,7 +67,7 @@ func NewDelegate(c DelegateConfig) (func(inner *http.Request, id caller.Identity
 
 func (c DelegateConfig) delegate(inner *http.Request, id caller.Identity) error {
 	switch {
-	case id.Kind == caller.Anonymous, inner.Header.Get("Authorization") != "": // nobody to speak for, or a forwarded credential
+	case id.Kind == caller.Anonymous: // there is nobody to speak for
 		return nil
 	case id.User == "":
 		return caller.Refuse("this API acts for a user, and the key belongs to none; use a key that a user owns")

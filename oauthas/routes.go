@@ -46,13 +46,15 @@ func (s *Server) addRoutes() {
 	post := func(e endpoint) map[string]endpoint { return map[string]endpoint{http.MethodPost: e} }
 	prefix := s.config.Prefix
 	s.routes = map[string]route{
-		metadataPath:                        {clients, map[string]endpoint{http.MethodGet: s.metadata, http.MethodHead: s.metadata}},
-		prefix + authorizePath:              {people, get(s.authorize)},
-		prefix + tokenPath:                  {clients, post(s.countingFailures(s.token))},
-		prefix + revokePath:                 {clients, post(s.countingFailures(s.revoke))},
-		prefix + requestsPath + "*":         {frontEnd, get(s.describeRequest)},
-		prefix + requestsPath + "*/approve": {frontEnd, post(s.answerRequest(true))},
-		prefix + requestsPath + "*/deny":    {frontEnd, post(s.answerRequest(false))},
+		metadataPath:           {clients, map[string]endpoint{http.MethodGet: s.metadata, http.MethodHead: s.metadata}},
+		prefix + authorizePath: {people, get(s.authorize)},
+		prefix + tokenPath:     {clients, post(s.countingFailures(s.token))},
+		prefix + revokePath:    {clients, post(s.countingFailures(s.revoke))},
+	}
+	s.requestRoutes = map[string]route{
+		"":         {frontEnd, get(s.describeRequest)},
+		"/approve": {frontEnd, post(s.answerRequest(true))},
+		"/deny":    {frontEnd, post(s.answerRequest(false))},
 	}
 	if s.config.ConsentURL == "" { // otherwise the host's own page may have this path
 		s.routes[prefix+consentPath] = route{people, map[string]endpoint{http.MethodGet: s.showConsent, http.MethodPost: s.submitConsent}}
@@ -63,10 +65,11 @@ func (s *Server) addRoutes() {
 }
 
 func (s *Server) route(path string) (route, bool) {
+	routes := s.routes
 	if handle := s.handleIn(path); handle != "" {
-		path = s.config.Prefix + requestsPath + "*" + path[len(s.config.Prefix)+len(requestsPath)+len(handle):]
+		routes, path = s.requestRoutes, path[len(s.config.Prefix)+len(requestsPath)+len(handle):]
 	}
-	rt, ok := s.routes[path]
+	rt, ok := routes[path]
 	return rt, ok
 }
 

@@ -27,7 +27,9 @@ type Server struct {
 	config  Config
 	sites   *site.Resolver
 	proxies clientaddr.Proxies
-	routes  map[string]route
+
+	routes        map[string]route // by path
+	requestRoutes map[string]route // the JSON API, by what follows the handle
 
 	preregistered map[string]cimd.Client
 	accessKeys    *keyring.Keys
@@ -41,6 +43,9 @@ func New(c Config) (*Server, error) {
 	c.setDefaults()
 	sites, siteErr := site.NewResolver(c.PublicURL, c.Tenants, c.Gate)
 	ring, ringErr := keyring.Parse(c.Secrets)
+	if ringErr != nil {
+		ringErr = fmt.Errorf("Secrets: %w", ringErr) //nolint:staticcheck // it starts with a field's name
+	}
 	proxies, proxyErr := clientaddr.Parse(c.TrustedProxies)
 	clients, clientErr := preregister(c.Clients)
 	var resolverErr error

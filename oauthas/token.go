@@ -38,7 +38,8 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 	if err != nil {
 		return err
 	}
-	lifetime := min(s.config.AccessTTL, time.Until(s.endOf(session)).Round(time.Second))
+	// At least a second, because clients read an expires_in of 0 as never.
+	lifetime := max(time.Second, min(s.config.AccessTTL, time.Until(s.endOf(session)).Round(time.Second)))
 	accessToken, err := s.mintAccessToken(at, session, lifetime)
 	if err != nil {
 		return err

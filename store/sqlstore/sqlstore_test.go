@@ -1,0 +1,157 @@
+package sqlstore_test
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/portico/portico/internal/testdb"
+	"github.com/portico/portico/oauthas"
+	"github.com/portico/portico/store/sqlstore"
+	"github.com/portico/portico/store/storetest"
+)
+
+type database struct {
+	name, driver string
+	dialect      sqlstore.Dialect
+	source       func(testing.TB) string
+	objects      string // lists the names of tables and indexes
+}
+
+const sqliteObjects = `SELECT name FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'`
+
+var databases = []database{
+	{"sqlite", "sqlite", sqlstore.SQLite, testdb.SQLitePath, sqliteObjects},
+	{"sqlite-wal", "sqlite", sqlstore.SQLite, func(t testing.TB) string {
+		path := testdb.SQLitePath(t)
+		if _, err := testdb.Open(t, "sqlite", path).Exec(`PRAGMA journal_mode = WAL`); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}, sqliteObjects},
+	{"postgres", "pgx", sqlstore.Postgres, testdb.PostgresURL, `SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace`},
+}
+
+func forDatabases(t *testing.T, f func(*testing.T, database)) {
+	for _, d := range databases {
+		t.Run(d.name, func(t *testing.T) {
+			t.Parallel()
+			f(t, d)
+		})
+	}
+}
+
+// eachDatabase runs f for each kind of database. open returns an empty, migrated store.
+func eachDatabase(t *testing.T, f func(t *testing.T, open func(*testing.T) *sqlstore.Store)) {
+	forDatabases(t, func(t *testing.T, d database) {
+		f(t, func(t *testing.T) *sqlstore.Store {
+			return migrated(t, testdb.Open(t, d.driver, d.source(t)), d.dialect)
+		})
+	})
+}
+
+func migrated(t *testing.T, db *sql.DB, dialect sqlstore.Dialect) *sqlstore.Store {
+	t.Helper()
+	store := sqlstore.New(db, dialect)
+	if err := store.Migrate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return store
+}
+
+func TestOAuth(t *testing.T) {
+	eachDatabase(t, func(t *testing.T, open func(*testing.T) *sqlstore.Store) {
+		storetest.OAuth(t, func(t *testing.T) oauthas.Store { return open(t) })
+	})
+}
+
+// Each replica has its own pool and Store, so only the database orders them.
+func TestReplicasStartAndWriteTogether(t *testing.T) {
+	forDatabases(t, func(t *testing.T, d database) {
+		source := d.source(t)
+		errs := make([]error, 8)
+		var wg sync.WaitGroup
+		for i := range errs {
+			store := sqlstore.New(testdb.Open(t, d.driver, source), d.dialect)
+			wg.Go(func() {
+				errs[i] = store.Migrate(t.Context())
+				for n := range 5 {
+					id := fmt.Sprint(i, "-", n)
+					errs[i] = errors.Join(errs[i], store.CreateRequest(t.Context(), oauthas.Request{ID: id}),
+						store.AnswerRequest(t.Context(), id, &oauthas.Code{ID: id}),
+						store.SpendCode(t.Context(), id, &oauthas.Session{ID: id}))
+					_, err := store.Session(t.Context(), id)
+					errs[i] = errors.Join(errs[i], err)
+				}
+			})
+		}
+		wg.Wait()
+		if err := errors.Join(errs...); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestExportedSQLAndNames(t *testing.T) {
+	forDatabases(t, func(t *testing.T, d database) {
+		db := testdb.Open(t, d.driver, d.source(t))
+		for i, step := range sqlstore.Migrations() {
+			if want := fmt.Sprintf("%04d_", i+1); step.Version != i+1 || !strings.HasPrefix(step.Name, want) {
+				t.Errorf("step %d is %d %s", i+1, step.Version, step.Name)
+			}
+			if _, err := db.Exec(step.SQL); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if err := sqlstore.New(db, d.dialect).UseAssertion(t.Context(), "a", time.Now()); err != nil {
+			t.Fatalf("without Migrate: %v", err)
+		}
+		migrated(t, db, d.dialect)
+		if _, err := db.Exec(`INSERT INTO portico_migrations VALUES (999)`); err != nil {
+			t.Fatal(err)
+		}
+		if err := migrated(t, db, d.dialect).UseAssertion(t.Context(), "a", time.Now()); !errors.Is(err, oauthas.ErrConflict) {
+			t.Errorf("a row did not survive Migrate: %v", err)
+		}
+		var foreign int
+		if err := db.QueryRow(`WITH objects(name) AS (` + d.objects + `) SELECT COUNT(*) FROM objects WHERE name NOT LIKE 'portico%'`).Scan(&foreign); err != nil || foreign > 0 {
+			t.Errorf("%d names lack the prefix (%v)", foreign, err)
+		}
+	})
+}
+
+func TestSQLiteWaitsForTheHost(t *testing.T) {
+	for _, statement := range []string{`SELECT COUNT(*) FROM portico_migrations`, `INSERT INTO portico_migrations VALUES (999)`} {
+		db := testdb.Open(t, "sqlite", testdb.SQLitePath(t))
+		store := migrated(t, db, sqlstore.SQLite)
+		if err := store.CreateRequest(t.Context(), oauthas.Request{ID: "r"}); err != nil {
+			t.Fatal(err)
+		}
+		tx, err := db.Begin()
+		if err == nil {
+			_, err = tx.Exec(statement)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		time.AfterFunc(100*time.Millisecond, func() { _ = tx.Rollback() })
+		if err := store.AnswerRequest(t.Context(), "r", &oauthas.Code{ID: "c"}); err != nil {
+			t.Errorf("while the host held a lock by %s: %v", statement, err)
+		}
+	}
+}
+
+func TestMigrateNamesTheFix(t *testing.T) {
+	db := testdb.Open(t, "sqlite", ":memory:")
+	for dialect, want := range map[sqlstore.Dialect]string{sqlstore.SQLite: "db.SetMaxOpenConns(1)", "mysql": "use sqlstore.SQLite or", sqlstore.Postgres: "postgres database"} {
+		if err := sqlstore.New(db, dialect).Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", dialect, err, want)
+		}
+	}
+	db.SetMaxOpenConns(1)
+	migrated(t, db, sqlstore.SQLite)
+}

@@ -1,0 +1,125 @@
+package storetest
+
+import (
+	"time"
+
+	"github.com/portico/portico/oauthas"
+)
+
+func (c oauthCheck) roundTrip() {
+	ctx, g := c.Context(), sampleGrant("acme", "ada")
+	want := sampleRequest("r")
+	c.is("CreateRequest", c.store.CreateRequest(ctx, want), nil)
+	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "r", "ada"), nil)
+	c.is("ClaimRequest again by its user", c.store.ClaimRequest(ctx, "r", "ada"), nil)
+	want.User = "ada"
+	request, err := c.store.Request(ctx, "r")
+	c.is("Request", err, nil)
+	c.same("Request", request, want)
+
+	wantCode, wantSession := sampleCode("c", g), sampleSession("s", g)
+	c.is("AnswerRequest", c.store.AnswerRequest(ctx, "r", wantCode), nil)
+	c.is("an answered Request", errorOf(c.store.Request(ctx, "r")), oauthas.ErrNotFound)
+	code, err := c.store.Code(ctx, "c")
+	c.is("Code", err, nil)
+	c.same("Code", code, *wantCode)
+
+	c.is("SpendCode", c.store.SpendCode(ctx, "c", wantSession), nil)
+	wantCode.Spent = true
+	code, err = c.store.Code(ctx, "c")
+	c.is("a spent Code", err, nil)
+	c.same("a spent Code", code, *wantCode)
+	session, err := c.store.Session(ctx, "s")
+	c.is("Session", err, nil)
+	c.same("Session", session, *wantSession)
+
+	later := oauthEpoch.Add(time.Hour)
+	wantSession.Rotation = oauthas.Rotation{Generation: 1, SecretVersion: 4, Retired: []time.Time{later, oauthEpoch}, RefreshedAt: later, ExpiresAt: later.AddDate(30, 0, 0)}
+	c.is("RotateSession past a generation", c.store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 2}), oauthas.ErrConflict)
+	c.is("RotateSession", c.store.RotateSession(ctx, "s", wantSession.Rotation), nil)
+	sessions, err := c.store.Sessions(ctx, "acme", "ada")
+	c.is("Sessions", err, nil)
+	c.same("Sessions", sessions, []oauthas.Session{*wantSession})
+}
+
+func (c oauthCheck) byteForByte() {
+	ctx := c.Context()
+	c.addSession("id", sampleGrant("acme", "ada"))
+	c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest("id")), nil)
+	c.is("UseAssertion", c.store.UseAssertion(ctx, "id", oauthEpoch), nil)
+	for _, id := range []string{"ID", "id ", "íd", "i_", "%", ""} {
+		c.is("Request "+id, errorOf(c.store.Request(ctx, id)), oauthas.ErrNotFound)
+		c.is("Code "+id, errorOf(c.store.Code(ctx, id)), oauthas.ErrNotFound)
+		c.is("Session "+id, errorOf(c.store.Session(ctx, id)), oauthas.ErrNotFound)
+		c.is("ClaimRequest "+id, c.store.ClaimRequest(ctx, id, "ada"), oauthas.ErrConflict)
+		c.is("SpendCode "+id, c.store.SpendCode(ctx, id, nil), oauthas.ErrConflict)
+		c.is("UseAssertion "+id, c.store.UseAssertion(ctx, id, oauthEpoch), nil)
+		c.is("DeleteSession "+id, c.store.DeleteSession(ctx, id), nil)
+	}
+	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "id", "ada"), nil)
+	for _, other := range [][2]string{{"acme", "ADA"}, {"acme", "ada "}, {"acme", ""}, {"ACME", "ada"}, {"", "ada"}} {
+		c.same("Sessions of "+other[0]+"/"+other[1], c.sessionIDs(other[0], other[1]), []string{})
+		c.is("DeleteSessions", c.store.DeleteSessions(ctx, other[0], other[1]), nil)
+	}
+	c.is("ClaimRequest in another case", c.store.ClaimRequest(ctx, "id", "ADA"), oauthas.ErrConflict)
+	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{"id"})
+}
+
+func (c oauthCheck) deny() {
+	ctx := c.Context()
+	c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest("r")), nil)
+	c.is("denying", c.store.AnswerRequest(ctx, "r", nil), nil)
+	c.is("approving afterwards", c.store.AnswerRequest(ctx, "r", sampleCode("c", sampleGrant("", "ada"))), oauthas.ErrConflict)
+	c.is("Code", errorOf(c.store.Code(ctx, "c")), oauthas.ErrNotFound)
+}
+
+func (c oauthCheck) spendWithoutSession() {
+	ctx, g := c.Context(), sampleGrant("", "ada")
+	c.addCode("c", g)
+	c.is("SpendCode", c.store.SpendCode(ctx, "c", nil), nil)
+	c.is("SpendCode again", c.store.SpendCode(ctx, "c", sampleSession("c", g)), oauthas.ErrConflict)
+	c.same("Sessions", c.sessionIDs("", "ada"), []string{})
+}
+
+func (c oauthCheck) sessionsOfUser() {
+	ctx, ada := c.Context(), sampleGrant("acme", "ada")
+	for _, id := range []string{"a", "b", "c"} {
+		c.addSession(id, ada)
+	}
+	c.addCode("unredeemed", ada)
+	c.addSession("bob", sampleGrant("acme", "bob"))
+	c.addSession("elsewhere", sampleGrant("zeta", "ada"))
+
+	c.is("DeleteSession", c.store.DeleteSession(ctx, "b"), nil)
+	c.is("DeleteSession again", c.store.DeleteSession(ctx, "b"), nil)
+	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{"a", "c"})
+
+	c.is("DeleteSessions", c.store.DeleteSessions(ctx, "acme", "ada"), nil)
+	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{})
+	c.is("an unredeemed Code", errorOf(c.store.Code(ctx, "unredeemed")), oauthas.ErrNotFound)
+	c.same("another user's Sessions", c.sessionIDs("acme", "bob"), []string{"bob"})
+	c.same("another tenant's Sessions", c.sessionIDs("zeta", "ada"), []string{"elsewhere"})
+	c.is("another tenant's Code", errorOf(c.store.Code(ctx, "elsewhere")), nil)
+}
+
+func (c oauthCheck) purge() {
+	ctx := c.Context()
+	for _, id := range []string{"a", "b", "c"} {
+		c.addSession(id, sampleGrant("", "ada"))
+		c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest(id)), nil)
+		c.is("UseAssertion", c.store.UseAssertion(ctx, id, oauthEpoch), nil)
+	}
+	c.is("RotateSession", c.store.RotateSession(ctx, "a", oauthas.Rotation{Generation: 1, ExpiresAt: oauthEpoch.Add(time.Hour)}), nil)
+	for _, step := range []struct {
+		after time.Duration
+		want  int
+	}{{0, 0}, {time.Millisecond, 8}, {time.Millisecond, 3}, {time.Millisecond, 0}} {
+		n, err := c.store.Purge(ctx, oauthEpoch.Add(step.after), 2)
+		c.is("Purge", err, nil)
+		c.same("records purged", n, step.want)
+	}
+	c.same("Sessions", c.sessionIDs("", "ada"), []string{"a"})
+	c.is("Request", errorOf(c.store.Request(ctx, "a")), oauthas.ErrNotFound)
+	c.is("Code", errorOf(c.store.Code(ctx, "a")), oauthas.ErrNotFound)
+	c.is("UseAssertion", c.store.UseAssertion(ctx, "a", oauthEpoch), nil)
+}
