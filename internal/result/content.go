@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"regexp"
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/schema"
@@ -58,10 +59,12 @@ func (c *call) content(ctx context.Context, header http.Header, body []byte) Res
 // meantAsJSON reports whether a vaguely labelled body that does not parse is
 // broken JSON rather than text.
 func (c *call) meantAsJSON(media mediaType, text []byte) bool {
-	text = bytes.TrimLeft(text, " \t\r\n")
-	opens := bytes.HasPrefix(text, []byte("{")) || bytes.HasPrefix(text, []byte("["))
-	return opens && !c.declared.text && (media == "" || media == "text/plain")
+	return !c.declared.text && (media == "" || media == "text/plain") && jsonOpening.Match(text)
 }
+
+// jsonOpening matches the start of an object or a list, but not "[INFO] started"
+// or "[2026-03-01] started".
+var jsonOpening = regexp.MustCompile(`^\s*(\{\s*("|$)|\[\s*([\[{"]|-?[0-9.]+\s*,|$))`)
 
 func sniff(body []byte) mediaType {
 	return parseMediaType(http.DetectContentType(body))

@@ -25,6 +25,9 @@ func TestText(t *testing.T) {
 		}
 	}
 	f.call(t, reply(200, "text/plain", "a\xffb"), "").want(t, OK, "a\uFFFDb", "U+FFFD")
+	for _, log := range []string{"[INFO] started", "[2026-03-01] started", "{name} was here"} {
+		newFixture(t, "GET", "").call(t, reply(200, "", log), "").want(t, OK, log)
+	}
 	f.call(t, reply(200, "text/csv", ""), "").want(t, OK, "no content")
 
 	csv := reply(200, "text/csv", "id,text\n1,\"two\nlines\"\n2,x\n", "Link", "<n>")
