@@ -11,6 +11,7 @@ import (
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/displayname"
+	"github.com/portico/portico/internal/preset"
 	"github.com/portico/portico/internal/redirect"
 )
 
@@ -56,6 +57,8 @@ func (s *Server) describeClient(ctx context.Context, id string) (*cimd.Client, C
 		return &c, PreregisteredClient, nil
 	}
 	switch {
+	case id == preset.ClientID && preset.HasClient(ctx): // mcptest, in process
+		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{preset.RedirectURI}, AuthMethods: []string{methodNone}}, PreregisteredClient, nil
 	case strings.HasPrefix(id, registeredPrefix) && s.config.Registration:
 		c, err := parseRegisteredID(id)
 		return c, RegisteredClient, err
