@@ -12,7 +12,8 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-func (op *Operation) takesBody() bool {
+// takesForm reports whether formData goes in the body. Otherwise it goes in the query, as a browser sends it.
+func (op *Operation) takesForm() bool {
 	return op.Method != http.MethodGet && op.Method != http.MethodHead
 }
 
@@ -30,14 +31,9 @@ func (op *Operation) body(declared []parameter) ([]tool.Param, error) {
 		}
 	}
 	switch {
-	case !op.takesBody():
-		if forms != nil {
-			d.flaw(n, "HTTP gives a body no meaning on "+op.Method+", so it is left out")
-		}
-		return nil, nil
 	case err != nil:
 		return nil, fmt.Errorf("the request body cannot be read: %w", err)
-	case forms == nil && fields != nil:
+	case forms == nil && fields != nil && op.takesForm():
 		return []tool.Param{op.formData(fields)}, nil
 	case forms == nil:
 		return nil, nil

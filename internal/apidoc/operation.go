@@ -139,6 +139,7 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 	t.Params = append(t.Params, op.arguments(declared, literal)...)
 	body, err := op.body(declared)
 	t.Params = append(t.Params, body...)
+	t.BodyOnRead = body != nil && !op.takesForm() // the document says that the API reads it
 	return t, err
 }
 

@@ -67,7 +67,7 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 	for _, p := range declared {
 		lower := strings.ToLower(p.name)
 		inKey := literal.Has(p.name) && strings.HasPrefix(literal.Get(p.name), "{")
-		if p.in == "path" && inKey || p.in == "formdata" && !op.takesBody() {
+		if p.in == "path" && inKey || p.in == "formdata" && !op.takesForm() {
 			p.in = "query"
 		}
 		switch {
@@ -79,6 +79,8 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
 		case p.name == "" || p.in != "query" && p.in != "header":
 			d.flaw(p.node, `a parameter needs a "name" and a valid "in", so this one is left out`)
+		case p.in == "header" && !sendable(p.name):
+			d.flaw(p.node, "HTTP cannot carry a header of this name, so it is left out")
 		case p.in == "query" && literal.Has(p.name) && !inKey && literal.Get(p.name) != "": // the key fixes its value
 		default:
 			params = append(params, d.param(p))
@@ -99,6 +101,11 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 		params = append(params, p)
 	}
 	return params
+}
+
+// sendable reports whether a tool may have an argument for the header.
+func sendable(header string) bool {
+	return tool.CheckRequest(&tool.Tool{Method: "GET", Path: "/", Params: []tool.Param{{In: tool.InHeader, Name: header}}}) == nil
 }
 
 // queryString returns an argument for each member of a parameter that is the whole query.

@@ -9,6 +9,7 @@ type place struct {
 	bytes  int     // of the stub
 	depth  int
 	parent *place
+	cut    bool // it is, or lies within, a cycle's return
 }
 
 // fit inlines the view root within a budget. It works from the top down, a
@@ -22,8 +23,13 @@ func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 	queue := []*place{{slot: &out, view: root}}
 	for ; len(queue) > 0; queue = queue[1:] {
 		at := queue[0]
-		if at.depth >= maxDepth || at.recurs() {
+		if at.depth >= maxDepth {
 			continue
+		}
+		if at.recurs() {
+			if at.view = at.requiredOnly(); at.view == nil {
+				continue
+			}
 		}
 		s, d, bytes := p.level(at, budget+at.bytes, keepMembers && at.depth == 0)
 		if s == nil {
@@ -36,7 +42,7 @@ func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 			stub := p.stub(v, d)
 			*slot = stub.schema
 			if !v.leaf() || !stub.schema.restricts() && v.restricts() {
-				queue = append(queue, &place{slot: slot, view: v, bytes: stub.bytes, depth: at.depth + 1, parent: at})
+				queue = append(queue, &place{slot: slot, view: v, bytes: stub.bytes, depth: at.depth + 1, parent: at, cut: at.cut})
 			}
 		}
 	}
@@ -88,15 +94,12 @@ func (p *profile) level(at *place, room int, must bool) (*Schema, detail, int) {
 // firstMembers is level for an object that has room for only some of its
 // members. The required ones come first, and any others are allowed.
 func (p *profile) firstMembers(s *Schema, room int) (*Schema, detail, int) {
-	open := &Schema{Types: s.Types, Description: brief(s.Description), Properties: []Property{}}
+	open := &Schema{Types: s.Types, Description: brief(s.Description), Properties: []Property{}, AdditionalProperties: anything}
 	if s.Types&Array != 0 {
 		open.Items = anything
 	}
 	bytes := len(open.AppendJSON(nil))
-	required := make(map[string]bool, len(s.Required))
-	for _, name := range s.Required {
-		required[name] = true
-	}
+	required := set(s.Required)
 	members := slices.Clone(s.Properties)
 	members = append(slices.DeleteFunc(members, func(m Property) bool { return !required[m.Name] }),
 		slices.DeleteFunc(slices.Clone(s.Properties), func(m Property) bool { return required[m.Name] })...)
@@ -113,6 +116,28 @@ func (p *profile) firstMembers(s *Schema, room int) (*Schema, detail, int) {
 		return nil, 0, 0
 	}
 	return open, typeOnly, bytes
+}
+
+// requiredOnly returns the view for a cycle's return: an open object with the
+// members that it must have, so that a value made from the advertised schema is
+// valid. It returns nil if a plain stub says as much.
+func (at *place) requiredOnly() *Schema {
+	v := at.view
+	if at.cut || len(v.Required) == 0 || v.Types&^Null != Object {
+		return nil
+	}
+	at.cut = true
+	required := set(v.Required)
+	members := slices.DeleteFunc(slices.Clone(v.Properties), func(m Property) bool { return !required[m.Name] })
+	return &Schema{Types: v.Types, Properties: members, Required: v.Required, AdditionalProperties: anything}
+}
+
+func set(names []string) map[string]bool {
+	all := make(map[string]bool, len(names))
+	for _, name := range names {
+		all[name] = true
+	}
+	return all
 }
 
 // recurs reports whether the place lies within the very schema that belongs there.

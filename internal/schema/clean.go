@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 )
 
 // The most bytes of JSON that an advertised schema takes.
@@ -91,6 +92,14 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 	if len(s.Default) > maxDefault || s.Default != nil && !s.Types.allows(typeOf(s.Default)) {
 		s.Default = nil
 	}
+	if !slices.ContainsFunc(s.AnyOf, func(choice *Schema) bool { return c.flat(choice).restricts() }) && f.Types == 0 {
+		for _, choice := range s.AnyOf { // a list of types says the same
+			if about := c.flat(choice).Description; !strings.Contains(s.Description, about) {
+				s.Description = strings.TrimSpace(s.Description + " " + about)
+			}
+		}
+		s.AnyOf = nil
+	}
 	s.numbersAsRanges()
 	s.Description = Clip(s.Description, maxDescription)
 
@@ -119,6 +128,9 @@ func (c *Cleaner) outputView(f *Schema) *Schema {
 		Properties:           f.Properties,
 		AdditionalProperties: f.AdditionalProperties,
 	}
+	if s.AdditionalProperties == anything {
+		s.AdditionalProperties = nil
+	}
 	// Choices that hold no other schema differ only in what a loose schema leaves out.
 	if slices.ContainsFunc(f.AnyOf, func(choice *Schema) bool { return !c.flat(choice).leaf() }) {
 		s.AnyOf = f.AnyOf
@@ -140,7 +152,9 @@ func (c *Cleaner) shape(f *Schema, hide func(*Schema) bool) *Schema {
 		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(p Property) bool { return hide(c.flat(p.Schema)) })
 		s.Required = without(s.Required, hidden)
 		// A record that was read may be sent back whole, so a dropped member must not be refused.
-		s.Closed, s.AdditionalProperties = false, nil
+		if s.Closed = false; s.AdditionalProperties != nil {
+			s.AdditionalProperties = anything
+		}
 	}
 	if s.Closed {
 		s.AdditionalProperties = nil

@@ -40,6 +40,9 @@ func (r *Reader) object(s *Schema, n *doctree.Node) {
 	}
 	switch {
 	case rest == nil || rest.True():
+		if s.Properties != nil && (rest != nil || patterned != nil) { // other members are expected, not just unmentioned
+			s.AdditionalProperties = anything
+		}
 	case patterned != nil:
 		s.AdditionalProperties = r.orRest(patterned, rest)
 	case rest.Is(doctree.Bool):
