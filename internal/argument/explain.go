@@ -136,7 +136,7 @@ func locate(value any, at []string) (string, any) {
 			i, _ := strconv.Atoi(step) // the validator wrote it
 			path, value = path+"["+step+"]", v[i]
 		case map[string]any:
-			path, value = jsontree.Join(path, step), v[step]
+			path, value = jsontree.Join(path, mistake.Clip(step, 64)), v[step]
 		}
 	}
 	return path, value

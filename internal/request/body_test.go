@@ -55,6 +55,8 @@ func TestBodyRefusals(t *testing.T) {
 		{tool.Encoding{MediaType: form}, `[1]`, "must be an object"},
 		{tool.Encoding{MediaType: "multipart/form-data"}, `{"a\r\nb":1}`, "line break"},
 		{tool.Encoding{MediaType: "multipart/form-data"}, `{"a":null}`, "cannot carry"},
+		{tool.Encoding{MediaType: form}, `{"` + strings.Repeat("a", 257) + `":[1,2]}`, "limit of 256 bytes"},
+		{tool.Encoding{MediaType: "multipart/form-data"}, `{"` + strings.Repeat("a", 257) + `":[1,2]}`, "limit of 256 bytes"},
 		{tool.Encoding{MediaType: "application/xml"}, `{}`, "must be a string"},
 		{tool.Encoding{File: true}, `"AP8="`, "must be a file"},
 		{tool.Encoding{File: true}, `{"base64":"data:image/png;base64,AP8="}`, "v.base64 must be"},
@@ -76,7 +78,7 @@ func TestMultipart(t *testing.T) {
 		"list":  {MediaType: "application/json"},
 		"deep":  {Style: tool.DeepObject},
 	}
-	r, err := build(t, "POST /p", `{"v":{"a\"b":"x\ny","tags":[1,2],"meta":{"k":null},"list":[1],"deep":{"k":"a&b"},
+	r, err := build(t, "POST /p", `{"v":{"a\"b":"x\ny","tags":[1,2],"meta":{"k":null},"list":[1],"deep":{"k":"a&b","\r\nX: 1":2},
 		"files":[{"base64":"aGk=","name":"é \"q\".txt","type":"text/plain"},{"base64":"AP8="}]}}`, p)
 	if err != nil {
 		t.Fatal(err)
@@ -90,6 +92,7 @@ func TestMultipart(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{
 		"a\"b|||x\ny", "tags|||1", "tags|||2", `meta||application/json|{"k":null}`, "list||application/json|[1]", "deep[k]|||a&b",
+		"deep[%0D%0AX: 1]|||2",
 		`files|é "q".txt|text/plain|hi`, "files|files|image/png|\x00\xff",
 	}, got); diff != "" {
 		t.Error(diff)

@@ -11,6 +11,13 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
+// A field's name is written again for each item of a list, so a long one would
+// multiply the size of a request.
+const (
+	maxFieldName = 256
+	longName     = "makes a field name past the limit of 256 bytes"
+)
+
 // A form collects the fields of a query or a form body.
 type form struct {
 	*call
@@ -27,6 +34,8 @@ func (c *call) appendQuery(query []byte, p *tool.Param, n jsontree.Node) []byte 
 // add writes n, which the model knows by path, under name.
 func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
 	switch {
+	case len(name) > maxFieldName:
+		f.refuse(f.param, path, longName)
 	case isJSON(e.MediaType):
 		f.field(name, string(n.AppendCompact(nil)))
 	case n.IsScalar():

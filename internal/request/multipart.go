@@ -27,6 +27,8 @@ func (c *call) multipart(p *tool.Param, n jsontree.Node, mediaType string) ([]by
 		path, e := n.Child(p.Arg, i), p.Parts[member.Name]
 		c.checkName(p, path, member.Name)
 		switch {
+		case len(member.Name) > maxFieldName:
+			c.refuse(p, path, longName)
 		case hasControl(member.Name):
 			c.refuse(p, path, "must have no line break or other control character in its name")
 		case e.Style != "" && !e.File && !isJSON(e.MediaType):
