@@ -1,0 +1,132 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+
+	"github.com/portico/portico/internal/apidoc"
+	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/skills"
+	"github.com/portico/portico/toolcatalog"
+	"github.com/portico/portico/toolcatalog/openapi"
+)
+
+// toolFlags say which of a document's tools are served, and with which skills.
+type toolFlags struct {
+	Toolsets []string `placeholder:"NAME" help:"Keep only these toolsets. An operation's toolset is its first tag."`
+	Readonly bool     `help:"Keep only the tools that change nothing."`
+	Skills   string   `placeholder:"DIR" type:"existingdir" help:"A folder of skills, each a folder with a SKILL.md."`
+}
+
+// listFlags say how tools are listed.
+type listFlags struct {
+	Discovery string `enum:"list,search" default:"list" help:"\"list\" lists every tool. \"search\" lists a search tool and dispatchers, for a large API."`
+}
+
+// source is a document or a snapshot, as it was read.
+type source struct {
+	name string
+	data []byte // not needed for a document that is a regular file
+	file bool
+}
+
+// open reads the named file, or standard input for "-".
+func open(name string) (source, error) {
+	in := os.Stdin
+	if name != "-" {
+		var err error
+		if in, err = os.Open(name); err != nil {
+			return source{}, err
+		}
+		defer in.Close()
+	}
+	info, err := in.Stat()
+	if err != nil {
+		return source{}, err
+	}
+	// One byte more than a document may have, so that the loader refuses it.
+	data, err := io.ReadAll(io.LimitReader(in, apidoc.MaxBytes+1))
+	return source{name, data, name != "-" && info.Mode().IsRegular()}, err
+}
+
+// configure returns the configuration of a server with every operation of the
+// document, and no API behind it yet.
+func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *openapi.Report, error) {
+	c := mcpapi.Config{
+		PublicURL: "http://localhost", Catalog: toolcatalog.New(), API: http.NotFoundHandler(), NoAuth: true,
+		Toolsets: f.Toolsets, ReadOnly: f.Readonly, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	}
+	var report *openapi.Report
+	var err error
+	all := openapi.Config{All: true, BasePath: basePath, Logger: slog.New(slog.DiscardHandler)}
+	if from.file { // it may refer to the files beside it
+		report, err = openapi.AddFile(c.Catalog, from.name, all)
+	} else {
+		report, err = openapi.Add(c.Catalog, from.data, all)
+	}
+	if err != nil {
+		return c, nil, err
+	}
+	for _, skipped := range report.Skipped {
+		fmt.Fprintln(os.Stderr, "skipped", skipped)
+	}
+	c.Name, c.Version = cmp.Or(report.Title, "portico"), report.Version
+	c.Skills, err = f.loadSkills()
+	return c, report, err
+}
+
+// load is configure for a document that has not been read.
+func (f toolFlags) load(name, basePath string) (mcpapi.Config, error) {
+	from := source{name: name, file: true}
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
+		if from, err = open(name); err != nil {
+			return mcpapi.Config{}, err
+		}
+	}
+	c, _, err := f.configure(from, basePath)
+	return c, err
+}
+
+func (f toolFlags) loadSkills() ([]skills.Skill, error) {
+	if f.Skills == "" {
+		return nil, nil
+	}
+	root, err := os.OpenRoot(f.Skills)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return skills.Load(root.FS())
+}
+
+// snapshot returns what a document would advertise, or the snapshot that the
+// file already is. The report is then empty.
+func (f toolFlags) snapshot(name string) (toolcatalog.Snapshot, *openapi.Report, error) {
+	from, err := open(name)
+	if err != nil {
+		return toolcatalog.Snapshot{}, nil, err
+	}
+	snapshot, err := toolcatalog.ParseSnapshot(from.data)
+	switch {
+	case err == nil && (f.Readonly || len(f.Toolsets) > 0):
+		return snapshot, nil, fmt.Errorf("%s is a snapshot, which --toolsets and --readonly cannot narrow", name)
+	case err == nil:
+		return snapshot, new(openapi.Report), nil
+	case !errors.Is(err, toolcatalog.ErrNotSnapshot):
+		return snapshot, nil, fmt.Errorf("%s: %w", name, err)
+	}
+	c, report, err := f.configure(from, "")
+	if err != nil {
+		return snapshot, nil, err
+	}
+	server, err := mcpapi.New(c)
+	if err != nil {
+		return snapshot, nil, err
+	}
+	return server.Snapshot(), report, nil
+}
