@@ -2,6 +2,7 @@ package sqlstore
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"math/rand/v2"
 	"strings"
@@ -55,6 +56,26 @@ func whenFree(ctx context.Context, f func() error) error {
 		case <-time.After(rand.N(pause)):
 		}
 	}
+}
+
+// row runs a query that is on the path of every authenticated request. SQLite
+// would spend a third of its time parsing it, so it is prepared once. PostgreSQL
+// is left to its driver, which the host has set up to suit any pooler.
+func (s *Store) row(ctx context.Context, query string, args ...any) (*sql.Row, error) {
+	if s.dialect != SQLite {
+		return s.db.QueryRowContext(ctx, query, args...), nil
+	}
+	statement, ok := s.statements.Load(query)
+	if !ok {
+		prepared, err := s.db.PrepareContext(ctx, query) // closed with the pool
+		if err != nil {
+			return nil, err
+		}
+		if statement, ok = s.statements.LoadOrStore(query, prepared); ok {
+			prepared.Close()
+		}
+	}
+	return statement.(*sql.Stmt).QueryRowContext(ctx, args...), nil
 }
 
 // inspectSQLite notes the journal mode, and refuses a pool that cannot work.

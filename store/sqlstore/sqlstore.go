@@ -27,9 +27,10 @@ type Store struct {
 	db      *sql.DB
 	dialect Dialect
 
-	// SQLite only: see exclusively and shared.
-	file sync.RWMutex
-	wal  atomic.Bool
+	// SQLite only: see sqlite.go.
+	statements sync.Map // query to *sql.Stmt
+	file       sync.RWMutex
+	wal        atomic.Bool
 }
 
 // New returns a store on db. Call [Store.Migrate] before using it, or apply
@@ -44,7 +45,10 @@ type scanner interface{ Scan(dest ...any) error }
 // queryRow returns the one row of a query that only reads, or sql.ErrNoRows.
 func queryRow[T any](ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any) (v T, err error) {
 	err = s.shared(ctx, func() error {
-		v, err = scan(s.db.QueryRowContext(ctx, query, args...))
+		row, err := s.row(ctx, query, args...)
+		if err == nil {
+			v, err = scan(row)
+		}
 		return err
 	})
 	return v, err
