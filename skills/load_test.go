@@ -1,6 +1,7 @@
 package skills_test
 
 import (
+	"embed"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -58,12 +59,22 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+//go:embed testdata/.agents/skills
+var underHiddenFolder embed.FS
+
+func TestEmbeddedFromHiddenFolder(t *testing.T) {
+	if all := load(t, underHiddenFolder); len(all) != 1 || all[0].Name != "a" {
+		t.Errorf("got %+v", all)
+	}
+}
+
 func TestSavedAnyWay(t *testing.T) {
-	const text = "---\nname: a\ndescription: >\n  注文を扱います。\n  次の文。\nmetadata: {since: 2026-01-02, 1: x}\n--- \n\n```\n# no\n```\n# *Заказы* &amp; `co` #\n\n---\n"
+	const body = "```\n# no\n```\n# *Заказы* &amp; `co` #\n\n---\n"
+	const text = "---\nname: a\ndescription: >\n  注文を扱います。\n  次の文。\nmetadata: {since: 2026-01-02, 1: x}\n--- \n\n" + body
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		s := load(t, tree("a/SKILL.md", saved))[0]
 		got := []string{s.Title, s.Summary(), s.Body, string(s.Frontmatter), string(s.Files[0].Data), s.Files[0].Text()}
-		want := []string{"Заказы & co", "注文を扱います。", text[strings.Index(text, "```"):],
+		want := []string{"Заказы & co", "注文を扱います。", body,
 			`{"description":"注文を扱います。 次の文。\n","metadata":{"1":"x","since":"2026-01-02"},"name":"a"}`, saved, text}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)

@@ -128,9 +128,9 @@ func phrasesAt(words []string, i int) [][]int {
 }
 
 func keyAt(stems []string, at []int) string {
-	key := stems[at[0]]
-	for _, i := range at[1:] {
-		key += " " + stems[i]
+	phrase := make([]string, 0, maxPhrase)
+	for _, i := range at {
+		phrase = append(phrase, stems[i])
 	}
-	return key
+	return strings.Join(phrase, " ")
 }

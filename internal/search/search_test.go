@@ -152,7 +152,7 @@ func FuzzSearch(f *testing.F) {
 	f.Add("how do", "\xff", "{", "订单ー", 0)
 	f.Add("un re é", "", ":", "ы", -1)
 	f.Fuzz(func(t *testing.T, query, name, path, description string, limit int) {
-		docs := append(shop()[:3], Doc{Name: name, Title: query, Path: path, Description: description, ReadOnly: true})
+		docs := slices.Concat(shop()[:3], []Doc{{Name: name, Title: query, Path: path, Description: description, ReadOnly: true}})
 		got := New(docs).Search(query, limit, func(i int) bool { return i != 1 })
 		if len(got) > max(limit, 0) || slices.Contains(got, 1) || len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got) {
 			t.Errorf("got %v with limit %d and tool 1 hidden", got, limit)

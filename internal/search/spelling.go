@@ -41,12 +41,14 @@ func (s stemmer) stems(words []string) []string {
 func (x *Index) addInitials(phrases ...[]string) {
 	for _, words := range phrases {
 		for i := range words {
-			key := ""
+			var initials strings.Builder
 			for n, w := range words[i:min(i+4, len(words))] {
 				phrase := words[i : i+n+1]
-				if key += w[:1]; plainVerbs[w] {
+				if plainVerbs[w] {
 					break
 				}
+				initials.WriteByte(w[0])
+				key := initials.String()
 				if n > 1 && len(x.initials[key]) < maxGuesses && !slices.ContainsFunc(x.initials[key], func(p []string) bool { return slices.Equal(p, phrase) }) {
 					x.initials[key] = append(x.initials[key], phrase)
 				}
