@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,8 +58,10 @@ func (op *Operation) parameters() (all []parameter, err error) {
 	return all, err
 }
 
-// managedHeaders are set by the request builder or the transport, or are ignored by OpenAPI's own rule.
-var managedHeaders = []string{"accept", "accept-encoding", "content-type", "content-length", "host", "connection", "transfer-encoding", "te", "trailer", "upgrade", "expect", "keep-alive"}
+// managedHeader matches those that the request builder, the transport or a proxy
+// sets, and those that would turn a read into a write or send it elsewhere.
+var managedHeader = regexp.MustCompile(`^(accept(-encoding)?|content-(type|length)|host|connection|transfer-encoding|te|trailer|upgrade|expect|keep-alive|` +
+	`forwarded|x-forwarded-.*|x-real-ip|x-http-method(-override)?|x-method-override|x-(original|rewrite)-url)$`)
 
 // arguments returns the query and header parameters. literal is the query in the path's key.
 func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.Param {
@@ -72,7 +75,7 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 		}
 		switch {
 		case p.in == "path" || p.in == "body" || p.in == "formdata":
-		case d.secrets[lower], p.in == "header" && (slices.Contains(managedHeaders, lower) || tool.IsCredentialHeader(p.name)):
+		case d.secrets[lower], p.in == "header" && (managedHeader.MatchString(lower) || tool.IsCredentialHeader(p.name)):
 		case p.in == "querystring":
 			params = append(params, d.queryString(p)...)
 		case p.in == "cookie":

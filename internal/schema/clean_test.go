@@ -159,3 +159,16 @@ func TestStrict(t *testing.T) {
 		}
 	}
 }
+
+func TestLongChainOfSubtypes(t *testing.T) {
+	const links = 20_000
+	var doc strings.Builder
+	for i := range links {
+		fmt.Fprintf(&doc, `"%d":{"allOf":[{"$ref":"#/$defs/%d"}],"additionalProperties":false,"properties":{"p%[1]d":{}}},`, i, i+1)
+	}
+	s := parse(t, fmt.Sprintf(`{"$ref":"#/$defs/0","$defs":{%s"%d":{"type":"object"}}}`, &doc, links))
+	in := schema.NewCleaner().Input(arguments(s), 0)
+	if err := validator(t, in.AppendJSON(nil)).Validate(map[string]any{"a": map[string]any{"p0": 1, "p19999": 1}}); err != nil {
+		t.Error(err)
+	}
+}

@@ -41,7 +41,7 @@ func (m *merger) merge(a, b *Schema) *Schema {
 		UniqueItems: a.UniqueItems || b.UniqueItems,
 
 		Properties:           m.members(a.Properties, b.Properties),
-		Required:             distinct(slices.Concat(a.Required, b.Required)),
+		Required:             required(a.Required, b.Required),
 		AdditionalProperties: m.both(a.AdditionalProperties, b.AdditionalProperties),
 		Closed:               a.Closed || b.Closed,
 		MinProperties:        tighterCount(a.MinProperties, b.MinProperties, lower),
@@ -55,7 +55,21 @@ func (m *merger) merge(a, b *Schema) *Schema {
 	if s.Closed {
 		s.AdditionalProperties = nil
 	}
+	if len(s.Properties) >= maxMembers {
+		s.Closed, s.AdditionalProperties = false, anything
+	}
 	return s
+}
+
+// maxMembers is where merging stops adding members to an object and opens it.
+// No budget holds so many, and a long chain of subtypes would copy them at every link.
+const maxMembers = 1000
+
+func required(a, b []string) []string {
+	if len(b) == 0 || len(a) >= maxMembers {
+		return a
+	}
+	return distinct(slices.Concat(a, b))
 }
 
 // both returns a schema for what a and b both allow, to be merged when it is reached.
@@ -85,7 +99,7 @@ func (m *merger) isPair(s *Schema) bool {
 
 func (m *merger) members(a, b []Property) []Property {
 	// Returning the same slice lets a cycle be seen through a wrapper.
-	if len(b) == 0 {
+	if len(b) == 0 || len(a) >= maxMembers {
 		return a
 	}
 	if len(a) == 0 {

@@ -18,6 +18,7 @@ type Reader struct {
 	Components *doctree.Node
 
 	read     map[readKey]*Schema
+	unfilled []readKey
 	families *families
 }
 
@@ -27,8 +28,17 @@ type readKey struct {
 }
 
 // Read returns the schema at n.
-func (r *Reader) Read(n *doctree.Node) *Schema { return r.node(n, false) }
+func (r *Reader) Read(n *doctree.Node) *Schema {
+	s := r.node(n, false)
+	// A queue, since a chain of references can be longer than a stack is deep.
+	for i := 0; i < len(r.unfilled); i++ {
+		r.fill(r.read[r.unfilled[i]], r.unfilled[i])
+	}
+	r.unfilled = r.unfilled[:0]
+	return s
+}
 
+// node returns the schema for n, which may be empty until Read returns.
 func (r *Reader) node(n *doctree.Node, plain bool) *Schema {
 	if !n.Is(doctree.Object) {
 		if n != nil && !n.Is(doctree.Bool) {
@@ -39,19 +49,22 @@ func (r *Reader) node(n *doctree.Node, plain bool) *Schema {
 	if n = r.alias(n); n == nil {
 		return anything
 	}
-	subtyped := r.hasSubtypes(n)
-	key := readKey{n, plain && (subtyped || choicesOf(n) != nil)}
+	key := readKey{n, plain && (r.hasSubtypes(n) || choicesOf(n) != nil)}
 	if s, ok := r.read[key]; ok {
 		return s
 	}
 	if r.read == nil {
 		r.read = map[readKey]*Schema{}
 	}
-	s := new(Schema)
-	r.read[key] = s // before it is filled, for cycles
+	r.read[key], r.unfilled = new(Schema), append(r.unfilled, key)
+	return r.read[key]
+}
 
-	if subtyped && !plain {
-		*s = Schema{Description: n.Get("description").Str(), AnyOf: r.subtypes(n)}
+func (r *Reader) fill(s *Schema, key readKey) {
+	n, plain := key.node, key.plain
+	if !plain && r.hasSubtypes(n) {
+		r.annotations(s, n)
+		s.AnyOf = r.subtypes(n)
 	} else {
 		r.keywords(s, n, plain)
 	}
@@ -64,7 +77,6 @@ func (r *Reader) node(n *doctree.Node, plain bool) *Schema {
 			s.AnyOf = []*Schema{&inner, {Types: Null}}
 		}
 	}
-	return s
 }
 
 func nullable(n *doctree.Node) bool {

@@ -15,7 +15,7 @@ func (r *Reader) object(s *Schema, n *doctree.Node) {
 		if p.Is(doctree.Bool) && !p.True() || r.OpenAPI && !p.Is(doctree.Object) && !p.Is(doctree.Bool) {
 			continue
 		}
-		s.Properties = append(s.Properties, Property{p.Key, r.Read(p)})
+		s.Properties = append(s.Properties, Property{p.Key, r.node(p, false)})
 		if required := p.Get("required"); required.Is(doctree.Bool) && required.True() { // draft 3
 			s.Required = append(s.Required, p.Key)
 		}
@@ -36,7 +36,7 @@ func (r *Reader) object(s *Schema, n *doctree.Node) {
 	rest := n.Get("additionalProperties")
 	var patterned []*Schema
 	for p := range n.Get("patternProperties").Members() {
-		patterned = append(patterned, r.Read(p))
+		patterned = append(patterned, r.node(p, false))
 	}
 	switch {
 	case rest == nil || rest.True():
@@ -48,7 +48,7 @@ func (r *Reader) object(s *Schema, n *doctree.Node) {
 	case rest.Is(doctree.Bool):
 		s.Closed = true
 	default:
-		s.AdditionalProperties = r.Read(rest)
+		s.AdditionalProperties = r.node(rest, false)
 	}
 }
 
@@ -59,11 +59,11 @@ func (r *Reader) array(s *Schema, n *doctree.Node) {
 	}
 	var listed []*Schema
 	for item := range tuple.Elements() {
-		listed = append(listed, r.Read(item))
+		listed = append(listed, r.node(item, false))
 	}
 	switch {
 	case listed == nil && rest != nil:
-		s.Items = r.Read(rest)
+		s.Items = r.node(rest, false)
 	case listed == nil:
 	case rest != nil:
 		s.Items = r.orRest(listed, rest)
@@ -75,7 +75,7 @@ func (r *Reader) array(s *Schema, n *doctree.Node) {
 // orRest returns one schema for members that have several, by position or pattern.
 func (r *Reader) orRest(some []*Schema, rest *doctree.Node) *Schema {
 	if !rest.Is(doctree.Bool) || rest.True() {
-		some = append(some, r.Read(rest))
+		some = append(some, r.node(rest, false))
 	}
 	return &Schema{AnyOf: some}
 }

@@ -165,7 +165,7 @@ func (r *Reader) tagged(n, list *doctree.Node) []*Schema {
 		if choice.Is(doctree.Bool) && !choice.True() {
 			continue
 		}
-		s := r.Read(choice)
+		s := r.node(choice, false)
 		if t := r.referent(choice); t != nil && r.OpenAPI && discriminator(n) != "" && !r.hasSubtypes(t) && choicesOf(t) == nil {
 			s = r.tag(s, t, n)
 		}

@@ -122,8 +122,7 @@ func convert(op *apidoc.Operation, basePath string) (*tool.Tool, error) {
 		return nil, err
 	}
 	tool.NameArguments(made.Params)
-	_, err = route.Parse(made.Path)
-	return made, errors.Join(err, tool.CheckRequest(made))
+	return made, tool.CheckRequest(made)
 }
 
 func (im *importer) customize(about Operation, t *Tool, made *tool.Tool) {

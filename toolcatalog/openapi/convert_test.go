@@ -167,7 +167,8 @@ func TestTextAndOutput(t *testing.T) {
 func TestCredentialsAreNoArguments(t *testing.T) {
 	set, _ := load(t, v2+`securityDefinitions: {q: {type: apiKey, in: query, name: sig}, h: {type: apiKey, in: header, name: X-Who}}
 paths: {/a: {post: {parameters: [{name: sig, in: query, required: true}, {name: sig, in: formData}, {name: x-who, in: header},
-  {name: Authorization, in: header}, {name: Host, in: header}, {name: session, in: cookie}, {name: kept, in: query}]}}}`, all)
+  {name: Authorization, in: header}, {name: Host, in: header}, {name: X-HTTP-Method-Override, in: header}, {name: X-Forwarded-For, in: header},
+  {name: session, in: cookie}, {name: kept, in: query}]}}}`, all)
 	if params := set.Tools[0].Params; len(params) != 1 || params[0].Arg != "kept" {
 		t.Errorf("%+v", params)
 	}
