@@ -2,6 +2,7 @@ package apidoc
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -94,7 +95,7 @@ func (op *Operation) output() tool.Output {
 		} else if d.swagger && entry.Key != "204" { // a body may go undescribed
 			out.MediaTypes = append(out.MediaTypes, op.mediaTypes("produces")...)
 		}
-		if len(forms) == 0 || entry.Key == "204" || entry.Key == "205" || op.Method == "HEAD" {
+		if len(forms) == 0 || entry.Key == "204" || entry.Key == "205" || op.Method == http.MethodHead {
 			out.NoContent = true
 			continue
 		}

@@ -3,6 +3,7 @@ package apidoc
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -95,8 +96,8 @@ func (c *converter) mapping(y *yaml.Node) (node, error) {
 			}
 			members = append(members, value)
 		case value.Kind == doctree.Array: // the earlier of several merged mappings wins
-			for j := len(value.Kids) - 1; j >= 0; j-- {
-				merged = append(merged, value.Kids[j].Kids...)
+			for _, other := range slices.Backward(value.Kids) {
+				merged = append(merged, other.Kids...)
 			}
 		default:
 			merged = append(merged, value.Kids...)

@@ -40,8 +40,12 @@ func (r *Reader) values(s *Schema, n *doctree.Node) {
 		}
 		s.Enum = nil
 	}
-	if s.Types != 0 {
-		s.Types |= typesOf(s.Enum) & Null
+	// Where the listed values and the other keywords disagree, the list is what is meant.
+	for _, v := range s.Enum {
+		if t := typeOf(v); !s.Types.allows(t) {
+			s.Types |= t
+		}
+		s.MinLength, s.MaxLength, s.Pattern = nil, nil, ""
 	}
 }
 

@@ -73,7 +73,7 @@ func (im *importer) operation(op *apidoc.Operation, name string) {
 	im.routes = append(im.routes, op.Route(basePath))
 
 	about := Operation{ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Tags: op.Tags, Deprecated: op.Deprecated}
-	extension, toolset := op.Extension("x-mcp"), im.toolsets.of(op.Tags)
+	extension, toolset := op.Extension("x-mcp"), toolsetOf(op.Tags)
 	m, markErr := parseMark(extension, Tool{})
 	picked, named := im.picker.picks(about)
 	switch {
@@ -109,6 +109,7 @@ func (im *importer) operation(op *apidoc.Operation, name string) {
 		own = im.refuse
 		im.customize(about, &m.Tool, made)
 	}
+	m.Toolset = im.toolsets.spell(m.Toolset)
 	if err := m.apply(made); err != nil {
 		own(op, err)
 		return

@@ -2,6 +2,7 @@ package openapi_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -24,7 +25,7 @@ func TestExposure(t *testing.T) {
 		"[marked] 0":              {},
 		"[marked tagged] 1":       {Tags: []string{"orders"}},
 		"[marked tagged plain] 0": {IDs: []string{"tagged", "POST /plain"}},
-		"[marked plain] 0":        {Select: func(op openapi.Operation) bool { return op.Method == "POST" }},
+		"[marked plain] 0":        {Select: func(op openapi.Operation) bool { return op.Method == http.MethodPost }},
 		"[marked tagged plain] 1": {All: true},
 	} {
 		cfg.Logger = all.Logger
@@ -108,5 +109,16 @@ func TestNames(t *testing.T) {
 		if alone := names(entries[i]); i < 9 && alone[0] != full[i] {
 			t.Errorf("%s is %s among others", alone[0], full[i])
 		}
+	}
+}
+
+func TestToolsets(t *testing.T) {
+	set, _ := load(t, v30+`paths: {/a: {get: {tags: [Pets]}}, /b: {get: {x-mcp: {toolset: pets}}}, /c: {get: {tags: [All]}}, /d: {get: {}}}`, all)
+	var got []string
+	for _, made := range set.Tools {
+		got = append(got, made.Toolset)
+	}
+	if !slices.Equal(got, []string{"Pets", "Pets", "All-tag", "default"}) {
+		t.Error(got)
 	}
 }

@@ -91,6 +91,7 @@ func TestRequests(t *testing.T) {
 			`{"d":{"k":1},"j":{"k":1}}`, `GET /a d[k]=1&j={"k":1}`},
 		{"3.2", "openapi: 3.2.0\n" + `paths: {/a: {additionalOperations: {COPY: {parameters: [{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {to: {type: string}}}}}}]}}}}`, `{"to":"b"}`, "COPY /a to=b"},
 		{"enum as YAML reads it", v30 + `paths: {/a: {get: {parameters: [{name: v, in: query, schema: {type: string, enum: [1.10, true, 007, 2020-01-01]}}]}}}`, `{"v":"1.10"}`, "GET /a v=1.10"},
+		{"enum against its own limits", v30 + `paths: {/a: {get: {parameters: [{name: v, in: query, schema: {type: string, maxLength: 1, enum: [MALE]}}]}}}`, `{"v":"MALE"}`, "GET /a v=MALE"},
 		{"enum on the array", v2 + `paths: {/a: {get: {parameters: [{name: v, in: query, type: array, items: {type: string}, enum: [x, y]}]}}}`, `{"v":["y"]}`, "GET /a v=y"},
 		{"JavaScript pattern", v30 + `paths: {/a: {get: {parameters: [{name: v, in: query, schema: {type: string, pattern: "/^x$/i"}}]}}}`, `{"v":"X"}`, "GET /a v=X"},
 		{"body on GET", v30 + `paths: {/a: {get: {requestBody: {content: {"*/*": {}}}}}}`, `{"requestBody":{"q":1}}`, `GET /a application/json {"q":1}`},

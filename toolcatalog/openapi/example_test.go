@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"fmt"
 	"log"
+	"net/http"
 	"slices"
 
 	"github.com/portico/portico/toolcatalog"
@@ -25,9 +26,9 @@ func ExampleAdd() {
 
 func ExampleConfig_customize() {
 	cfg := openapi.Config{
-		Select: func(op openapi.Operation) bool { return op.Method == "GET" },
+		Select: func(op openapi.Operation) bool { return op.Method == http.MethodGet },
 		Customize: func(op openapi.Operation, t *openapi.Tool) {
-			if op.Method == "GET" {
+			if op.Method == http.MethodGet {
 				t.Permissions = append(t.Permissions, t.Toolset+":read")
 			}
 			if slices.Contains(t.Arguments, "debug") {

@@ -81,11 +81,8 @@ func hashed(name, identity string) string {
 	return name[:min(len(name), maxName-len(suffix))] + suffix
 }
 
-// toolsets holds the first spelling of each toolset, since a connection ignores case.
-type toolsets map[string]string
-
-// of returns the toolset for an operation with these tags.
-func (seen toolsets) of(tags []string) string {
+// toolsetOf returns the toolset for an operation with these tags.
+func toolsetOf(tags []string) string {
 	name := "default"
 	if len(tags) > 0 {
 		switch name = strings.Trim(notInToolset.ReplaceAllString(tags[0], "-"), "_.-"); {
@@ -97,6 +94,13 @@ func (seen toolsets) of(tags []string) string {
 			name += "-tag"
 		}
 	}
+	return name
+}
+
+// toolsets holds the first spelling of each toolset, since a connection ignores case.
+type toolsets map[string]string
+
+func (seen toolsets) spell(name string) string {
 	key := strings.ToLower(name)
 	if seen[key] == "" {
 		seen[key] = name
