@@ -57,7 +57,7 @@ func (j *job) build(ctx context.Context, b *request.Builder, t *tool.Tool, patte
 		r.Header.Set("Content-Length", strconv.Itoa(len(built.Body)))
 	}
 	if strays(j.server.config.Mux, r, t, pattern) {
-		return nil, errors.New("a path argument has a value that would reach another route of the API, so it cannot be used")
+		return nil, strayError(t)
 	}
 	if j.conn.http != nil {
 		j.copyHeaders(r, j.conn.http)

@@ -91,7 +91,7 @@ func TestAPathValueCannotReachAnotherRouteOfTheMux(t *testing.T) {
 	h := newHost(t)
 	h.mux.HandleFunc("DELETE /notes/all", func(http.ResponseWriter, *http.Request) { t.Error("every note was deleted") })
 	c := h.start().connect("admin", "")
-	contains(t, c.call("delete_note", `{"id":"all"}`), "error: ", "another route")
+	contains(t, c.call("delete_note", `{"id":"all"}`), "error: ", "of id would reach another route")
 	equal(t, h.lastAudit().Outcome, mcpapi.Invalid)
 	equal(t, c.call("get_note", `{"id":"all"}`), `{"id":"all","text":"hello"}`)
 }
@@ -135,4 +135,17 @@ func TestFunctionTools(t *testing.T) {
 	equal(t, c.call("fail", `{"id":"42"}`), "error: no note 42")
 	contains(t, c.call("fail", `{"id":"1"}`), "error: ", "!pq")
 	contains(t, h.logged(), "pq: connection refused")
+}
+
+func TestAReadOnlyFunctionFollowsTheCataloguesHints(t *testing.T) {
+	h := newHost(t)
+	extra, answer := h.catalog.Toolset("extra"), func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }
+	h.mux.HandleFunc(extra.HandleFunc("POST /search", answer, toolcatalog.Tool{Name: "search", Description: "Searches.", ReadOnly: new(true)}))
+	h.mux.HandleFunc(extra.HandleFunc("GET /reset", answer, toolcatalog.Tool{Name: "reset", Description: "Resets.", ReadOnly: new(false)}))
+	toolcatalog.AddFunc(extra, func(ctx context.Context, _ struct{}) (string, error) {
+		return "done", errors.Join(toolcatalog.Call(ctx, "POST /search", nil, nil), toolcatalog.Call(ctx, "GET /reset", nil, nil))
+	}, toolcatalog.Tool{Name: "both", Description: "Calls both.", ReadOnly: new(true)})
+	contains(t, h.start().connect("readonly", "").call("both", "{}"), "error: ")
+	equal(t, len(h.requests()), 1)
+	equal(t, h.requests()[0].URL.Path, "/search")
 }

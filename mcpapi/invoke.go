@@ -17,7 +17,7 @@ import (
 
 // invoke is the [tool.Invoker] of a function tool or a prompt.
 func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*tool.Reply, error) {
-	writes := t.Method != http.MethodGet && t.Method != http.MethodHead
+	writes := j.server.tools.writes(t)
 	switch {
 	case j.server.config.API == nil:
 		return nil, errors.New("a function calls the API, but mcpapi.Config.API is nil")

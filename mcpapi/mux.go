@@ -3,6 +3,7 @@ package mcpapi
 import (
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/portico/portico/internal/muxprobe"
 	"github.com/portico/portico/internal/site"
@@ -30,4 +31,14 @@ func strays(mux *http.ServeMux, r *http.Request, t *tool.Tool, pattern string) b
 	}
 	reached := muxprobe.Reached(mux, r)
 	return reached != pattern && reached != muxprobe.Pattern(mux, t.Method, r.Host, t.Path)
+}
+
+func strayError(t *tool.Tool) error {
+	var names []string
+	for _, p := range t.Params {
+		if p.In == tool.InPath && p.Fixed == nil {
+			names = append(names, p.Arg)
+		}
+	}
+	return fmt.Errorf("the value of %s would reach another route of the API, so it cannot be used", strings.Join(names, " or "))
 }
