@@ -36,6 +36,7 @@ func Run[T any](ctx context.Context, release func(), work func() (T, error)) (T,
 	}
 	done := make(chan answer, 1)
 	go func() {
+		growStack()
 		a := answer{err: errGoexit}
 		defer func() {
 			release()
@@ -53,3 +54,16 @@ func Run[T any](ctx context.Context, release func(), work func() (T, error)) (T,
 }
 
 var errGoexit = &PanicError{Value: "runtime.Goexit was called"}
+
+// growStack gives a new goroutine the stack that a handler chain needs, in one
+// step and while there are no frames to move. Growing it by doubling, deep in a
+// call, costs more than a small request does.
+//
+//go:noinline
+func growStack() {
+	var frame [10 << 10]byte
+	keep(frame[:])
+}
+
+//go:noinline
+func keep([]byte) {}
