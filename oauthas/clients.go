@@ -96,7 +96,7 @@ func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 	for i, c := range list {
 		need := func(ok bool, problem string) {
 			if !ok {
-				errs = append(errs, fmt.Errorf("Clients[%d] (%q): %s", i, c.ID, problem))
+				errs = append(errs, fmt.Errorf("Config.Clients[%d] (%q): %s", i, c.ID, problem))
 			}
 		}
 		hasKeys := c.JWKSURI != "" || len(c.JWKS) > 0

@@ -44,7 +44,7 @@ func New(c Config) (*Server, error) {
 	sites, siteErr := site.NewResolver(c.PublicURL, c.Tenants, c.Gate)
 	ring, ringErr := keyring.Parse(c.Secrets)
 	if ringErr != nil {
-		ringErr = fmt.Errorf("Secrets: %w", ringErr) //nolint:staticcheck // it starts with a field's name
+		ringErr = fmt.Errorf("Config.Secrets: %w", ringErr)
 	}
 	proxies, proxyErr := clientaddr.Parse(c.TrustedProxies)
 	clients, clientErr := preregister(c.Clients)
