@@ -1,0 +1,68 @@
+// Command bench measures Portico beside its peers, in one run, and prints
+// Markdown tables. docs/performance.md gives the method.
+//
+//	go run ./bench [-rounds 7] [-length 300ms] [section ...]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+type bench struct {
+	out    io.Writer
+	rounds int
+	length time.Duration
+}
+
+var sections = []struct {
+	name string
+	run  func(bench)
+}{
+	{"peers", bench.peers},
+	{"large", bench.large},
+	{"features", bench.features},
+	{"command", bench.command},
+	{"packages", bench.packages},
+}
+
+func main() {
+	serveIfChild()
+	b := bench{out: os.Stdout}
+	flag.IntVar(&b.rounds, "rounds", 7, "how many rounds to take the median of")
+	flag.DurationVar(&b.length, "length", 300*time.Millisecond, "how long each side is driven in a round")
+	flag.Parse()
+	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	for _, section := range sections {
+		if flag.NArg() == 0 || slices.Contains(flag.Args(), section.name) {
+			fmt.Printf("\n## %s\n", section.name)
+			section.run(b)
+		}
+	}
+}
+
+func (b bench) header(columns ...string) {
+	fmt.Fprintf(b.out, "\n| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}
+
+func (b bench) row(cells ...string) { fmt.Fprintf(b.out, "| %s |\n", strings.Join(cells, " | ")) }
+
+func whole(v float64) string { return fmt.Sprintf("%.0f", v) }
+func ratio(v float64) string { return fmt.Sprintf("%.2f×", v) }
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
