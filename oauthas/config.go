@@ -34,7 +34,7 @@ type Config struct {
 	Directory caller.Directory
 	// SignedIn says who is signed in to the host: the zero Identity for nobody,
 	// and Kind caller.Session for a browser login. No other kind can approve.
-	// An error means that the answer is not known.
+	// Its errors mean what a caller.Authenticator's do.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to
 	// is added as ?return_to=, or put in place of {return} if the URL has that.

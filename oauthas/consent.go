@@ -1,6 +1,7 @@
 package oauthas
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,7 +66,10 @@ func (s *Server) signedIn(r *http.Request, at site.Site) (string, error) {
 		return "", errNotABrowser
 	}
 	id, err := s.config.SignedIn(r)
+	_, refused := errors.AsType[*caller.RefusedError](err)
 	switch {
+	case refused || errors.Is(err, caller.ErrNotMine): // an Authenticator's ways to say nobody
+		return "", nil
 	case err != nil:
 		return "", fmt.Errorf("the SignedIn function: %w", err)
 	case id.User == "" && id.Key == "":
@@ -88,7 +92,7 @@ func (s *Server) admit(ctx context.Context, g Grant, refuse func(string) error) 
 	}
 	err = s.config.Allow(ctx, g)
 	if refused, ok := errors.AsType[*caller.RefusedError](err); ok {
-		return account, refuse(refused.Reason)
+		return account, refuse(cmp.Or(refused.Reason, "this app may not connect to this account"))
 	}
 	if err != nil {
 		return account, fmt.Errorf("the Allow function: %w", err)

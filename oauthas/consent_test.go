@@ -21,7 +21,7 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 	})
 	const elsewhere, loopback, app = "https://other.example.net/cb", "http://localhost:9/cb", "myapp://api.example.com/cb"
 	h.publish(appID, object{"client_name": "<i>Ex\u202eam\u200bple</i>", "redirect_uris": []string{appReturn, elsewhere, loopback, app}})
-	registered := h.register(object{"client_name": "Trusted", "redirect_uris": []string{appReturn}})
+	registered := h.register(object{"client_name": "Trusted", "redirect_uris": []string{appReturn, loopback}})
 	for _, c := range []struct {
 		client, redirect string
 		warnings         int
@@ -32,6 +32,7 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 		{appID, loopback, 1, []string{"program on this device", "localhost:9"}},
 		{appID, app, 0, []string{"<dd>myapp://</dd>"}},
 		{registered, appReturn, 1, []string{"<h1><b>An unverified app", "<dd>app.example.org</dd>"}},
+		{registered, loopback, 1, []string{"registered itself", "any program on this device"}},
 		{"cli", appReturn, 0, []string{"<h1><b><bdi>Acme CLI<"}},
 	} {
 		b := h.browser("ada")
@@ -65,6 +66,15 @@ func TestSignedOutVisitorLogsInAndReturns(t *testing.T) {
 		check(t, "login page", b.get(page.String()).location().String(), want+page.Query().Get("request"))
 		b.user = "ada"
 		b.get(oauthas.ReturnURL(page.RequestURI())).want(http.StatusOK, "Approve")
+	}
+}
+
+func TestAnAuthenticatorCanSayWhoIsSignedIn(t *testing.T) {
+	for _, nobody := range []error{caller.ErrNotMine, caller.Refuse("the cookie has expired")} {
+		b := newHost(t, func(c *oauthas.Config) {
+			c.SignedIn = func(*http.Request) (caller.Identity, error) { return caller.Identity{}, nobody }
+		}).browser("")
+		check(t, "page", b.get(b.authorize(authorization()).location().String()).location().Path, "/login")
 	}
 }
 
