@@ -16,6 +16,9 @@ import (
 // The code is read from the redirect, so nothing is ever sent here.
 const redirectURI = "https://client.example/callback"
 
+// longestState makes the longest redirect that a proxy has to pass on.
+var longestState = strings.Repeat("/", 2048)
+
 // Browser returns a client like c that keeps cookies.
 func (c Client) Browser() Client {
 	jar, _ := cookiejar.New(nil) // never fails
@@ -81,7 +84,7 @@ func (c Client) SignIn(ctx context.Context, name string) (*Session, error) {
 	}
 	verifier := oauth2.GenerateVerifier()
 	config := oauth2.Config{ClientID: session.ClientID, RedirectURL: redirectURI, Endpoint: oauth2.Endpoint{AuthURL: c.Origin + "/oauth/authorize"}}
-	callback, err := c.Approve(ctx, config.AuthCodeURL("state", oauth2.S256ChallengeOption(verifier)))
+	callback, err := c.Approve(ctx, config.AuthCodeURL(longestState, oauth2.S256ChallengeOption(verifier)))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,6 @@
+// Package soak puts an endpoint under mixed load, and past each of its limits.
+//
+// TestSoak runs for a few seconds unless it is told otherwise:
+//
+//	go test ./soak -run TestSoak -v -timeout 20m -soak 10m
+package soak
