@@ -1,0 +1,172 @@
+// Package app is an issue tracker with its own users, login, permissions and
+// activity log, to which Portico adds an MCP endpoint, OAuth and API keys.
+//
+// This file holds all of Portico's set-up, tools.go makes tools of the REST
+// routes, and intents.go has the tools that are functions. The handlers know
+// nothing of MCP: they see a [caller.Identity], whoever is calling.
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/portico/portico/apikey"
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/oauthas"
+	"github.com/portico/portico/skills"
+	"github.com/portico/portico/store/redisstore"
+	"github.com/portico/portico/store/sqlstore"
+	"github.com/portico/portico/toolcatalog"
+)
+
+//go:embed skills
+var skillFiles embed.FS
+
+// Config says where a tracker is reached and where it keeps its data.
+type Config struct {
+	// PublicURL is the origin that browsers and clients use. Required.
+	PublicURL string
+	// DataDir is the folder of the SQLite database. Required, unless Postgres is set.
+	DataDir string
+	// Postgres is the URL of a database that replicas share. Default: SQLite.
+	Postgres string
+	// Redis is the URL of a key cache and rate limiter that replicas share. Give
+	// it to all of them or to none. Default: no cache, and each replica's own limits.
+	Redis string
+	// Secrets signs keys and tokens: see [oauthas.Config]. Set it in production,
+	// so that a copy of the database is not enough to forge a token. Default: a
+	// random secret that the first start keeps in the database.
+	Secrets string
+	// TrustedProxies are those whose X-Forwarded-For is believed. Default: none.
+	TrustedProxies []string
+	// AccessTTL is how long an OAuth access token lasts. Default: 1 hour.
+	AccessTTL time.Duration
+	// Logger gets requests, tool calls and faults. Default: slog.Default().
+	Logger *slog.Logger
+}
+
+// App is a tracker. Its Handler serves the pages, the REST API, OAuth and /mcp.
+type App struct {
+	http.Handler
+	// URL is the public URL, without a final slash.
+	URL string
+	// FirstStart is nil, except on the one start that made the credentials.
+	FirstStart *Credentials
+
+	db        *sql.DB
+	log       *slog.Logger
+	keys      *apikey.Manager
+	oauth     *oauthas.Server
+	mcp       *mcpapi.Server
+	mcpConfig mcpapi.Config
+	closers   []func() error
+}
+
+// New returns a tracker, and fills its database if that is empty. Replicas may
+// call it at the same moment.
+func New(ctx context.Context, c Config) (*App, error) {
+	a := &App{URL: strings.ToLower(strings.TrimSuffix(c.PublicURL, "/")), log: cmp.Or(c.Logger, slog.Default())}
+	if err := a.start(ctx, c); err != nil {
+		return nil, errors.Join(err, a.Close())
+	}
+	return a, nil
+}
+
+func (a *App) start(ctx context.Context, c Config) error {
+	db, dialect, err := openDatabase(c)
+	if err != nil {
+		return err
+	}
+	a.db, a.closers = db, append(a.closers, db.Close)
+	secrets, err := a.install(ctx, dialect, c.Secrets)
+	if err != nil {
+		return fmt.Errorf("preparing the database: %w", err)
+	}
+	store := sqlstore.New(db, dialect)
+	if err := store.Migrate(ctx); err != nil {
+		return err
+	}
+	cache, limiter, err := a.openRedis(c.Redis)
+	if err != nil {
+		return err
+	}
+
+	directory := caller.DirectoryFunc(a.account)
+	a.keys, err = apikey.New(apikey.Config{Store: store, Secrets: secrets, Directory: directory, Cache: cache, Logger: a.log})
+	if err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.keys.Close)
+	a.oauth, err = oauthas.New(oauthas.Config{
+		Name: "Tracker", PublicURL: a.URL, Secrets: secrets, Store: store, Directory: directory,
+		SignedIn: a.signedIn, LoginURL: "/login", Registration: true,
+		AccessTTL: c.AccessTTL, TrustedProxies: c.TrustedProxies, Limiter: limiter, Logger: a.log,
+	})
+	if err != nil {
+		return err
+	}
+
+	mux, catalog := http.NewServeMux(), toolcatalog.New()
+	a.addPages(mux)
+	a.addRoutes(mux, catalog)
+	addIntents(catalog)
+	// A tool call needs no exemption from the CSRF check: no browser sent it.
+	api := a.logRequests(http.NewCrossOriginProtection().Handler(screen(a.keys.Middleware(a.loadSession(mux)))))
+
+	guides, err := skills.Load(skillFiles)
+	if err != nil {
+		return err
+	}
+	a.mcpConfig = mcpapi.Config{
+		Name: "tracker", PublicURL: a.URL, Catalog: catalog, API: api, Mux: mux, Skills: guides,
+		Instructions: "An issue tracker. Issues belong to projects, and are known by a number that is unique across them.",
+		Auth:         []caller.Authenticator{a.keys, a.oauth},
+		Limiter:      limiter, Audit: a.logToolCall, Logger: a.log,
+	}
+	if a.mcp, err = mcpapi.New(a.mcpConfig); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.mcp.Close)
+	a.Handler = a.mcp.Wrap(a.oauth.Wrap(api))
+
+	// Last, so that a start that fails leaves this to the next one.
+	a.FirstStart, err = a.issueCredentials(ctx)
+	return err
+}
+
+func (a *App) openRedis(url string) (apikey.Cache, caller.Limiter, error) {
+	if url == "" {
+		return nil, nil, nil
+	}
+	options, err := redis.ParseURL(url)
+	if err != nil { // whose text could repeat a password
+		return nil, nil, errors.New("the Redis URL is malformed: write it like redis://host:6379")
+	}
+	client := redis.NewClient(options)
+	a.closers = append(a.closers, client.Close)
+	shared, err := redisstore.New(client, redisstore.Config{Logger: a.log})
+	if err != nil {
+		return nil, nil, err
+	}
+	a.closers = append(a.closers, shared.Close)
+	return shared, shared, nil
+}
+
+// Close waits for the tool calls in flight, and then closes the database.
+func (a *App) Close() (err error) {
+	for i := len(a.closers) - 1; i >= 0; i-- {
+		err = errors.Join(err, a.closers[i]())
+	}
+	return err
+}

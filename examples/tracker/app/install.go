@@ -1,0 +1,85 @@
+package app
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	_ "embed"
+	"strings"
+
+	"golang.org/x/crypto/bcrypt"
+
+	"github.com/portico/portico/apikey"
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/store/sqlstore"
+)
+
+//go:embed schema.sql
+var schema string
+
+// install makes and fills the tables if they are new, and returns the secrets
+// to use. Replicas take turns, so they find the same generated secret.
+func (a *App) install(ctx context.Context, dialect sqlstore.Dialect, secrets string) (string, error) {
+	script := strings.ReplaceAll(schema, "{{serial}}", "INTEGER PRIMARY KEY AUTOINCREMENT")
+	if dialect == sqlstore.Postgres {
+		script = "SELECT pg_advisory_xact_lock(hashtext('tracker'));\n" +
+			strings.ReplaceAll(schema, "{{serial}}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY")
+	}
+	err := a.transact(ctx, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, script); err != nil {
+			return err
+		}
+		const setOnce = `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT DO NOTHING`
+		empty, err := changed(tx.ExecContext(ctx, setOnce, "seeded", "yes"))
+		if err == nil && empty {
+			err = seed(ctx, tx)
+		}
+		if err != nil || secrets != "" {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, setOnce, "secret", rand.Text()+rand.Text()); err != nil {
+			return err
+		}
+		return tx.QueryRowContext(ctx, `SELECT value FROM settings WHERE name = 'secret'`).Scan(&secrets)
+	})
+	return secrets, err
+}
+
+// Credentials can be had only once: the database keeps their hashes.
+type Credentials struct {
+	// Passwords has each account's, by its name.
+	Passwords map[string]string
+	// APIKey acts as admin.
+	APIKey string
+}
+
+// issueCredentials gives a password to each account that has none. Of replicas
+// that start together, the one that gets the first account gets them all.
+func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
+	issued := &Credentials{Passwords: map[string]string{}}
+	err := a.transact(ctx, func(tx *sql.Tx) error {
+		users, err := queryAll(ctx, tx, func(name *string) []any { return []any{name} }, `SELECT name FROM users WHERE password = '' ORDER BY name`)
+		if err != nil {
+			return err
+		}
+		for _, user := range users {
+			password := rand.Text()
+			hash, err := bcrypt.GenerateFromPassword([]byte(password), bcrypt.DefaultCost)
+			if err != nil {
+				return err
+			}
+			won, err := changed(tx.ExecContext(ctx, `UPDATE users SET password = $1 WHERE name = $2 AND password = ''`, string(hash), user))
+			if !won {
+				return err
+			}
+			issued.Passwords[user] = password
+		}
+		return nil
+	})
+	if err != nil || len(issued.Passwords) == 0 {
+		return nil, err
+	}
+	admin := caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: "admin"})
+	issued.APIKey, _, err = a.keys.Create(admin, apikey.Spec{Name: "First start", Permissions: []string{caller.All}})
+	return issued, err
+}
