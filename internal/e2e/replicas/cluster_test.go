@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"testing"
 
+	_ "github.com/portico/portico/examples/tracker/app" // so that a change to it voids a cached result
 	"github.com/portico/portico/internal/e2e/daemon"
 	"github.com/portico/portico/internal/e2e/plainclient"
 )

@@ -39,7 +39,7 @@ func startNginx(t *testing.T, program string, c *cluster) nginx {
 	n := nginx{fmt.Sprint("127.0.0.1:", daemon.Port(t)), saveCertificate(t, dir)}
 	var changes []string
 	for written, here := range map[string]string{
-		"listen 443 ": "listen " + n.address + " ", "/etc/ssl/tracker": dir,
+		"listen 443": "listen " + n.address, "/etc/ssl/tracker": dir,
 		"127.0.0.1:8081": c.replicas[0].address, "127.0.0.1:8082": c.replicas[1].address,
 	} {
 		if !strings.Contains(block, written) {
