@@ -30,6 +30,14 @@ type constant string
 // text, a *[File] its bytes, and nil discards it. For any other reply Call returns
 // an error that the model may see, and [Status] gives its status.
 func Call(ctx context.Context, pattern constant, input, out any) error {
+	err := send(ctx, pattern, input, out)
+	if _, visible := errors.AsType[*tool.VisibleError](err); err != nil && !visible {
+		return callFault{err}
+	}
+	return err
+}
+
+func send(ctx context.Context, pattern constant, input, out any) error {
 	invoke := tool.InvokerFrom(ctx)
 	if invoke == nil {
 		return fmt.Errorf("toolcatalog.Call(%q) needs the context of a function tool", pattern)
@@ -85,6 +93,7 @@ func prepare(pattern constant, input reflect.Type) (*call, error) {
 	}
 	// The values are not validated, so problems with their schemas do not matter.
 	request, err := reader(goschema.New(nil)).Request(input)
+	request.Reveal()
 	method, path := splitPattern(string(pattern))
 	t := &tool.Tool{Method: method, Path: path, Params: request.Params, Hints: tool.DefaultHints(method)}
 	if err := errors.Join(err, tool.CheckRequest(t)); err != nil {

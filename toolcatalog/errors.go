@@ -8,9 +8,16 @@ import (
 )
 
 // Errorf returns an error that the model sees, such as "no issue 42". It formats
-// as fmt.Errorf does, so the text of an error that it wraps is shown too.
+// as fmt.Errorf does, so the text of an error that it wraps is shown too. The
+// exception is a fault within a [Call], such as a panic: an error made from one
+// is only logged.
 func Errorf(format string, args ...any) error {
 	err := fmt.Errorf(format, args...)
+	for _, arg := range args {
+		if cause, ok := arg.(error); ok && errors.As(cause, new(callFault)) {
+			return callFault{err}
+		}
+	}
 	return &tool.VisibleError{Message: err.Error(), Err: err}
 }
 
@@ -26,3 +33,9 @@ func Status(err error) int {
 	}
 	return visible.Status
 }
+
+// A callFault is an error of Call that is not the API's answer. It may hold a
+// stack trace.
+type callFault struct{ error }
+
+func (f callFault) Unwrap() error { return f.error }

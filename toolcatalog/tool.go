@@ -51,10 +51,11 @@ type Tool struct {
 	// search or an email does. Default: false.
 	OpenWorld *bool
 
-	// Hide names optional arguments that the model neither sees nor can send.
-	// Default: none.
+	// Hide names optional arguments that the model neither sees nor can send, or
+	// members of them, such as "requestBody.force". Default: none.
 	Hide []string
-	// Fix gives arguments a value that is always sent, and hides them. Default: none.
+	// Fix gives arguments, or members of them, a value that is always sent, and
+	// hides them. Default: none.
 	Fix map[string]any
 	// Rewrite changes a successful JSON reply before the model gets it. Output
 	// describes what it returns. Default: the reply stays as it is.

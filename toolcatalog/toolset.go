@@ -61,7 +61,7 @@ func (ts *Toolset) Describe(pattern string, t Tool) {
 			path = "/" + path
 		}
 		request, err := reader(w).Request(reflect.TypeOf(t.Input))
-		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params}
+		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params, Hidden: request.Hidden}
 		made.Output = output(w, reflect.TypeOf(t.Output))
 		if file, ok := t.Output.(File); ok && file.MediaType != "" {
 			made.Output.MediaTypes = []string{file.MediaType}

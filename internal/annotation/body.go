@@ -22,7 +22,7 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 	if !shown {
 		return nil, nil
 	}
-	p := &tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: m.Required, Schema: m.Schema}
+	p := &tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(f.Type)}
 	t, declared := indirect(f.Type), f.Tag.Get("contentType")
 	p.File = t == r.File
 	if p.File {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -25,7 +26,7 @@ func (r Reader) Input(t reflect.Type) (*Input, error) {
 	}
 	var problems tool.Problems
 	for _, m := range r.Walker.Members(t) {
-		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema}
+		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(m.Type)}
 		if err := markPageSize(&p, m.Tag); err != nil {
 			problems.Addf("argument %q: %w", m.Name, err)
 		}

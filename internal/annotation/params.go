@@ -25,6 +25,17 @@ type Reader struct {
 type Request struct {
 	Params []tool.Param
 	fields [][]int // the index of each Param's field
+
+	// Hidden are the query and header fields that are tagged hidden.
+	Hidden       []tool.Param
+	hiddenFields [][]int
+}
+
+// Reveal makes the hidden fields arguments, for a request that the host fills in.
+func (r *Request) Reveal() {
+	r.Params, r.fields = append(r.Params, r.Hidden...), append(r.fields, r.hiddenFields...)
+	r.Hidden, r.hiddenFields = nil, nil
+	tool.NameArguments(r.Params)
 }
 
 // Request reads the fields of t that are tagged path, query or header, and the
@@ -52,10 +63,26 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 		}
 		if p != nil {
 			req.Params, req.fields = append(req.Params, *p), append(req.fields, f.Index)
+		} else if p = r.hidden(t, f); p != nil {
+			req.Hidden, req.hiddenFields = append(req.Hidden, *p), append(req.hiddenFields, f.Index)
 		}
 	}
 	tool.NameArguments(req.Params)
 	return req, problems.Err()
+}
+
+// hidden returns the parameter that f would be if it were not tagged hidden.
+func (r Reader) hidden(owner reflect.Type, f reflect.StructField) *tool.Param {
+	if !goschema.IsHidden(f.Tag) {
+		return nil
+	}
+	// No model sees its schema, so problems with that do not matter.
+	f.Tag, r.Walker = `hidden:"false" `+f.Tag, goschema.New(nil)
+	p, _ := r.param(owner, f)
+	if p == nil || p.In != tool.InQuery && (p.In != tool.InHeader || tool.IsCredentialHeader(p.Name)) {
+		return nil
+	}
+	return p
 }
 
 func structType(t reflect.Type) (reflect.Type, error) {
@@ -124,7 +151,7 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	if !shown {
 		return nil, nil
 	}
-	p := &tool.Param{Name: cmp.Or(name, f.Name), In: in[0], Required: m.Required, Schema: m.Schema}
+	p := &tool.Param{Name: cmp.Or(name, f.Name), In: in[0], Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(f.Type)}
 	if p.In == tool.InPath && !p.Required {
 		return p, errors.New("a path value is always required; remove the required tag")
 	}

@@ -81,7 +81,12 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 		args = jsontree.Node{Kind: jsontree.Object}
 	}
 
-	args, _ = root.repair(args, 0)
+	args, repaired := root.repair(args, 0)
+	if repaired && args.Count() > jsontree.MaxValues { // each piece of JSON text was counted alone
+		var list mistake.List
+		list.Addf("", rootName, "goes past the limit of %d values in a call", jsontree.MaxValues)
+		return nil, nil, list.Err()
+	}
 	if args.Kind == jsontree.Object {
 		for i, arg := range args.Items {
 			if r := root.members[arg.Name]; r != nil && r.exceedsPage(arg) {
@@ -99,10 +104,30 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 	for _, arg := range args.Items {
 		values[arg.Name] = arg.JSON()
 	}
-	for i := range b.tool.Params {
-		if p := &b.tool.Params[i]; p.Fixed != nil {
-			values[p.Arg] = slices.Clip(p.Fixed)
-		}
+	if err := b.fix(args, values); err != nil {
+		return nil, nil, err
 	}
 	return values, notes, nil
+}
+
+// fix adds what the host has fixed to values, and refuses what it has hidden.
+func (b *Binder) fix(args jsontree.Node, values Values) error {
+	var list mistake.List
+	for i := range b.tool.Params {
+		switch p := &b.tool.Params[i]; {
+		case p.Fixed != nil:
+			values[p.Arg] = slices.Clip(p.Fixed)
+		case p.Mask.Fixes() || p.Mask != nil && values[p.Arg] != nil:
+			arg, sent := args.Member(p.Arg)
+			if !sent {
+				arg.Kind = jsontree.Object
+			}
+			if arg, bad := p.Mask.Apply(arg); bad != nil {
+				list.Addf(p.Arg, jsontree.Under(p.Arg, bad.Path), "%s", bad.Reason)
+			} else if p.Mask.Fixes() {
+				values[p.Arg] = arg.JSON()
+			}
+		}
+	}
+	return list.Err()
 }

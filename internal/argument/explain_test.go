@@ -124,3 +124,11 @@ func TestMessageIsBounded(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONTextCountsTowardsTheLimit(t *testing.T) {
+	b := binder(false, body(t, `{"type":"array","items":{"type":"array"}}`))
+	piece := `"[` + strings.Repeat("0,", jsontree.MaxValues/2) + `0]"`
+	if _, _, err := b.Bind([]byte(`{"requestBody":[` + piece + `,` + piece + `]}`)); !strings.Contains(fmt.Sprint(err), "100000 values") {
+		t.Errorf("%.200v", err)
+	}
+}

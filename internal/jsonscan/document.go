@@ -47,6 +47,7 @@ type Document struct {
 
 // List is an array that has items.
 type List struct {
+	Parent     string // the path of a nested list's object, ending in a dot
 	Key        []byte // as written, with its quotes; nil for the document itself
 	Start, End int    // the bytes between the brackets
 	Chars      int    // code points in those bytes

@@ -58,6 +58,7 @@ func FuzzScan(f *testing.F) {
 			t.Fatalf("Skip = %d of %d", end, len(doc.JSON))
 		}
 		checkLists(t, doc)
+		checkNestedLists(t, doc)
 	})
 }
 
@@ -101,6 +102,23 @@ func checkLists(t *testing.T, doc Document) {
 	}
 	if len(lists) > 0 {
 		t.Fatalf("extra lists: %+v", lists)
+	}
+}
+
+func checkNestedLists(t *testing.T, doc Document) {
+	var direct []List
+	for _, list := range doc.NestedLists() {
+		var items []json.RawMessage
+		inside := doc.JSON[list.Start:list.End]
+		if err := json.Unmarshal(doc.JSON[list.Start-1:list.End+1], &items); err != nil || len(items) != list.Items || list.Chars != utf8.RuneCount(inside) {
+			t.Fatalf("%+v does not describe %s: %v", list, inside, err)
+		}
+		if list.Parent == "" {
+			direct = append(direct, list)
+		}
+	}
+	if !reflect.DeepEqual(direct, doc.Lists) {
+		t.Fatalf("got %+v, want %+v", direct, doc.Lists)
 	}
 }
 

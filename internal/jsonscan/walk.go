@@ -125,3 +125,15 @@ func Path(data []byte, offset int) string {
 	}
 	return strings.TrimPrefix(path.String(), ".")
 }
+
+// Chars counts the code points in valid UTF-8. Unlike utf8.RuneCount it never
+// copies its input.
+func Chars(text []byte) int {
+	n := 0
+	for _, c := range text {
+		if c&0xC0 != 0x80 {
+			n++
+		}
+	}
+	return n
+}

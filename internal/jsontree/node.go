@@ -45,6 +45,15 @@ func (n Node) Member(name string) (Node, bool) {
 	return Node{}, false
 }
 
+// Count returns how many values n is made of, itself included.
+func (n Node) Count() int {
+	count := 1
+	for _, item := range n.Items {
+		count += item.Count()
+	}
+	return count
+}
+
 // JSON returns the text that n was parsed from, or else its compact form.
 func (n Node) JSON() json.RawMessage {
 	if n.source != nil {

@@ -3,6 +3,8 @@ package page
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/portico/portico/internal/jsonscan"
 )
 
 // Lines is one result's share of a text.
@@ -29,7 +31,7 @@ func CutLines(text []byte, offset, limit int, csv bool) Lines {
 		if l.Total < offset || l.Next > 0 {
 			continue
 		}
-		if chars += Chars(line); l.Kept > 0 && chars > limit {
+		if chars += jsonscan.Chars(line); l.Kept > 0 && chars > limit {
 			l.Next = l.Total
 			continue
 		}
@@ -62,7 +64,7 @@ func firstLine(text []byte, limit int, csv bool, quoted *bool) (line []byte, spl
 		if lineBreak >= 0 && !*quoted {
 			return text[:end], false
 		}
-		chars += Chars(piece)
+		chars += jsonscan.Chars(piece)
 	}
 	return text[:end], end < len(text)
 }

@@ -96,7 +96,7 @@ func (l Layout) Cut(offset, limit int) Page {
 				end := jsonscan.Skip(data, part.end+min(part.Kept, 1)) // past the comma
 				size := end - part.end
 				if list.Chars != list.End-list.Start {
-					size = Chars(data[part.end:end])
+					size = jsonscan.Chars(data[part.end:end])
 				}
 				if full = kept > 0 && p.Chars+size > limit; full {
 					break
@@ -140,18 +140,6 @@ func (p Page) AppendJSON(dst []byte) []byte {
 		i = part.List.End
 	}
 	return append(dst, p.doc[i:]...)
-}
-
-// Chars counts the code points in valid UTF-8. Unlike utf8.RuneCount it never
-// copies its input.
-func Chars(text []byte) int {
-	n := 0
-	for _, c := range text {
-		if c&0xC0 != 0x80 {
-			n++
-		}
-	}
-	return n
 }
 
 // Whole returns the page that holds all of doc.

@@ -24,13 +24,22 @@ var (
 // maxDepth bounds the work: each level reads the values below it again.
 const maxDepth = 6
 
-// Reason describes doc, a scanned document's JSON. With extensions it also gives
-// the members that it does not know, which may be data rather than a message.
-func Reason(doc []byte, extensions bool) string {
-	return reader{extensions}.describe(doc, 0)
+// Extent is how much of a body is repeated.
+type Extent int
+
+// The extents.
+const (
+	Messages   Extent = iota // only what cannot be a record's data
+	Problem                  // also a title, description or reason: the body is known to be no record
+	Everything               // also the members that are not known
+)
+
+// Reason describes doc, a scanned document's JSON.
+func Reason(doc []byte, extent Extent) string {
+	return reader{titles: extent >= Problem, extensions: extent == Everything}.describe(doc, 0)
 }
 
-type reader struct{ extensions bool }
+type reader struct{ titles, extensions bool }
 
 func (r reader) describe(value []byte, depth int) string {
 	switch {
@@ -55,6 +64,9 @@ func (r reader) problem(object []byte, depth int) string {
 	var places, messages, lists, rest []string
 	for name, value := range jsonscan.Members(object) {
 		switch key := fold(name); {
+		case !r.titles && slices.Contains(fieldKeys, key):
+		case !r.extensions && key == "details": // as often the record itself as a list of its faults
+			lists = append(lists, r.describe(value, depth+1))
 		case value[0] == '[' && slices.Contains(fieldKeys, key):
 			lists = append(lists, name+": "+r.describe(value, depth+1))
 		case slices.Contains(messageKeys, key):
@@ -66,6 +78,9 @@ func (r reader) problem(object []byte, depth int) string {
 		case r.extensions && !slices.Contains(omittedKeys, key) && string(value) != "null":
 			rest = append(rest, name+"="+string(value))
 		}
+	}
+	if !r.extensions && join(slices.Concat(messages, lists), "") == "" {
+		return "" // a name or a location alone is data
 	}
 	text := join([]string{join(places, " "), join(slices.Compact(messages), ": ")}, ": ")
 	text = join([]string{text, join(lists, "; ")}, " - ")

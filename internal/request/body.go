@@ -25,6 +25,9 @@ func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 			return
 		}
 		body, mediaType = c.encodeBody(p, n, mediaType)
+		if essence(mediaType) == formType {
+			c.checkFormSize(p, body)
+		}
 	}
 	if c.request.Body = body; body == nil {
 		c.request.Body = []byte{}

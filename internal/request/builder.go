@@ -34,6 +34,8 @@ type Builder struct {
 	accept string
 	guard  *route.Guard
 	path   []*tool.Param // one for each wildcard
+
+	withheld []string // the names of hidden and fixed fields
 }
 
 // New returns the builder of t. routes, which may be nil, holds the routes that
@@ -44,7 +46,7 @@ func New(t *tool.Tool, routes *route.Table) (*Builder, error) {
 		return nil, err
 	}
 	b := &Builder{tool: t, method: strings.ToUpper(t.Method), accept: accept(t.Output)}
-	b.write = !t.Hints.ReadOnly && b.method != http.MethodGet && b.method != http.MethodHead
+	b.write, b.withheld = !t.Hints.ReadOnly, withheldFields(t)
 	b.guard = routes.Guard(b.method, pattern)
 
 	var errs []error
@@ -101,6 +103,10 @@ func (b *Builder) Build(values map[string]json.RawMessage) (*Request, error) {
 				c.setHeader(p, n)
 			}
 		}
+	}
+	if countFields(query) > maxFields {
+		p := c.longestInQuery(values)
+		c.refuse(p, p.Arg, manyFields)
 	}
 	if err := c.mistakes.Err(); err != nil {
 		return nil, err

@@ -18,7 +18,7 @@ func param(in tool.Location, name string, e tool.Encoding) tool.Param {
 func build(t *testing.T, pattern, args string, params ...tool.Param) (*request.Request, error) {
 	t.Helper()
 	method, path, _ := strings.Cut(pattern, " ")
-	b, err := request.New(&tool.Tool{Method: method, Path: path, Params: params}, route.NewTable([]route.Route{{Path: "/p/all"}}))
+	b, err := request.New(&tool.Tool{Method: method, Path: path, Params: params, Hints: tool.DefaultHints(method)}, route.NewTable([]route.Route{{Path: "/p/all"}}))
 	if err != nil {
 		t.Fatal(err)
 	}

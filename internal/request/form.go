@@ -1,9 +1,7 @@
 package request
 
 import (
-	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -101,34 +99,3 @@ func (f *form) field(name, value string) {
 
 // escape writes a space as %20, which unlike + every server reads as a space.
 func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
-
-// checkName refuses a field, named by the model, that the API would take for
-// another parameter, whose schema or fixed value it would get round. Form
-// fields count too: Request.FormValue prefers them to the query.
-func (c *call) checkName(p *tool.Param, path, name string) {
-	stem, _, _ := strings.Cut(name, "[")
-	for i := range c.tool.Params {
-		other := &c.tool.Params[i]
-		if other == p || other.In != tool.InQuery || p.In == tool.InBody && other.Fixed == nil {
-			continue
-		}
-		if strings.EqualFold(other.Name, name) || strings.EqualFold(strings.TrimSuffix(other.Name, "[]"), stem) {
-			c.refuse(p, path, "has the name of another parameter of this tool, so it cannot be set here")
-			return
-		}
-	}
-	if strings.EqualFold(name, "_method") && (p.Schema == nil || p.Schema.Property(name) == nil) {
-		c.refuse(p, path, "cannot be set, since many servers let it replace the request's method")
-	}
-}
-
-// checkEncodedForm checks the names in a form that the model encoded itself.
-func (c *call) checkEncodedForm(p *tool.Param, encoded string) {
-	fields, err := url.ParseQuery(encoded)
-	if err != nil {
-		c.refuse(p, p.Arg, "must be a URL-encoded form, such as a=1&b=2")
-	}
-	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		c.checkName(p, jsontree.Join(p.Arg, name), name)
-	}
-}

@@ -33,10 +33,7 @@ func essence(mediaType string) string {
 	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 
-func isJSON(mediaType string) bool {
-	t := essence(mediaType)
-	return strings.HasSuffix(t, "/json") || strings.HasSuffix(t, "+json")
-}
+func isJSON(mediaType string) bool { return tool.IsJSONType(mediaType) }
 
 // accept asks for JSON where the tool declares it, and puts up with its other types.
 func accept(out tool.Output) string {

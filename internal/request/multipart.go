@@ -18,11 +18,12 @@ type parts struct {
 	*call
 	param  *tool.Param
 	writer *multipart.Writer
+	count  int
 }
 
 func (c *call) multipart(p *tool.Param, n jsontree.Node, mediaType string) ([]byte, string) {
 	var body bytes.Buffer
-	m := parts{c, p, multipart.NewWriter(&body)}
+	m := &parts{call: c, param: p, writer: multipart.NewWriter(&body)}
 	for i, member := range n.Items {
 		path, e := n.Child(p.Arg, i), p.Parts[member.Name]
 		c.checkName(p, path, member.Name)
@@ -48,7 +49,7 @@ func (c *call) multipart(p *tool.Param, n jsontree.Node, mediaType string) ([]by
 	return body.Bytes(), mime.FormatMediaType(mediaType, map[string]string{"boundary": m.writer.Boundary()})
 }
 
-func (m parts) add(name, path string, e tool.Encoding, n jsontree.Node) {
+func (m *parts) add(name, path string, e tool.Encoding, n jsontree.Node) {
 	switch {
 	case e.File:
 		f := m.readFile(m.param, path, e.MediaType, n)
@@ -66,7 +67,7 @@ func (m parts) add(name, path string, e tool.Encoding, n jsontree.Node) {
 }
 
 // addStyled writes a part for each field that n would be in a URL-encoded form.
-func (m parts) addStyled(name, path string, e tool.Encoding, n jsontree.Node) {
+func (m *parts) addStyled(name, path string, e tool.Encoding, n jsontree.Node) {
 	f := form{call: m.call, param: m.param}
 	f.add(name, path, e, n)
 	for field := range strings.FieldsFuncSeq(string(f.encoded), func(r rune) bool { return r == '&' }) {
@@ -77,7 +78,13 @@ func (m parts) addStyled(name, path string, e tool.Encoding, n jsontree.Node) {
 	}
 }
 
-func (m parts) write(disposition, mediaType string, data []byte) {
+func (m *parts) write(disposition, mediaType string, data []byte) {
+	if m.count++; m.count > maxFields {
+		if m.count == maxFields+1 {
+			m.refuse(m.param, m.param.Arg, manyFields)
+		}
+		return
+	}
 	header := textproto.MIMEHeader{"Content-Disposition": {disposition}}
 	if mediaType != "" {
 		header.Set("Content-Type", mediaType)

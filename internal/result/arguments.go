@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -14,6 +15,8 @@ import (
 const (
 	fieldsArg = "fields"
 	maxFields = 200
+	// A step of a path takes two bytes to send and hundreds to hold.
+	maxFieldsBytes = 16 << 10
 )
 
 var (
@@ -53,7 +56,7 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner) {
 	}
 	returnsJSON := s.declared.json || s.declared.anything
 	s.hasFields = returnsJSON && !taken(fieldsArg)
-	if s.declared.text || returnsJSON && mayHoldList(c, t.Output.Schema, map[*schema.Schema]bool{}) {
+	if s.declared.text || returnsJSON && mayHoldList(c, t.Output.Schema, 0, map[*schema.Schema]int{}) {
 		for s.offsetArg = "offset"; taken(s.offsetArg); {
 			s.offsetArg = "_" + s.offsetArg
 		}
@@ -61,26 +64,31 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner) {
 }
 
 // mayHoldList reports whether a reply can be an array, or an object with one
-// directly on it. It reads the declared schema, since the advertised one may
-// have lost members to its size limit.
-func mayHoldList(c *schema.Cleaner, s *schema.Schema, seen map[*schema.Schema]bool) bool {
+// directly on it or, in an envelope, nested in it. s lies depth objects down. It
+// reads the declared schema, since the advertised one may have lost members to
+// its size limit.
+func mayHoldList(c *schema.Cleaner, s *schema.Schema, depth int, seen map[*schema.Schema]int) bool {
 	if s == nil {
 		return true
 	}
-	if seen[s] {
+	if least, ok := seen[s]; ok && least <= depth || depth > jsonscan.MaxEnvelope {
 		return false
 	}
-	seen[s] = true
+	seen[s] = depth
 	mayBeList := func(s *schema.Schema) bool {
 		types := c.Flat(s).Types
 		return types == 0 || types&schema.Array != 0
 	}
 	f := c.Flat(s)
 	freeForm := f.Types&schema.Object != 0 && len(f.Properties)+len(f.AnyOf) == 0 && f.AdditionalProperties == nil && !f.Closed
+	isRecord := depth == 0 && slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return isID(p.Name) })
+	holds := func(member *schema.Schema) bool {
+		return mayBeList(member) || !isRecord && mayHoldList(c, member, depth+1, seen)
+	}
 	return freeForm || mayBeList(s) ||
-		f.AdditionalProperties != nil && mayBeList(f.AdditionalProperties) ||
-		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return mayBeList(p.Schema) }) ||
-		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayHoldList(c, choice, seen) })
+		f.AdditionalProperties != nil && holds(f.AdditionalProperties) ||
+		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return holds(p.Schema) }) ||
+		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayHoldList(c, choice, depth, seen) })
 }
 
 // offset returns the call's offset. The binder has checked that it is a whole

@@ -230,3 +230,14 @@ func TestTheNoteOnAMapOfListsIsShort(t *testing.T) {
 		t.Errorf("%d characters, with the note %s", len(got.Structured), got.Info.Note)
 	}
 }
+
+func TestAHugeLastItemDoesNotHideTheNextPage(t *testing.T) {
+	f, r := newFixture(t, "GET", listSchema, capped(1000)), ok(records(0, 2, strings.Repeat("x", 5000)), "Link", "<n>")
+	f.call(t, r, `{"offset":1}`).want(t, Failed, "offset=2")
+	f.call(t, r, `{"offset":2}`).want(t, OK, `"Link":"<n>"`)
+}
+
+func TestFieldsIsBounded(t *testing.T) {
+	paths := strings.Repeat("a.b,", 5000)
+	newFixture(t, "GET", listSchema).call(t, ok(`[]`), `{"fields":["`+paths+`"]}`).want(t, Refused, "past the limit")
+}

@@ -32,7 +32,7 @@ func (s *Shaper) Failed(f Failure, status int) Result {
 	case Cancelled:
 		return s.fail("The call was cancelled, or the connection lost, before the API finished.", nil)
 	case TooLarge:
-		if status/100 == 4 {
+		if Refuses(status) {
 			return errorResult(Refused, refusedWith(status)+".", nil)
 		}
 		// Only here does the status count. A handler that panics or hangs after a
@@ -56,13 +56,19 @@ func (s *Shaper) FuncFailed(err error) Result {
 		r.Log = err
 		return r
 	}
-	message := strings.ToValidUTF8(schema.Clip(visible.Message, s.maxChars), "\uFFFD")
+	message := visible.Message
+	for v := visible; v != nil && s.tool.Rewrite != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
+		if v.Redacted != "" {
+			message = strings.ReplaceAll(message, v.Message, v.Redacted)
+		}
+	}
+	message = strings.ToValidUTF8(schema.Clip(message, s.maxChars), "\uFFFD")
 	// The function may have wrapped Open's error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {
 		case v.Status == http.StatusUnauthorized:
 			return errorResult(Refused, message, v.Err)
-		case v.Status != 0 && v.Status/100 != 4:
+		case v.Status != 0 && !Refuses(v.Status):
 			return s.fail(message, v.Err)
 		}
 	}

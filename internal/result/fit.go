@@ -13,7 +13,7 @@ func (c *call) fit(doc jsonscan.Document, key string) Result {
 	}
 	offset := c.offset()
 	member := c.info.member()
-	fits := doc.Chars+page.Chars(member) <= room
+	fits := doc.Chars+jsonscan.Chars(member) <= room
 	if fits && offset == 0 {
 		if key == "" && member == nil {
 			return c.structured(doc.JSON)
@@ -21,11 +21,11 @@ func (c *call) fit(doc jsonscan.Document, key string) Result {
 		return c.structured(assemble(page.Whole(doc), key, member))
 	}
 
-	layout := page.NewLayout(doc, room, fits)
+	layout := c.layOut(doc, room, jsonscan.Chars(member))
 	var p page.Page
 	var in info
 	// The note takes room from the items, and its length depends on which are kept.
-	for reserved := page.Chars(member); ; reserved = in.chars() {
+	for reserved := jsonscan.Chars(member); ; reserved = in.chars() {
 		limit := room - reserved
 		if layout.Fixed > max(limit, room/2) {
 			// The cap cannot be met, and one item a call would help nobody.
@@ -38,7 +38,7 @@ func (c *call) fit(doc jsonscan.Document, key string) Result {
 		}
 	}
 	if size := p.Chars + c.maxChars - room; size > overshoot*c.maxChars {
-		return c.unusable(c.tooLong(size, p, layout), c.log)
+		return c.unusable(c.tooLong(size, offset, p, layout), c.log)
 	}
 	c.info = in
 	return c.structured(assemble(p, key, in.member()))

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/page"
 )
 
 const (
@@ -98,7 +98,7 @@ func (in *info) member() []byte {
 }
 
 // chars is how much info adds to a result.
-func (in *info) chars() int { return page.Chars(in.member()) }
+func (in *info) chars() int { return jsonscan.Chars(in.member()) }
 
 // object returns {"_info":{...}}. There must be something to say.
 func (in *info) object() []byte {

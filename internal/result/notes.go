@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,7 +39,7 @@ func (c *call) shares(parts []page.Part) string {
 	for _, part := range parts[:min(len(parts), maxNamedLists)] {
 		text := share(part.Skipped, part.Kept, part.List.Items, "items")
 		if part.List.Key != nil {
-			text += fmt.Sprintf(" in %q", schema.Clip(string(jsonscan.Unquote(part.List.Key)), maxNameBytes))
+			text += fmt.Sprintf(" in %q", schema.Clip(part.List.Parent+string(jsonscan.Unquote(part.List.Key)), maxNameBytes))
 		}
 		switch {
 		case part.Skipped == part.List.Items:
@@ -95,13 +96,14 @@ func (c *call) askForLess() string {
 }
 
 // tooLong explains why a record of size characters is not returned.
-func (c *call) tooLong(size int, p page.Page, layout page.Layout) string {
+func (c *call) tooLong(size, offset int, p page.Page, layout page.Layout) string {
 	why := fmt.Sprintf("A single record of %d characters is more than %d times the limit of %d.%s", size, overshoot, c.maxChars, c.askForLess())
 	if c.hasFields {
 		why += keysOf(p)
 	}
-	if c.offsetArg != "" && p.Next > 0 && layout.Fixed <= c.maxChars {
-		why += fmt.Sprintf(" To skip it, repeat this call with %s=%d.", c.offsetArg, p.Next)
+	// Past a page's last item is where its Link or cursor is.
+	if c.offsetArg != "" && offset < p.Total && layout.Fixed <= c.maxChars {
+		why += fmt.Sprintf(" To skip it, repeat this call with %s=%d.", c.offsetArg, cmp.Or(p.Next, p.Total))
 	}
 	return why
 }

@@ -61,6 +61,9 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	if !successful(reply.Status) && !unchanged {
 		return s.unsuccessful(reply)
 	}
+	if s.hasFields && len(args[fieldsArg]) > maxFieldsBytes {
+		return errorResult(Refused, fmt.Sprintf("fields is past the limit of %d bytes: name fewer keys, or the objects that hold them.", maxFieldsBytes), nil)
+	}
 	c := call{Shaper: s, status: reply.Status, args: args, info: info{notes: slices.Clip(notes)}}
 	c.info.readHeaders(reply.Header)
 	if unchanged {

@@ -27,7 +27,9 @@ var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endp
 // error is a *tool.VisibleError, whose Err is for the log.
 func Open(reply *tool.Reply) (*tool.Reply, error) {
 	if !successful(reply.Status) {
-		return nil, explain(reply, true)
+		why := explain(reply, true)
+		why.Redacted = explain(reply, false).Message
+		return nil, why
 	}
 	body, err := decompress(reply, MaxReplyBytes)
 	if err != nil {
@@ -46,11 +48,20 @@ func Open(reply *tool.Reply) (*tool.Reply, error) {
 	return &tool.Reply{Status: reply.Status, Header: header, Body: body}, nil
 }
 
+// statusClientClosed is nginx's status for a request that was given up.
+const statusClientClosed = 499
+
+// Refuses reports whether a status says that nothing was done. Time-out
+// middleware answers 408 or 499 while the handler runs on.
+func Refuses(status int) bool {
+	return status/100 == 4 && status != http.StatusRequestTimeout && status != statusClientClosed
+}
+
 func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
 	// A conflict may answer with the very record that a rewrite would redact.
 	why := explain(reply, s.tool.Rewrite == nil)
 	r := errorResult(Refused, why.Message, why.Err)
-	if reply.Status/100 != 4 {
+	if !Refuses(reply.Status) {
 		r = s.fail(why.Message, why.Err)
 	}
 	var in info
@@ -63,10 +74,12 @@ func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
 // of a refusal's body that are not messages.
 func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 	why := &tool.VisibleError{Status: reply.Status}
-	switch reply.Status / 100 {
-	case 3:
+	switch class := reply.Status / 100; {
+	case class == 4 && !Refuses(reply.Status):
+		why.Message = fmt.Sprintf("The API gave up waiting for the call (%s).", statusText(reply.Status))
+	case class == 3:
 		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(reply.Status))
-	case 4:
+	case class == 4:
 		why.Message = refusedWith(reply.Status)
 		if text := reason(reply, data); text != "" && !strings.EqualFold(text, http.StatusText(reply.Status)) {
 			why.Message += ": " + strings.TrimPrefix(text, http.StatusText(reply.Status)+": ")
@@ -96,7 +109,13 @@ func reason(reply *tool.Reply, data bool) string {
 	body := errorBody(reply)
 	doc, err := jsonscan.Scan(body, nil, "")
 	if err == nil {
-		return schema.Clip(refusal.Reason(doc.JSON, data), maxReasonBytes)
+		extent := refusal.Messages
+		if data {
+			extent = refusal.Everything
+		} else if parseMediaType(reply.Header.Get("Content-Type")) == "application/problem+json" {
+			extent = refusal.Problem
+		}
+		return schema.Clip(refusal.Reason(doc.JSON, extent), maxReasonBytes)
 	}
 	text := strings.TrimSpace(string(body))
 	switch sniffed := sniff(body); {

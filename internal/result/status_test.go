@@ -1,6 +1,7 @@
 package result
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -96,4 +97,25 @@ func TestFuncFailed(t *testing.T) {
 		got.want(t, Unknown, "may have been applied", "!secret")
 		got.wantLog(t, "secret")
 	}
+}
+
+func TestATimeOutStatusLeavesAWriteUnknown(t *testing.T) {
+	write := newFixture(t, "POST", "")
+	for _, status := range []int{408, 499} {
+		write.call(t, reply(status, "", "timeout"), "").want(t, Unknown, "may have been applied")
+		_, err := Open(reply(status, "", ""))
+		write.check(t, write.FuncFailed(err)).want(t, Unknown, "may have been applied")
+	}
+}
+
+func TestARefusalDoesNotRepeatWhatARewriteRedacts(t *testing.T) {
+	f := newFixture(t, "PUT", "", rewriting(func(json.RawMessage) (json.RawMessage, error) { return []byte(`{}`), nil }))
+	for _, body := range []string{
+		`{"id":1,"title":"secret","description":"secret"}`,
+		`[{"name":"secret","location":"secret"}]`,
+		`{"message":"Exists","details":{"existing":{"ssn":"secret"}}}`,
+	} {
+		f.call(t, reply(409, jsonType, body), "").want(t, Refused, "!secret")
+	}
+	f.call(t, reply(409, "application/problem+json", `{"title":"Stale","current":"secret"}`), "").want(t, Refused, "Stale", "!secret")
 }

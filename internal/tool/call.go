@@ -11,6 +11,8 @@ type VisibleError struct {
 	Message string
 	Status  int   // the API's status, if the error is its refusal
 	Err     error // what Message wraps, if anything
+	// Redacted is a refusal's Message without the data in its body, for a tool with a Rewrite.
+	Redacted string
 }
 
 func (e *VisibleError) Error() string { return e.Message }

@@ -28,7 +28,8 @@ func DefaultHints(method string) Hints {
 type Override struct {
 	ReadOnly, Destructive, Idempotent, OpenWorld *bool
 
-	// Hide and Fix name arguments by Param.Arg, or else by Param.Name.
+	// Hide and Fix name arguments by Param.Arg, or else by Param.Name, and their
+	// members by a dotted path that starts with one.
 	Hide []string
 	Fix  map[string]any
 
@@ -53,11 +54,17 @@ func (o Override) Apply(t *Tool) error {
 	var p Problems
 	params := slices.Clone(t.Params)
 	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
-		i := find(params, name, "Fix", &p)
+		i, member := find(params, name, "Fix", &p)
 		if i < 0 {
 			continue
 		}
 		value, err := json.Marshal(o.Fix[name])
+		if err == nil && member != "" {
+			if err := params[i].withhold(member, value); err != nil {
+				p.Addf("Fix names %q: %w", name, err)
+			}
+			continue
+		}
 		if err == nil {
 			err = goschema.Validate(params[i].Schema, value)
 		}
@@ -68,14 +75,18 @@ func (o Override) Apply(t *Tool) error {
 	}
 	hidden := map[string]bool{}
 	for _, name := range o.Hide {
-		switch i := find(params, name, "Hide", &p); {
+		switch i, member := find(params, name, "Hide", &p); {
 		case i < 0:
-		case params[i].Fixed != nil:
+		case member != "":
+			if err := params[i].withhold(member, nil); err != nil {
+				p.Addf("Hide names %q: %w", name, err)
+			}
+		case params[i].Fixed != nil || params[i].Mask.Fixes():
 			p.Addf("%q is both hidden and fixed; Fix alone already hides it", name)
 		case params[i].Required && (params[i].In != InHeader || !IsCredentialHeader(params[i].Name)):
 			p.Addf("%q is required, so it cannot be hidden; give it a value with Fix", name)
 		default:
-			hidden[params[i].Arg] = true
+			hidden[params[i].Arg], t.Hidden = true, append(slices.Clip(t.Hidden), params[i])
 		}
 	}
 	t.Params = slices.DeleteFunc(params, func(a Param) bool { return hidden[a.Arg] })
@@ -94,17 +105,22 @@ func (o Override) applyHints(h *Hints) {
 	}
 }
 
-func find(params []Param, name, setting string, p *Problems) int {
-	i := slices.IndexFunc(params, func(a Param) bool { return a.Arg == name })
-	if i < 0 {
-		i = slices.IndexFunc(params, func(a Param) bool { return a.Name == name })
-	}
-	if i < 0 {
-		names := make([]string, len(params))
-		for i, a := range params {
-			names[i] = a.Arg
+// find returns the index of the argument that name means, or -1, and the path
+// of a member within it, if any.
+func find(params []Param, name, setting string, p *Problems) (i int, member string) {
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '.') {
+		i := slices.IndexFunc(params, func(a Param) bool { return a.Arg == name[:end] })
+		if i < 0 {
+			i = slices.IndexFunc(params, func(a Param) bool { return a.Name == name[:end] })
 		}
-		p.Addf("%s names %q, which is not an argument; the arguments are [%s]", setting, name, strings.Join(names, ", "))
+		if i >= 0 && name[end:] != "." {
+			return i, strings.TrimPrefix(name[end:], ".")
+		}
 	}
-	return i
+	names := make([]string, len(params))
+	for i, a := range params {
+		names[i] = a.Arg
+	}
+	p.Addf("%s names %q, which is not an argument; the arguments are [%s]", setting, name, strings.Join(names, ", "))
+	return -1, ""
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/portico/portico/internal/mask"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -35,6 +36,8 @@ type Tool struct {
 	Func func(ctx context.Context, args json.RawMessage) (*Reply, error)
 
 	Params []Param
+	// Hidden are parameters of the API that the model must not set by other means.
+	Hidden []Param
 	Output Output
 
 	// Rewrite, if set, changes a successful JSON reply before it is shaped.
@@ -78,7 +81,7 @@ const (
 	DeepObject     Style = "deepObject"
 )
 
-// Param is one argument. A hidden argument has no Param.
+// Param is one argument.
 type Param struct {
 	Arg      string // the name that the model uses
 	Name     string // the name that the API uses
@@ -87,6 +90,8 @@ type Param struct {
 	Schema   *schema.Schema // carries the description
 	// Fixed, if set, is always sent, and the model never sees the argument.
 	Fixed json.RawMessage
+	// Mask holds the members that are hidden or fixed. Schema leaves them out.
+	Mask *mask.Mask
 	// PageSize says that the argument is how many records a page holds.
 	PageSize bool
 
@@ -99,6 +104,18 @@ type Param struct {
 // SameAs reports whether p and other set the same part of a request.
 func (p Param) SameAs(other Param) bool {
 	return p.In == other.In && (p.Name == other.Name || p.In == InHeader && strings.EqualFold(p.Name, other.Name))
+}
+
+// IsJSON reports whether p's value is sent as JSON, and not as fields of a form.
+func (p Param) IsJSON() bool {
+	return p.In == InFunc || p.In == InBody && p.MediaType == "" || IsJSONType(p.MediaType)
+}
+
+// IsJSONType reports whether a content type is JSON.
+func IsJSONType(contentType string) bool {
+	t, _, _ := strings.Cut(contentType, ";")
+	t = strings.ToLower(strings.TrimSpace(t))
+	return strings.HasSuffix(t, "/json") || strings.HasSuffix(t, "+json")
 }
 
 // Encoding says how a value is written.

@@ -1,0 +1,118 @@
+// Package mask keeps a model from the members of an argument that a host has
+// hidden or fixed. The advertised schema cannot: it is left open wherever it
+// recurs, passes its size limit or has a read-only member.
+package mask
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/jsontree"
+)
+
+// Mask describes an object, or each object in a list. Masks may form cycles,
+// and a nil one allows anything.
+type Mask struct {
+	Members []Member
+	Values  *Mask // of a map
+	fixes   bool
+}
+
+// Member is one that the model cannot send, unless it has Inside.
+type Member struct {
+	Name   string
+	Inside *Mask
+	fixed  *jsontree.Node
+}
+
+// Fixes reports whether m gives a value to a member, at any depth.
+func (m *Mask) Fixes() bool { return m != nil && m.fixes }
+
+// With returns a copy of m that withholds the member at steps, and sends fixed
+// for it unless that is nil. It reports false if that would undo a fixed value.
+func (m *Mask) With(steps []string, fixed *jsontree.Node) (*Mask, bool) {
+	var c Mask
+	if m != nil {
+		c = *m
+	}
+	c.Members, c.fixes = slices.Clone(c.Members), c.fixes || fixed != nil
+	i := slices.IndexFunc(c.Members, func(member Member) bool { return member.Name == steps[0] })
+	if i < 0 {
+		i, c.Members = len(c.Members), append(c.Members, Member{Name: steps[0]})
+	}
+	member := &c.Members[i]
+	ok := member.fixed == nil && (len(steps) > 1 || !member.Inside.Fixes())
+	if len(steps) == 1 {
+		member.Inside, member.fixed = nil, fixed
+	} else if ok {
+		member.Inside, ok = member.Inside.With(steps[1:], fixed)
+	}
+	return &c, ok
+}
+
+// Apply returns n with its fixed members, or the first place where n sets a
+// member that is withheld.
+func (m *Mask) Apply(n jsontree.Node) (jsontree.Node, *jsontree.Error) {
+	if err := m.check(n); err != nil || !m.fixes {
+		return n, err
+	}
+	return m.fill(n), nil
+}
+
+func (m *Mask) check(n jsontree.Node) *jsontree.Error {
+	if m == nil {
+		return nil
+	}
+	if m.fixes && n.Kind != jsontree.Object {
+		return &jsontree.Error{Reason: "must be an object"}
+	}
+	for i, item := range n.Items {
+		inside, allowed := m, true
+		if n.Kind == jsontree.Object {
+			inside, allowed = m.member(item.Name)
+		}
+		if !allowed {
+			return &jsontree.Error{Path: n.Child("", i), Reason: "is not a member that this tool can send; leave it out"}
+		}
+		if err := inside.check(item); err != nil {
+			err.Path = jsontree.Under(n.Child("", i), err.Path)
+			return err
+		}
+	}
+	return nil
+}
+
+// member allows no other letter case of a name that it knows, which
+// encoding/json and ASP.NET would read as that member.
+func (m *Mask) member(name string) (inside *Mask, allowed bool) {
+	allowed = true
+	for _, member := range m.Members {
+		if member.Name == name {
+			return member.Inside, member.Inside != nil
+		}
+		allowed = allowed && !strings.EqualFold(member.Name, name)
+	}
+	return m.Values, allowed
+}
+
+// fill makes the objects on the way to a fixed member, since leaving one out
+// must not leave the member to the API's default.
+func (m *Mask) fill(n jsontree.Node) jsontree.Node {
+	items := slices.Clone(n.Items)
+	for _, member := range m.Members {
+		if member.fixed == nil && !member.Inside.Fixes() {
+			continue
+		}
+		i := slices.IndexFunc(items, func(item jsontree.Node) bool { return item.Name == member.Name })
+		if i < 0 {
+			i, items = len(items), append(items, jsontree.Node{})
+		}
+		if member.fixed != nil {
+			items[i] = *member.fixed
+		} else {
+			items[i] = member.Inside.fill(items[i])
+		}
+		items[i].Name = member.Name
+	}
+	return jsontree.Node{Kind: jsontree.Object, Items: items}
+}

@@ -1,0 +1,64 @@
+package result
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const envelopeSchema = `{"type":"object","properties":{"data":` + pageSchema + `}}`
+
+func TestAListInAnEnvelopeGivesEveryItemOnce(t *testing.T) {
+	seeded(t)
+	rapid.Check(t, func(t *rapid.T) {
+		limit := rapid.IntRange(800, 3000).Draw(t, "limit")
+		items, want := drawItems(t, 0, limit)
+		beside := rapid.SampledFrom([]string{`"ok":true`, `"warnings":["slow"]`, `"meta":{"tags":[1,2]}`}).Draw(t, "beside")
+		r := ok(`{` + beside + `,"data":{"items":[` + strings.Join(items, ",") + `],"next":"c"}}`)
+		f := newFixture(t, "GET", envelopeSchema, capped(limit))
+		var seen []int
+		for offset := 0; len(seen) <= len(want); {
+			got := f.call(t, r, fmt.Sprintf(`{"offset":%d}`, offset))
+			got.want(t, OK, beside, `"next":"c"`)
+			var data struct{ Items []record }
+			if err := json.Unmarshal(got.Members["data"], &data); err != nil {
+				t.Fatal(err)
+			}
+			for _, item := range data.Items {
+				seen = append(seen, item.ID)
+			}
+			checkCap(t, got, len(data.Items), limit)
+			if offset = got.Info.NextOffset; offset == 0 {
+				break
+			}
+		}
+		if !slices.Equal(seen, want) {
+			t.Fatalf("saw %v, want %v", seen, want)
+		}
+	})
+}
+
+func TestEnvelopes(t *testing.T) {
+	f := newFixture(t, "GET", "", capped(1000))
+	few, many := records(0, 20, strings.Repeat("x", 100)), records(0, 500, "x")
+	f.call(t, ok(`{"data":{"repo":{"issues":{"nodes":`+many+`}}}}`, "Link", "<n>"), "").want(t, OK, `of 500 items in "data.repo.issues.nodes"`, "nextOffset", "!Link")
+	f.call(t, ok(`{"data":{"items":`+few+`}}`), `{"offset":18,"fields":["data.items.id"]}`).want(t, OK, `"items":[{"id":18},{"id":19}]`)
+	f.call(t, ok(`{"data":{"items":`+few+`}}`), `{"offset":20}`).want(t, OK, `"items":[]`, "20 items in total")
+
+	// A record is whole, and so is what lies beside a list that can meet the cap.
+	f.call(t, ok(`{"id":7,"thread":{"posts":`+few+`}}`), "").want(t, OK, few, "returned whole")
+	f.call(t, ok(`{"id":7,"thread":{"posts":`+many+`}}`), "").want(t, Failed, "Use fields")
+	f.call(t, ok(`{"facets":{"a":`+records(0, 12, "s")+`},"items":`+many+`}`), `{"offset":9}`).want(t, OK, records(0, 12, "s"))
+
+	write := newFixture(t, "POST", "", capped(1000))
+	write.call(t, ok(`{"data":{"items":`+few+`}}`), "").want(t, OK, few)
+	write.call(t, ok(`{"data":{"items":`+many+`}}`), "").want(t, OK, "of 500 items", "do not repeat")
+
+	if args := newFixture(t, "GET", `{"type":"object","properties":{"id":{"type":"integer"},"data":`+pageSchema+`}}`).Arguments(); len(args) != 1 {
+		t.Errorf("a record has the arguments %v", args)
+	}
+}
