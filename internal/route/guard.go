@@ -83,11 +83,10 @@ func (g *Guard) Path(values []Value) (string, []Refusal) {
 	}
 
 	path := g.join(values)
-	rival := g.rival(path, func(e *entry, c contest) bool {
-		// Text wins whatever the method, since many handlers are registered for
-		// all methods and documented for one. Where chi would cut a value short
-		// and miss the tool's route, even a weaker route gets the request.
-		return c == winsByText || e.serves(g.method) && (c == mayWin || c == loses && fragile)
+	rival := g.rival(path, func(c contest) bool {
+		// Where chi would cut a value short and miss the tool's route, even a
+		// weaker route gets the request.
+		return c == winsByText || c == mayWin || c == loses && fragile
 	})
 	if rival == nil {
 		rival = g.lenientRival(values)
@@ -127,16 +126,16 @@ func (g *Guard) join(values []Value) string {
 	return b.String()
 }
 
-func (g *Guard) rival(path string, want func(*entry, contest) bool) *entry {
+func (g *Guard) rival(path string, want func(contest) bool) *entry {
 	return g.table.root.find(strings.TrimSuffix(path, "/"), func(e *entry) bool {
-		return want(e, compare(g.ranks, e.ranks))
+		return e.serves(g.method) && want(compare(g.ranks, e.ranks))
 	})
 }
 
 // lenientRival looks for a route that spells out what the values become on a
 // server that decodes, trims or drops a part of them.
 func (g *Guard) lenientRival(values []Value) *entry {
-	byText := func(_ *entry, c contest) bool { return c == winsByText }
+	byText := func(c contest) bool { return c == winsByText }
 	var stack [4]Value
 	read := append(stack[:0], values...)
 	for i, v := range values {

@@ -66,7 +66,7 @@ func TestRivals(t *testing.T) {
 		{"literal", "DELETE /p/{id}", "DELETE /p/all", "all", "another route, DELETE /p/all"},
 		{"other value", "DELETE /p/{id}", "DELETE /p/all|DELETE /p/:x|/", "alloy", "/p/alloy"},
 		{"any method", "DELETE /p/{id}", "/p/all", "all", other},
-		{"other method", "DELETE /p/{id}", "GET /p/all", "all", other},
+		{"other method", "DELETE /p/{id}", "GET /p/all", "all", "/p/all"},
 		{"other method's regexp", "GET /p/{slug}", "GET /p/{slug}|DELETE /p/{id:[0-9]+}", "12", "/p/12"},
 		{"other method's wildcard", "GET /f/{p...}", "POST /f/{id}", "a", "/f/a"},
 		{"GET serves HEAD", "HEAD /f/{p...}", "GET /f/{id}", "a", other},

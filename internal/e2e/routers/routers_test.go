@@ -90,3 +90,12 @@ func TestToolCallAndDirectRequestArriveAlike(t *testing.T) {
 		})
 	})
 }
+
+// DELETE /api/p/all is a route, and PATCH /api/p/all is not.
+func TestARouteOfAnotherMethodIsNoRival(t *testing.T) {
+	eachHost(t, func(t *testing.T, h *host) {
+		if got, refusal := h.call(t, "update", args{"id": "all", "requestBody": args{}}); got == nil || got.Route != "update" || got.Value != "all" {
+			t.Errorf("%+v %s", got, refusal)
+		}
+	})
+}
