@@ -191,3 +191,19 @@ func TestAPanicInAHookDoesNotEndTheProcess(t *testing.T) {
 	h.config.CopyContext = func(_, _ context.Context) context.Context { panic("in copy") }
 	contains(t, h.start().connect("admin", "").call("get_status", "{}"), "error: ", "!in copy")
 }
+
+func TestARequestsBytesAreHeldUntilTheHandlerReturns(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHost(t)
+		h.config.Limits.CallerBytes = 15_000
+		stuck := make(chan struct{})
+		h.handle("GET /deaf", "deaf", func(http.ResponseWriter, *http.Request) { <-stuck })
+		h.build()
+		padding := strings.Repeat(" ", 10_000)
+		contains(t, h.serve(t.Context(), "admin", callTool("deaf", "{}")+padding), "timed out")
+		contains(t, h.serve(t.Context(), "admin", callTool("get_status", "{}")+padding), "too much in flight")
+		close(stuck)
+		synctest.Wait()
+		contains(t, h.serve(t.Context(), "admin", callTool("get_status", "{}")+padding), `{"up":true}`)
+	})
+}

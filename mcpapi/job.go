@@ -68,7 +68,13 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 		var none T
 		return none, err
 	}
-	value, err := dispatch.Run(inner, func() { s.budget.Return(conn.key, oneCall) }, func() (T, error) { return work(inner) })
+	// A handler that outlives the answer still holds the request.
+	j.account.Share()
+	release := func() {
+		j.account.Close()
+		s.budget.Return(conn.key, oneCall)
+	}
+	value, err := dispatch.Run(inner, release, func() (T, error) { return work(inner) })
 	if err != nil && inner.Err() != nil && !panicked(err) {
 		err = context.Cause(inner) // rather than a function's report of it
 	}

@@ -10,16 +10,23 @@ type Account struct {
 	Budget *Budget
 	Caller string
 
-	mu     sync.Mutex
-	bytes  int64
-	closed bool
+	mu      sync.Mutex
+	bytes   int64
+	sharers int // besides the first holder; below zero once all have closed it
+}
+
+// Share adds a holder, who must call Close too.
+func (a *Account) Share() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.sharers++
 }
 
 // Grow takes n more bytes from the budget.
 func (a *Account) Grow(n int64) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.closed {
+	if a.sharers < 0 {
 		return ErrClosed
 	}
 	if err := a.Budget.Take(a.Caller, Usage{Bytes: n}); err != nil {
@@ -29,14 +36,13 @@ func (a *Account) Grow(n int64) error {
 	return nil
 }
 
-// Close returns the account's bytes. It cannot grow afterwards.
+// Close by the last holder returns the account's bytes. It cannot grow afterwards.
 func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.bytes > 0 {
+	if a.sharers--; a.sharers == -1 && a.bytes > 0 {
 		a.Budget.Return(a.Caller, Usage{Bytes: a.bytes})
 	}
-	a.bytes, a.closed = 0, true
 }
 
 // Reader returns a reader that charges the account for what it reads from r.
