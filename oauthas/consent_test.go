@@ -27,7 +27,7 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 		warnings         int
 		texts            []string
 	}{
-		{appID, appReturn, 0, []string{"<h1><b><bdi>app.example.org<", "&lt;i&gt;Example&lt;/i&gt;", "ADA", "Read and make changes", `value="approve" disabled`}},
+		{appID, appReturn, 0, []string{"<h1><b><bdi>app.example.org<", "&lt;i&gt;Example&lt;/i&gt;", "USER-1", "Read and make changes", `value="approve" disabled`}},
 		{appID, elsewhere, 1, []string{"<b>other.example.net</b>, which is a different site"}},
 		{appID, loopback, 1, []string{"program on this device", "localhost:9"}},
 		{appID, app, 0, []string{"<dd>myapp://</dd>"}},
@@ -35,7 +35,7 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 		{registered, loopback, 1, []string{"registered itself", "any program on this device"}},
 		{"cli", appReturn, 0, []string{"<h1><b><bdi>Acme CLI<"}},
 	} {
-		b := h.browser("ada")
+		b := h.browser("user-1")
 		page := b.get(b.authorize(authorization("client_id", c.client, "redirect_uri", c.redirect)).location().String()).want(http.StatusOK, c.texts...)
 		check(t, "warnings for "+c.redirect, strings.Count(page.Body.String(), `class="warning"><svg`), c.warnings)
 		check(t, "the request's parameters are on the page", strings.Contains(page.Body.String(), challenge), false)
@@ -48,7 +48,7 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 func TestDenial(t *testing.T) {
 	h := newHost(t)
 	h.publish(appID, object{"redirect_uris": []string{appReturn + "?z=%2f&a"}})
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(authorization("redirect_uri", appReturn+"?z=%2f&a", "state", "a b&c"))
 	check(t, "location", b.submit(page, with(form, "decision", "deny")).location().String(),
 		appReturn+"?z=%2f&a&error=access_denied&iss=https%3A%2F%2Fapi.example.com&state=a%20b%26c")
@@ -64,7 +64,7 @@ func TestSignedOutVisitorLogsInAndReturns(t *testing.T) {
 		b := newHost(t, func(c *oauthas.Config) { c.LoginURL = login }).browser("")
 		page := b.authorize(authorization()).location()
 		check(t, "login page", b.get(page.String()).location().String(), want+page.Query().Get("request"))
-		b.user = "ada"
+		b.user = "user-1"
 		b.get(oauthas.ReturnURL(page.RequestURI())).want(http.StatusOK, "Approve")
 	}
 }
@@ -79,7 +79,7 @@ func TestAnAuthenticatorCanSayWhoIsSignedIn(t *testing.T) {
 }
 
 func TestConsentRefusesForgedPosts(t *testing.T) {
-	b := newHost(t).browser("ada")
+	b := newHost(t).browser("user-1")
 	page, form := b.open(authorization())
 	_, otherForm := b.open(authorization())
 	b.submit(page, with(form, "csrf_token", "")).want(http.StatusForbidden)
@@ -95,7 +95,7 @@ func TestConsentRefusesForgedPosts(t *testing.T) {
 
 func TestTabsOpenedAtOnceBothWork(t *testing.T) {
 	h := newHost(t)
-	a, b := h.browser("ada"), h.browser("ada")
+	a, b := h.browser("user-1"), h.browser("user-1")
 	first := a.authorize(authorization())
 	cookie := must(http.ParseSetCookie(first.Header().Get("Set-Cookie")))
 	check(t, cookie.String(), strings.HasPrefix(cookie.Name, "__Host-") && cookie.Secure && cookie.HttpOnly && cookie.SameSite == http.SameSiteLaxMode, true)
@@ -108,15 +108,15 @@ func TestTabsOpenedAtOnceBothWork(t *testing.T) {
 }
 
 func TestOnlyABrowserLoginApproves(t *testing.T) {
-	id := caller.Identity{Kind: caller.Session, User: "ada"}
+	id := caller.Identity{Kind: caller.Session, User: "user-1"}
 	b := newHost(t, func(c *oauthas.Config) {
 		c.SignedIn = func(*http.Request) (caller.Identity, error) { return id, nil }
 	}).browser("")
 	page, form := b.open(authorization())
 	for _, ctx := range []context.Context{
 		inproc.MarkToolCall(caller.NewContext(t.Context(), id)),
-		caller.NewContext(t.Context(), caller.Identity{Kind: caller.APIKey, User: "ada"}),
-		caller.NewContext(t.Context(), caller.Identity{Kind: caller.OAuth, User: "ada"}),
+		caller.NewContext(t.Context(), caller.Identity{Kind: caller.APIKey, User: "user-1"}),
+		caller.NewContext(t.Context(), caller.Identity{Kind: caller.OAuth, User: "user-1"}),
 	} {
 		b.send(b.request(http.MethodPost, page, form).WithContext(ctx)).want(http.StatusForbidden, "with a browser")
 	}
@@ -151,9 +151,9 @@ func TestConsentAPI(t *testing.T) {
 	}
 	request := begin()
 	b.get(request).want(http.StatusUnauthorized, "login_required")
-	b.user = "ada"
+	b.user = "user-1"
 	c := decode[oauthas.Consent](b.get(request).want(http.StatusOK, `"redirectHostDiffers":false`))
-	check(t, "consent", fmt.Sprintln(c.ClientHost, c.ClientName, c.UserName, c.Scopes), "app.example.org Example App ADA [mcp:read mcp:write]\n")
+	check(t, "consent", fmt.Sprintln(c.ClientHost, c.ClientName, c.UserName, c.Scopes), "app.example.org Example App USER-1 [mcp:read mcp:write]\n")
 
 	body := object{"csrfToken": c.CSRFToken, "readOnly": true}
 	answer(request+"/approve", frontEnd, object{}).want(http.StatusForbidden)

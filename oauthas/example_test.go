@@ -24,7 +24,7 @@ import (
 // What the host has already.
 var (
 	users = caller.DirectoryFunc(func(_ context.Context, _, user string) (caller.Account, error) {
-		return caller.Account{Active: user == "ada", Name: "Ada", Permissions: []string{caller.All}}, nil
+		return caller.Account{Active: user == "user-1", Name: "User 1", Permissions: []string{caller.All}}, nil
 	})
 	userOfLoginCookie = func(*http.Request) string { return "" }
 )
@@ -115,9 +115,9 @@ func ExampleNewDelegate() {
 	config := mcpapi.Config{Delegate: delegate}
 
 	inner := httptest.NewRequest(http.MethodGet, "/api/issues", nil)
-	exitOn(config.Delegate(inner, caller.Identity{Kind: caller.OAuth, User: "ada", Client: "cli"}))
+	exitOn(config.Delegate(inner, caller.Identity{Kind: caller.OAuth, User: "user-1", Client: "cli"}))
 	claims := jwt.MapClaims{}
 	_, err = jwt.ParseWithClaims(caller.BearerToken(inner), claims, func(*jwt.Token) (any, error) { return hostKey, nil })
 	fmt.Println(claims["sub"], claims["act"], err)
-	// Output: ada map[client_id:cli] <nil>
+	// Output: user-1 map[client_id:cli] <nil>
 }

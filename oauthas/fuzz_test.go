@@ -39,7 +39,7 @@ func FuzzAuthorize(f *testing.F) {
 	f.Add(authorization("client_id", h.register(object{"redirect_uris": loopbackCallbacks}), "redirect_uri", "http://localhost:1/callback").Encode())
 	f.Add("client_id=reg_e30&state=%00&a;b=%zz")
 	f.Fuzz(func(t *testing.T, query string) {
-		b := h.in(t).browser("ada")
+		b := h.in(t).browser("user-1")
 		r := b.request(http.MethodGet, "/oauth/authorize", nil)
 		r.URL.RawQuery = query
 		got := b.send(r)
@@ -132,7 +132,7 @@ func FuzzRegister(f *testing.F) {
 
 // Nothing but the page's own token answers a request.
 func FuzzConsent(f *testing.F) {
-	b := fuzzHost(f).browser("ada")
+	b := fuzzHost(f).browser("user-1")
 	page, _ := b.open(authorization())
 	handle := must(url.Parse(page)).Query().Get("request")
 	f.Add("decision=approve&csrf_token=")

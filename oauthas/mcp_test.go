@@ -33,7 +33,7 @@ func TestScopesAtTheEndpoint(t *testing.T) {
 	call := h.endpoint(mcpapi.Config{})
 	write := object{"name": "clear_notes"}
 	full := h.signIn()
-	call(full.Access, "tools/call", write).want(http.StatusOK, "user=ada authorization=.")
+	call(full.Access, "tools/call", write).want(http.StatusOK, "user=user-1 authorization=.")
 
 	challenge := call(h.signIn("scope", "mcp:read").Access, "tools/call", write).want(http.StatusForbidden).Header().Get("WWW-Authenticate")
 	check(t, challenge, strings.Contains(challenge, "insufficient_scope") && strings.Contains(challenge, "mcp:read mcp:write"), true)
@@ -41,7 +41,7 @@ func TestScopesAtTheEndpoint(t *testing.T) {
 	chosen := h.token(h.approve(authorization(), "access", "read")).tokens().Access
 	check(t, "the write tool is listed", strings.Contains(call(chosen, "tools/list", object{}).want(http.StatusOK, "read_notes").Body.String(), "clear_notes"), false)
 	refusal := call(chosen, "tools/call", write)
-	check(t, refusal.Body.String(), refusal.Header().Get("WWW-Authenticate") == "" && !strings.Contains(refusal.Body.String(), "user=ada"), true)
+	check(t, refusal.Body.String(), refusal.Header().Get("WWW-Authenticate") == "" && !strings.Contains(refusal.Body.String(), "user=user-1"), true)
 
 	h.revoke(full.Refresh).want(http.StatusOK)
 	call(full.Access, "tools/call", write).want(http.StatusUnauthorized)
@@ -53,12 +53,12 @@ func TestDelegatedTokenCannotReturnToTheEndpoint(t *testing.T) {
 		if _, err := checkAsHost(token); err != nil {
 			return caller.Identity{}, caller.ErrNotMine
 		}
-		return caller.Identity{User: "ada", CanWrite: true}, nil
+		return caller.Identity{User: "user-1", CanWrite: true}, nil
 	})
 	call := h.endpoint(mcpapi.Config{Delegate: must(oauthas.NewDelegate(hostTokens)), Auth: []caller.Authenticator{hostAuth}})
 	body := call(h.signIn().Access, "tools/call", object{"name": "read_notes"}).want(http.StatusOK, "Bearer ").Body.String()
 	leaked := regexp.MustCompile(`Bearer ([\w-]+\.[\w-]+\.[\w-]+)`).FindStringSubmatch(body)[1]
-	check(t, "sub", must(checkAsHost(leaked))["sub"], any("ada"))
+	check(t, "sub", must(checkAsHost(leaked))["sub"], any("user-1"))
 	call(leaked, "tools/list", object{}).want(http.StatusUnauthorized)
 }
 

@@ -23,7 +23,7 @@ func TestRedirectURIIsCheckedExactlyAtAuthorize(t *testing.T) {
 		appReturn + "/", appReturn + "?a=1", appReturn + "#a", appReturn + "/../x", "https://app.example.org/Callback", "https://APP.example.org/callback",
 		"https://app.example.org:8443/callback", "https://app.example.org.evil.example/callback", "http://localhost:1/other", "http://127.0.0.1:1/cb",
 	} {
-		h.browser("ada").authorize(authorization("redirect_uri", uri)).want(http.StatusBadRequest, "redirect")
+		h.browser("user-1").authorize(authorization("redirect_uri", uri)).want(http.StatusBadRequest, "redirect")
 	}
 	code := h.approve(authorization("redirect_uri", "http://localhost:1/cb"))
 	h.token(with(code, "redirect_uri", "http://localhost:2/cb")).want(http.StatusBadRequest, "invalid_grant")
@@ -32,7 +32,7 @@ func TestRedirectURIIsCheckedExactlyAtAuthorize(t *testing.T) {
 func TestPKCEIsNeverPlain(t *testing.T) {
 	h := newHost(t)
 	for _, method := range []string{"", "plain", "s256", "S512"} {
-		h.browser("ada").authorize(authorization("code_challenge_method", method)).want(http.StatusBadRequest, "S256")
+		h.browser("user-1").authorize(authorization("code_challenge_method", method)).want(http.StatusBadRequest, "S256")
 	}
 	for _, wrong := range []string{challenge, ""} {
 		h.token(with(h.approve(authorization()), "code_verifier", wrong)).want(http.StatusBadRequest, "invalid_grant")
@@ -46,8 +46,8 @@ func TestScriptSchemesAreRefusedHoweverRegistered(t *testing.T) {
 		h.do(h.jsonRequest("/oauth/register", object{"redirect_uris": []string{uri}})).want(http.StatusBadRequest, "invalid_redirect_uri")
 		handMade := "reg_" + base64.RawURLEncoding.EncodeToString(must(json.Marshal(object{"r": []string{uri, appReturn}})))
 		for _, id := range []string{appID, handMade, h.register(object{"redirect_uris": []string{uri, appReturn}})} {
-			h.browser("ada").authorize(authorization("client_id", id, "redirect_uri", uri)).want(http.StatusBadRequest)
-			h.browser("ada").authorize(authorization("client_id", id)).location()
+			h.browser("user-1").authorize(authorization("client_id", id, "redirect_uri", uri)).want(http.StatusBadRequest)
+			h.browser("user-1").authorize(authorization("client_id", id)).location()
 		}
 		h.config.Clients = []cimd.Client{{ID: "x", RedirectURIs: []string{uri}}}
 		if _, err := oauthas.New(h.config); err == nil {
@@ -58,9 +58,9 @@ func TestScriptSchemesAreRefusedHoweverRegistered(t *testing.T) {
 
 func TestOnlyTheStoredRequestCounts(t *testing.T) {
 	h := newHost(t)
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(authorization("scope", "mcp:read"))
-	tampered := with(nil, "redirect_uri", "https://evil.example/", "client_id", "x", "state", "x", "scope", "mcp:write", "user", "bob", "code_challenge", verifier)
+	tampered := with(nil, "redirect_uri", "https://evil.example/", "client_id", "x", "state", "x", "scope", "mcp:write", "user", "user-2", "code_challenge", verifier)
 	for name := range tampered {
 		form[name] = tampered[name]
 	}
@@ -68,23 +68,23 @@ func TestOnlyTheStoredRequestCounts(t *testing.T) {
 	check(t, "destination", back.Host+back.Path+" "+back.Query().Get("state"), "app.example.org/callback xyz")
 	got := h.token(with(nil, "grant_type", "authorization_code", "client_id", appID, "code", back.Query().Get("code"), "code_verifier", verifier)).tokens()
 	check(t, "scope", got.Scope, "mcp:read")
-	check(t, "user", must(h.authenticate(got.Access)).User, "ada")
+	check(t, "user", must(h.authenticate(got.Access)).User, "user-1")
 }
 
 func TestAnotherBrowserOrUserCannotFinish(t *testing.T) {
 	h := newHost(t)
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(authorization())
 
-	other := h.browser("ada")
+	other := h.browser("user-1")
 	other.get(page).want(http.StatusForbidden, "another browser")
 	other.open(authorization()) // now it has a cookie of its own
 	other.submit(page, form).want(http.StatusForbidden, "another browser")
 
-	b.user = "bob"
+	b.user = "user-2"
 	b.get(page).want(http.StatusForbidden, "another account")
 	b.submit(page, form).want(http.StatusForbidden, "another account")
-	b.user = "ada"
+	b.user = "user-1"
 	b.submit(page, form).location()
 }
 
@@ -144,13 +144,13 @@ func TestRetriedRefreshGetsTheCurrentToken(t *testing.T) {
 func TestRevocationReportsAStoreError(t *testing.T) {
 	h, store := newFlakyHost(t)
 	got := h.signIn()
-	id := must(h.Sessions(t.Context(), "", "ada"))[0].ID
+	id := must(h.Sessions(t.Context(), "", "user-1"))[0].ID
 	for _, store.down = range []string{"Session", "DeleteSession"} {
 		h.revoke(got.Refresh).want(http.StatusServiceUnavailable, "temporarily_unavailable")
-		check(t, "Revoke fails", h.Revoke(t.Context(), "", "ada", id) != nil, true)
+		check(t, "Revoke fails", h.Revoke(t.Context(), "", "user-1", id) != nil, true)
 	}
 	store.down = "DeleteSessions"
-	check(t, "RevokeAll fails", h.RevokeAll(t.Context(), "", "ada") != nil, true)
+	check(t, "RevokeAll fails", h.RevokeAll(t.Context(), "", "user-1") != nil, true)
 }
 
 func TestAssertionIsSingleUse(t *testing.T) {
@@ -176,7 +176,7 @@ func TestTokenOfAnotherResourceOnASharedStore(t *testing.T) {
 
 func TestClientIDsAreComparedByteForByte(t *testing.T) {
 	h := newHost(t, func(c *oauthas.Config) { c.Clients = []cimd.Client{{ID: "cli", RedirectURIs: []string{appReturn}}} })
-	h.browser("ada").authorize(authorization("client_id", "CLI")).want(http.StatusBadRequest, "invalid_client")
+	h.browser("user-1").authorize(authorization("client_id", "CLI")).want(http.StatusBadRequest, "invalid_client")
 	h.token(with(h.approve(authorization("client_id", "cli")), "client_id", "CLI")).want(http.StatusBadRequest, "invalid_grant")
 	h.refresh(h.signIn("client_id", "cli").Refresh, "client_id", "cli ").want(http.StatusBadRequest, "invalid_grant")
 }

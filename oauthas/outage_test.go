@@ -89,7 +89,7 @@ func TestOutageIs503AndLosesNothing(t *testing.T) {
 		store.down = ""
 		return step()
 	}
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	during(func() reply { return b.authorize(authorization()) }, "CreateRequest").location()
 	page, form := b.open(authorization())
 	during(func() reply { return b.submit(page, form) }, "Request", "directory", "AnswerRequest").location()
@@ -117,7 +117,7 @@ func TestFailedHostFunctionsAre503(t *testing.T) {
 	}).refresh(got.Refresh).want(http.StatusServiceUnavailable)
 	b := h.replica(func(c *oauthas.Config) {
 		c.SignedIn = func(*http.Request) (caller.Identity, error) { return caller.Identity{}, errDown }
-	}).browser("ada")
+	}).browser("user-1")
 	b.get(b.authorize(authorization()).location().String()).want(http.StatusServiceUnavailable)
 	b.authorize(authorization("client_id", "https://down.example.org/client.json")).want(http.StatusServiceUnavailable)
 }
@@ -137,7 +137,7 @@ func TestFailedWriteIsNotReportedAsRevocation(t *testing.T) {
 
 func TestStoreHoldsNothingUsable(t *testing.T) {
 	h, store := newFlakyHost(t)
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(authorization())
 	code := h.approve(authorization())
 	got := h.token(code).tokens()

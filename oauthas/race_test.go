@@ -93,9 +93,9 @@ func TestTextThatADatabaseRefusesIsNoOutage(t *testing.T) {
 	onTwoReplicas(t, func(t *testing.T, replicas [2]*host) {
 		h := replicas[0]
 		for _, text := range []string{"a\x00b", "a\xffb"} {
-			h.browser("ada").authorize(authorization("state", text)).want(http.StatusBadRequest)
-			h.browser("ada").get("/oauth/consent?" + with(nil, "request", text).Encode()).want(http.StatusNotFound)
-			check(t, "Revoke", h.Revoke(t.Context(), "", "ada", text), oauthas.ErrNotFound)
+			h.browser("user-1").authorize(authorization("state", text)).want(http.StatusBadRequest)
+			h.browser("user-1").get("/oauth/consent?" + with(nil, "request", text).Encode()).want(http.StatusNotFound)
+			check(t, "Revoke", h.Revoke(t.Context(), "", "user-1", text), oauthas.ErrNotFound)
 		}
 		h.signIn("client_id", h.register(object{"client_name": "a\x00'b", "redirect_uris": []string{appReturn}}), "state", "'; -- $1 é+&=\n")
 	})

@@ -89,7 +89,7 @@ func TestCORS(t *testing.T) {
 
 func TestMalformedAuthorizationFetchesNothing(t *testing.T) {
 	h := newHost(t)
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	for _, c := range [][2]string{
 		{"response_type", "token"}, {"response_type", ""}, {"client_id", ""}, {"client_id", "http://app.example.org/c"}, {"redirect_uri", ""}, {"redirect_uri", "http://app.example.org/"},
 		{"code_challenge", ""}, {"code_challenge", challenge + "="}, {"state", strings.Repeat("s", 2049)},
@@ -162,7 +162,7 @@ func TestTenantsAreApart(t *testing.T) {
 		c.PublicURL, c.Tenants = "", func(r *http.Request) (string, string, error) { return sites[r.Host][0], sites[r.Host][1], nil }
 	})
 	acme.origin = "https://acme.example.com"
-	b := acme.browser("ada")
+	b := acme.browser("user-1")
 	page, _ := b.open(authorization())
 	got, code := acme.signIn(), acme.approve(authorization())
 	for name, verdict := range map[string]string{"zeta": notMine, "heir": refused} {
@@ -173,7 +173,7 @@ func TestTenantsAreApart(t *testing.T) {
 		other.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
 		other.revoke(got.Refresh).want(http.StatusOK)
 		b.get(strings.Replace(page, "acme", name, 1)).want(http.StatusNotFound, "request_expired")
-		check(t, "sessions", len(must(other.Sessions(t.Context(), name, "ada"))), 0)
+		check(t, "sessions", len(must(other.Sessions(t.Context(), name, "user-1"))), 0)
 	}
 	b.get("https://unknown.example.com/.well-known/oauth-authorization-server").want(http.StatusNotFound)
 	check(t, "tenant", must(acme.authenticate(got.Access)).Tenant, "acme")

@@ -59,10 +59,10 @@ func (b *browser) submit(page string, form url.Values) reply {
 	return b.send(r)
 }
 
-// approve has ada approve, and returns the form that redeems the code.
+// approve has user-1 approve, and returns the form that redeems the code.
 func (h *host) approve(params url.Values, answers ...string) url.Values {
 	h.t.Helper()
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(params)
 	back := b.submit(page, with(form, answers...)).location().Query()
 	check(h.t, "iss", back.Get("iss"), h.origin)
@@ -130,5 +130,5 @@ func (h *host) wantToken(token, want string) {
 
 func (h *host) wantSessions(n int) {
 	h.t.Helper()
-	check(h.t, "live sessions", len(must(h.Sessions(h.t.Context(), "", "ada"))), n)
+	check(h.t, "live sessions", len(must(h.Sessions(h.t.Context(), "", "user-1"))), n)
 }

@@ -27,8 +27,8 @@ func TestAccessToken(t *testing.T) {
 	claims := jwt.MapClaims{}
 	token, _, _ := jwt.NewParser().ParseUnverified(got.Access, claims)
 	check(t, "token", fmt.Sprintln(token.Header["typ"], claims["iss"], claims["aud"], claims["sub"], claims["client_id"], claims["sid"]),
-		fmt.Sprintln("at+jwt", origin, []string{origin + "/mcp"}, "ada", appID, must(h.Sessions(t.Context(), "", "ada"))[0].ID))
-	want := caller.Identity{Kind: caller.OAuth, User: "ada", Client: appID, Label: "Example App (app.example.org)", Permissions: []string{"issues:read"}, CanWrite: true}
+		fmt.Sprintln("at+jwt", origin, []string{origin + "/mcp"}, "user-1", appID, must(h.Sessions(t.Context(), "", "user-1"))[0].ID))
+	want := caller.Identity{Kind: caller.OAuth, User: "user-1", Client: appID, Label: "Example App (app.example.org)", Permissions: []string{"issues:read"}, CanWrite: true}
 	if diff := cmp.Diff(want, must(h.authenticate(got.Access))); diff != "" {
 		t.Error(diff)
 	}
@@ -61,7 +61,7 @@ func TestRefusedRedemptionSpendsTheCode(t *testing.T) {
 func TestLifetimes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHost(t)
-		b := h.browser("ada")
+		b := h.browser("user-1")
 		page, form := b.open(authorization())
 		early, late := h.approve(authorization()), h.approve(authorization())
 		kept, idle := h.signIn(), h.signIn()
@@ -101,10 +101,10 @@ func TestGraceBelongsToEachToken(t *testing.T) {
 		h := newHost(t)
 		first, bystander := h.signIn(), h.signIn()
 		second := h.refresh(first.Refresh).tokens()
-		before := must(h.Sessions(t.Context(), "", "ada"))
+		before := must(h.Sessions(t.Context(), "", "user-1"))
 		time.Sleep(60 * time.Second)
 		h.refresh(first.Refresh).tokens()
-		for _, s := range must(h.Sessions(t.Context(), "", "ada")) {
+		for _, s := range must(h.Sessions(t.Context(), "", "user-1")) {
 			check(t, "expiry after a retry", s.ExpiresAt, before[0].ExpiresAt)
 		}
 		third := h.refresh(second.Refresh).tokens()
@@ -141,15 +141,15 @@ func TestRefusedRefreshChangesNothing(t *testing.T) {
 	h := newHost(t, func(c *oauthas.Config) {
 		c.RefreshGrace = -1 // so that a token that had rotated would fail
 		c.Allow = func(_ context.Context, g oauthas.Grant) error {
-			check(t, "grant", g.User+" "+g.Client.Host, "ada app.example.org")
+			check(t, "grant", g.User+" "+g.Client.Host, "user-1 app.example.org")
 			return verdict
 		}
 	})
 	got, code := h.signIn(), h.approve(authorization())
-	b := h.browser("ada")
+	b := h.browser("user-1")
 	page, form := b.open(authorization())
 
-	h.disabled = "ada"
+	h.disabled = "user-1"
 	h.wantToken(got.Access, refused)
 	h.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
 	h.token(code).want(http.StatusBadRequest, "invalid_grant")
@@ -218,21 +218,21 @@ func TestRevocation(t *testing.T) {
 			h.revoke(token).want(http.StatusOK)
 		}
 		h.wantSessions(1)
-		id := must(h.Sessions(ctx, "", "ada"))[0].ID
+		id := must(h.Sessions(ctx, "", "user-1"))[0].ID
 
 		inCall := inproc.MarkToolCall(ctx)
-		_, err := h.Sessions(inCall, "", "ada")
-		for _, err := range []error{err, h.Revoke(inCall, "", "ada", id), h.RevokeAll(inCall, "", "ada")} {
+		_, err := h.Sessions(inCall, "", "user-1")
+		for _, err := range []error{err, h.Revoke(inCall, "", "user-1", id), h.RevokeAll(inCall, "", "user-1")} {
 			check(t, "in a tool call", err, oauthas.ErrInToolCall)
 		}
-		check(t, "by another user", h.Revoke(ctx, "", "bob", id), oauthas.ErrNotFound)
-		check(t, "in another tenant", h.Revoke(ctx, "acme", "ada", id), oauthas.ErrNotFound)
+		check(t, "by another user", h.Revoke(ctx, "", "user-2", id), oauthas.ErrNotFound)
+		check(t, "in another tenant", h.Revoke(ctx, "acme", "user-1", id), oauthas.ErrNotFound)
 		h.wantToken(byHost.Access, accepted)
-		check(t, "Revoke", h.Revoke(ctx, "", "ada", id), nil)
+		check(t, "Revoke", h.Revoke(ctx, "", "user-1", id), nil)
 		h.wantToken(byHost.Access, refused)
 
 		live, code := h.signIn(), h.approve(authorization())
-		check(t, "RevokeAll", h.RevokeAll(ctx, "", "ada"), nil)
+		check(t, "RevokeAll", h.RevokeAll(ctx, "", "user-1"), nil)
 		h.wantToken(live.Access, refused)
 		h.token(code).want(http.StatusBadRequest, "invalid_grant")
 	})

@@ -43,7 +43,7 @@ func (c oauthCheck) raceClaim() {
 func (c oauthCheck) raceAnswer() {
 	c.is("CreateRequest", c.store.CreateRequest(c.Context(), sampleRequest("r")), nil)
 	won := c.winner(race(func(i int) error {
-		return c.store.AnswerRequest(c.Context(), "r", sampleCode(strconv.Itoa(i), sampleGrant("", "ada")))
+		return c.store.AnswerRequest(c.Context(), "r", sampleCode(strconv.Itoa(i), sampleGrant("", "user-1")))
 	}))
 	for i := range racers {
 		c.same(fmt.Sprintf("code %d exists", i), errorOf(c.store.Code(c.Context(), strconv.Itoa(i))) == nil, i == won)
@@ -51,20 +51,20 @@ func (c oauthCheck) raceAnswer() {
 }
 
 func (c oauthCheck) raceSpend() {
-	g := sampleGrant("", "ada")
+	g := sampleGrant("", "user-1")
 	c.addCode("c", g)
 	won := c.winner(race(func(i int) error {
 		spendErr := c.store.SpendCode(c.Context(), "c", sampleSession(strconv.Itoa(i), g))
-		if sessions, err := c.store.Sessions(c.Context(), "", "ada"); err != nil || len(sessions) != 1 {
+		if sessions, err := c.store.Sessions(c.Context(), "", "user-1"); err != nil || len(sessions) != 1 {
 			return errors.Join(fmt.Errorf("%d sessions are visible after SpendCode, want 1", len(sessions)), err)
 		}
 		return spendErr
 	}))
-	c.same("Sessions", c.sessionIDs("", "ada"), []string{strconv.Itoa(won)})
+	c.same("Sessions", c.sessionIDs("", "user-1"), []string{strconv.Itoa(won)})
 }
 
 func (c oauthCheck) raceRotate() {
-	c.addSession("s", sampleGrant("", "ada"))
+	c.addSession("s", sampleGrant("", "user-1"))
 	won := c.winner(race(func(i int) error {
 		return c.store.RotateSession(c.Context(), "s", oauthas.Rotation{Generation: 1, SecretVersion: i, RefreshedAt: oauthEpoch, ExpiresAt: oauthEpoch})
 	}))

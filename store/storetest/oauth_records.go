@@ -7,12 +7,12 @@ import (
 )
 
 func (c oauthCheck) roundTrip() {
-	ctx, g := c.Context(), sampleGrant("acme", "ada")
+	ctx, g := c.Context(), sampleGrant("acme", "user-1")
 	want := sampleRequest("r")
 	c.is("CreateRequest", c.store.CreateRequest(ctx, want), nil)
-	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "r", "ada"), nil)
-	c.is("ClaimRequest again by its user", c.store.ClaimRequest(ctx, "r", "ada"), nil)
-	want.User = "ada"
+	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "r", "user-1"), nil)
+	c.is("ClaimRequest again by its user", c.store.ClaimRequest(ctx, "r", "user-1"), nil)
+	want.User = "user-1"
 	request, err := c.store.Request(ctx, "r")
 	c.is("Request", err, nil)
 	c.same("Request", request, want)
@@ -37,75 +37,75 @@ func (c oauthCheck) roundTrip() {
 	wantSession.Rotation = oauthas.Rotation{Generation: 1, SecretVersion: 4, Retired: []time.Time{later, oauthEpoch}, RefreshedAt: later, ExpiresAt: later.AddDate(30, 0, 0)}
 	c.is("RotateSession past a generation", c.store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 2}), oauthas.ErrConflict)
 	c.is("RotateSession", c.store.RotateSession(ctx, "s", wantSession.Rotation), nil)
-	sessions, err := c.store.Sessions(ctx, "acme", "ada")
+	sessions, err := c.store.Sessions(ctx, "acme", "user-1")
 	c.is("Sessions", err, nil)
 	c.same("Sessions", sessions, []oauthas.Session{*wantSession})
 }
 
 func (c oauthCheck) byteForByte() {
 	ctx := c.Context()
-	c.addSession("id", sampleGrant("acme", "ada"))
+	c.addSession("id", sampleGrant("acme", "user-1"))
 	c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest("id")), nil)
 	c.is("UseAssertion", c.store.UseAssertion(ctx, "id", oauthEpoch), nil)
 	for _, id := range []string{"ID", "id ", "íd", "i_", "%", ""} {
 		c.is("Request "+id, errorOf(c.store.Request(ctx, id)), oauthas.ErrNotFound)
 		c.is("Code "+id, errorOf(c.store.Code(ctx, id)), oauthas.ErrNotFound)
 		c.is("Session "+id, errorOf(c.store.Session(ctx, id)), oauthas.ErrNotFound)
-		c.is("ClaimRequest "+id, c.store.ClaimRequest(ctx, id, "ada"), oauthas.ErrConflict)
+		c.is("ClaimRequest "+id, c.store.ClaimRequest(ctx, id, "user-1"), oauthas.ErrConflict)
 		c.is("SpendCode "+id, c.store.SpendCode(ctx, id, nil), oauthas.ErrConflict)
 		c.is("UseAssertion "+id, c.store.UseAssertion(ctx, id, oauthEpoch), nil)
 		c.is("DeleteSession "+id, c.store.DeleteSession(ctx, id), nil)
 	}
-	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "id", "ada"), nil)
-	for _, other := range [][2]string{{"acme", "ADA"}, {"acme", "ada "}, {"acme", ""}, {"ACME", "ada"}, {"", "ada"}} {
+	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "id", "user-1"), nil)
+	for _, other := range [][2]string{{"acme", "USER-1"}, {"acme", "user-1 "}, {"acme", ""}, {"ACME", "user-1"}, {"", "user-1"}} {
 		c.same("Sessions of "+other[0]+"/"+other[1], c.sessionIDs(other[0], other[1]), []string{})
 		c.is("DeleteSessions", c.store.DeleteSessions(ctx, other[0], other[1]), nil)
 	}
-	c.is("ClaimRequest in another case", c.store.ClaimRequest(ctx, "id", "ADA"), oauthas.ErrConflict)
-	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{"id"})
+	c.is("ClaimRequest in another case", c.store.ClaimRequest(ctx, "id", "USER-1"), oauthas.ErrConflict)
+	c.same("Sessions", c.sessionIDs("acme", "user-1"), []string{"id"})
 }
 
 func (c oauthCheck) deny() {
 	ctx := c.Context()
 	c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest("r")), nil)
 	c.is("denying", c.store.AnswerRequest(ctx, "r", nil), nil)
-	c.is("approving afterwards", c.store.AnswerRequest(ctx, "r", sampleCode("c", sampleGrant("", "ada"))), oauthas.ErrConflict)
+	c.is("approving afterwards", c.store.AnswerRequest(ctx, "r", sampleCode("c", sampleGrant("", "user-1"))), oauthas.ErrConflict)
 	c.is("Code", errorOf(c.store.Code(ctx, "c")), oauthas.ErrNotFound)
 }
 
 func (c oauthCheck) spendWithoutSession() {
-	ctx, g := c.Context(), sampleGrant("", "ada")
+	ctx, g := c.Context(), sampleGrant("", "user-1")
 	c.addCode("c", g)
 	c.is("SpendCode", c.store.SpendCode(ctx, "c", nil), nil)
 	c.is("SpendCode again", c.store.SpendCode(ctx, "c", sampleSession("c", g)), oauthas.ErrConflict)
-	c.same("Sessions", c.sessionIDs("", "ada"), []string{})
+	c.same("Sessions", c.sessionIDs("", "user-1"), []string{})
 }
 
 func (c oauthCheck) sessionsOfUser() {
-	ctx, ada := c.Context(), sampleGrant("acme", "ada")
+	ctx, g := c.Context(), sampleGrant("acme", "user-1")
 	for _, id := range []string{"a", "b", "c"} {
-		c.addSession(id, ada)
+		c.addSession(id, g)
 	}
-	c.addCode("unredeemed", ada)
-	c.addSession("bob", sampleGrant("acme", "bob"))
-	c.addSession("elsewhere", sampleGrant("zeta", "ada"))
+	c.addCode("unredeemed", g)
+	c.addSession("user-2", sampleGrant("acme", "user-2"))
+	c.addSession("elsewhere", sampleGrant("zeta", "user-1"))
 
 	c.is("DeleteSession", c.store.DeleteSession(ctx, "b"), nil)
 	c.is("DeleteSession again", c.store.DeleteSession(ctx, "b"), nil)
-	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{"a", "c"})
+	c.same("Sessions", c.sessionIDs("acme", "user-1"), []string{"a", "c"})
 
-	c.is("DeleteSessions", c.store.DeleteSessions(ctx, "acme", "ada"), nil)
-	c.same("Sessions", c.sessionIDs("acme", "ada"), []string{})
+	c.is("DeleteSessions", c.store.DeleteSessions(ctx, "acme", "user-1"), nil)
+	c.same("Sessions", c.sessionIDs("acme", "user-1"), []string{})
 	c.is("an unredeemed Code", errorOf(c.store.Code(ctx, "unredeemed")), oauthas.ErrNotFound)
-	c.same("another user's Sessions", c.sessionIDs("acme", "bob"), []string{"bob"})
-	c.same("another tenant's Sessions", c.sessionIDs("zeta", "ada"), []string{"elsewhere"})
+	c.same("another user's Sessions", c.sessionIDs("acme", "user-2"), []string{"user-2"})
+	c.same("another tenant's Sessions", c.sessionIDs("zeta", "user-1"), []string{"elsewhere"})
 	c.is("another tenant's Code", errorOf(c.store.Code(ctx, "elsewhere")), nil)
 }
 
 func (c oauthCheck) purge() {
 	ctx := c.Context()
 	for _, id := range []string{"a", "b", "c"} {
-		c.addSession(id, sampleGrant("", "ada"))
+		c.addSession(id, sampleGrant("", "user-1"))
 		c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest(id)), nil)
 		c.is("UseAssertion", c.store.UseAssertion(ctx, id, oauthEpoch), nil)
 	}
@@ -118,7 +118,7 @@ func (c oauthCheck) purge() {
 		c.is("Purge", err, nil)
 		c.same("records purged", n, step.want)
 	}
-	c.same("Sessions", c.sessionIDs("", "ada"), []string{"a"})
+	c.same("Sessions", c.sessionIDs("", "user-1"), []string{"a"})
 	c.is("Request", errorOf(c.store.Request(ctx, "a")), oauthas.ErrNotFound)
 	c.is("Code", errorOf(c.store.Code(ctx, "a")), oauthas.ErrNotFound)
 	c.is("UseAssertion", c.store.UseAssertion(ctx, "a", oauthEpoch), nil)

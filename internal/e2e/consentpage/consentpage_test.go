@@ -68,10 +68,10 @@ func start(t *testing.T) tab {
 	server.Config.Handler, err = oauthas.New(oauthas.Config{
 		Name: "Tracker", PublicURL: b.origin, Secrets: strings.Repeat("s", 32), Store: memstore.New(), Resolver: resolver, LoginURL: "/login", Registration: true,
 		Directory: caller.DirectoryFunc(func(context.Context, string, string) (caller.Account, error) {
-			return caller.Account{Active: true, Name: "ada@example.com"}, nil
+			return caller.Account{Active: true, Name: "user-1@example.com"}, nil
 		}),
 		SignedIn: func(*http.Request) (caller.Identity, error) {
-			return caller.Identity{Kind: caller.Session, User: "ada"}, nil
+			return caller.Identity{Kind: caller.Session, User: "user-1"}, nil
 		},
 	})
 	b.must(err)
