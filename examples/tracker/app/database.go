@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -18,11 +19,12 @@ import (
 func openDatabase(c Config) (*sql.DB, sqlstore.Dialect, error) {
 	driver, source, dialect := "pgx", c.Postgres, sqlstore.Postgres
 	if c.Postgres == "" {
-		if err := os.MkdirAll(c.DataDir, 0o700); err != nil {
-			return nil, "", fmt.Errorf("making the data folder: %w", err)
+		path := filepath.Join(c.DataDir, "tracker.db")
+		if err := createPrivate(path); err != nil {
+			return nil, "", fmt.Errorf("the data folder cannot be used: %w", err)
 		}
 		driver, dialect = "sqlite", sqlstore.SQLite
-		source = "file:" + url.PathEscape(filepath.Join(c.DataDir, "tracker.db")) +
+		source = "file:" + url.PathEscape(path) +
 			"?_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=journal_mode(wal)&_pragma=foreign_keys(on)"
 	}
 	db, err := sql.Open(driver, source)
@@ -32,6 +34,21 @@ func openDatabase(c Config) (*sql.DB, sqlstore.Dialect, error) {
 	db.SetMaxOpenConns(16)
 	db.SetMaxIdleConns(16)
 	return db, dialect, nil
+}
+
+// createPrivate makes the file before SQLite can, which would let every user read it.
+func createPrivate(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, os.ErrExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // transact commits what f does, unless it fails.
