@@ -24,7 +24,7 @@ import (
 // error made by [Errorf] or returned by Call. Any other is only logged.
 //
 // The tool is a destructive write until t says otherwise. If t says that it is
-// read-only, Call sends only GET and HEAD.
+// read-only, Call sends only GET and HEAD, or the request of another read-only tool.
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
 	ts.catalog.inner().AddSource(func(w *goschema.Walker) (*tool.Tool, error) {
 		input, err := reader(w).Input(reflect.TypeFor[In]())

@@ -125,12 +125,14 @@ func TestAHiddenParameterCannotBeSetByAnotherName(t *testing.T) {
 
 func TestAHiddenMemberStaysHiddenWhereTheSchemaIsOpen(t *testing.T) {
 	type user struct {
-		ID    int  `json:"id,omitempty" readOnly:"true"`
-		Admin bool `json:"admin" hidden:"true"`
+		ID    int    `json:"id,omitempty" readOnly:"true"`
+		Name  string `json:"name,omitempty"`
+		Admin bool   `json:"admin" hidden:"true"`
 	}
 	try(t, routed("POST /p", toolcatalog.Tool{Input: struct{ Body user }{}}), mirror, map[string]string{
-		`{"requestBody":{"admin":true}}`: "requestBody.admin " + cannotSend,
-		`{"requestBody":{"ADMIN":true}}`: cannotSend,
+		`{"requestBody":{"admin":true}}`: "requestBody.admin is not a known member",
+		`{"requestBody":{"ADMIN":true}}`: "not a known member",
+		`{"requestBody":{"nmae":"a"}}`:   `did you mean "name"?`,
 		`{"requestBody":{"id":1}}`:       `got ? {"id":1}`,
 	})
 

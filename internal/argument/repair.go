@@ -30,6 +30,7 @@ func (r *rule) repair(n jsontree.Node, depth int) (jsontree.Node, bool) {
 
 func (r *rule) repairInside(n jsontree.Node, depth int) (jsontree.Node, bool) {
 	var items []jsontree.Node // a copy, made at the first change
+	values := 0               // in the repaired items
 	for i, item := range n.Items {
 		sub, keep, changed := r.items, true, false
 		if n.Kind == jsontree.Object {
@@ -38,11 +39,14 @@ func (r *rule) repairInside(n jsontree.Node, depth int) (jsontree.Node, bool) {
 			}
 		}
 		switch {
-		case sub == nil:
+		case sub == nil, values > jsontree.MaxValues: // Bind will refuse so many
 		case n.Kind == jsontree.Object && r.blankIsAbsent && sub.refusesBlank(item) && !slices.Contains(r.Required, item.Name):
 			keep, changed = false, true
 		default:
 			repaired, ok := sub.repair(item, depth+1)
+			if ok {
+				values += repaired.Count()
+			}
 			// Where lists of lists are wanted, [1,2] may be one row or two.
 			if ok && (n.Kind == jsontree.Object || !wraps(item, repaired)) {
 				item, changed = repaired, true

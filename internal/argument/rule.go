@@ -37,18 +37,20 @@ const anyType = schema.Object | schema.Array | schema.String | schema.Integer | 
 // A compiler builds the rules of one tool.
 type compiler struct {
 	readOnly bool
+	cleaner  *schema.Cleaner
 	all      []*rule
 	err      error
 }
 
 // A place says what a schema describes.
 type place struct {
-	filter  bool // a query parameter, or something within one
-	partial bool // it lists only some of the members: the rest are its parent's, or did not fit
+	filter  bool           // a query parameter, or something within one
+	partial bool           // it lists only some of the members: the rest are its parent's, or did not fit
+	source  *schema.Schema // what it was cleaned from, if that is known
 }
 
 func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
-	c := &compiler{readOnly: t.Hints.ReadOnly}
+	c := &compiler{readOnly: t.Hints.ReadOnly, cleaner: schema.NewCleaner()}
 	root := c.compile(&schema.Schema{Types: schema.Object, Required: input.Required, Closed: true}, place{})
 	root.Properties, root.blankIsAbsent = input.Properties, c.readOnly
 	for _, property := range input.Properties {
@@ -56,9 +58,9 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 		if i := slices.IndexFunc(t.Params, func(p tool.Param) bool { return p.Arg == property.Name }); i >= 0 {
 			p = t.Params[i]
 		}
-		at := place{filter: p.In == tool.InQuery}
+		at := place{filter: p.In == tool.InQuery, source: p.Schema}
 		if n := len(property.Schema.Properties); at.filter && n > 0 && p.Schema != nil {
-			at.partial = n < len(schema.NewCleaner().Flat(p.Schema).Properties)
+			at.partial = n < len(c.cleaner.Flat(p.Schema).Properties)
 		}
 		r := c.compile(property.Schema, at)
 		if c.err != nil {
@@ -92,30 +94,39 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 		r.narrow(types)
 	}
 
-	within := place{filter: at.filter}
+	source := c.cleaner.Flat(at.source)
+	within := func(source *schema.Schema) place { return place{filter: at.filter, source: source} }
 	for _, p := range s.Properties {
-		r.addMember(p.Name, c.compile(p.Schema, within))
+		r.addMember(p.Name, c.compile(p.Schema, within(source.Property(p.Name))))
 	}
 	switch {
 	case s.Closed, at.filter && !at.partial && len(s.Properties) > 0 && s.AdditionalProperties == nil && len(s.AnyOf) == 0:
 		// Documents seldom close a filter, but an API ignores a misspelt member
 		// of one, and that widens the query.
 		r.validator.AdditionalProperties = false
+	case source.Closed && len(source.AnyOf) == 0 && len(s.Properties) > 0:
+		// Clean-up opened it for the members that it left out, and for no others.
+		for _, p := range source.Properties {
+			if r.members[p.Name] == nil {
+				r.addMember(p.Name, c.compile(nil, place{}))
+			}
+		}
+		r.validator.AdditionalProperties = false
 	case s.AdditionalProperties != nil:
-		r.others = c.compile(s.AdditionalProperties, within)
+		r.others = c.compile(s.AdditionalProperties, within(source.AdditionalProperties))
 		r.validator.AdditionalProperties = r.others.validator
 	}
 	if len(s.Properties) > 0 && r.validator.AdditionalProperties != false {
 		r.refuseOtherCases()
 	}
 	if s.Items != nil {
-		r.items = c.compile(s.Items, within)
+		r.items = c.compile(s.Items, within(source.Items))
 		r.validator.Items2020 = r.items.validator
 	}
 	if len(s.AnyOf) > 0 {
 		var types schema.Types
 		for _, option := range s.AnyOf {
-			branch := c.compile(option, place{at.filter, at.partial || len(s.Properties) > 0})
+			branch := c.compile(option, place{filter: at.filter, partial: at.partial || len(s.Properties) > 0})
 			r.branches = append(r.branches, branch)
 			r.validator.AnyOf = append(r.validator.AnyOf, branch.validator)
 			types |= branch.types
