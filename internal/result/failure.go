@@ -17,6 +17,7 @@ const (
 	TimedOut Failure = iota + 1
 	Panicked
 	TooLarge // the reply passed MaxReplyBytes
+	NoRoom   // too much else was buffered to keep the reply
 	Cancelled
 	FuncError // any other error, whose text the model may not see
 )
@@ -31,7 +32,11 @@ func (s *Shaper) Failed(f Failure, status int) Result {
 		return s.fail("The call timed out before the API finished.", nil)
 	case Cancelled:
 		return s.fail("The call was cancelled, or the connection lost, before the API finished.", nil)
-	case TooLarge:
+	case TooLarge, NoRoom:
+		why := unreadable(errTooLarge, s.read)
+		if f == NoRoom {
+			why = "The server had no room to buffer the API's reply."
+		}
 		if Refuses(status) {
 			return errorResult(Refused, refusedWith(status)+".", nil)
 		}
@@ -39,9 +44,9 @@ func (s *Shaper) Failed(f Failure, status int) Result {
 		// 2xx may yet have rolled its transaction back.
 		if successful(status) {
 			c := call{Shaper: s, status: status}
-			return c.unusable(unreadable(errTooLarge, s.read), nil)
+			return c.unusable(why, nil)
 		}
-		return s.fail(unreadable(errTooLarge, s.read), nil)
+		return s.fail(why, nil)
 	}
 	return s.fail("The tool failed. The server has logged the details.", nil)
 }

@@ -64,6 +64,8 @@ func TestFailures(t *testing.T) {
 			}
 		}
 	}
+	write.check(t, write.Failed(NoRoom, 201)).want(t, OK, "succeeded", "no room", "!MiB")
+	write.check(t, write.Failed(NoRoom, 0)).want(t, Unknown, "no room")
 	write.check(t, write.Failed(TooLarge, 409)).want(t, Refused, "409")
 }
 
