@@ -169,3 +169,10 @@ func BenchmarkPath(b *testing.B) {
 		})
 	}
 }
+
+func TestOneRouteIsKeptOfThoseThatAreAlike(t *testing.T) {
+	table := NewTable([]Route{{"GET", "/a/{x}"}, {"get", "/a/:y"}, {"PUT", "/a/{x}"}})
+	if kept := table.byOutline["/a/{}"]; len(kept) != 2 {
+		t.Errorf("%d routes are kept", len(kept))
+	}
+}

@@ -38,12 +38,23 @@ type node struct {
 // NewTable indexes routes. One that cannot be parsed is ignored.
 func NewTable(routes []Route) *Table {
 	t := &Table{byOutline: map[string][]*entry{}}
+	type identity struct {
+		method, shape string
+		anchored      bool
+	}
+	seen := map[identity]bool{}
 	for _, r := range routes {
 		p, err := Parse(r.Path)
 		if err != nil {
 			continue
 		}
 		method, segments, outline := strings.ToUpper(r.Method), p.trimmed(), p.Outline()
+		// Routes that differ only in their wildcards' names would each be compared with all.
+		id := identity{method, p.Shape(), p.anchored}
+		if seen[id] {
+			continue
+		}
+		seen[id] = true
 		t.byOutline[outline] = append(t.byOutline[outline], t.add(method, p, segments))
 		if n := len(segments); n < len(p.segments) && !p.anchored {
 			// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
