@@ -70,6 +70,10 @@ func Diff(before, after Snapshot) Changes {
 			added[identity(t)] = append(added[identity(t)], t)
 		}
 	}
+	takenOver := map[string]bool{}
+	for _, t := range after.Tools {
+		takenOver[t.Method+t.Path] = t.Method != "" && (takenOver[t.Method+t.Path] || old[t.Name].Method+old[t.Name].Path != t.Method+t.Path)
+	}
 	for _, was := range before.Tools {
 		is, kept := current[was.Name]
 		if successors := added[identity(was)]; !kept && len(successors) == 1 && identity(was) != "" {
@@ -80,7 +84,7 @@ func Diff(before, after Snapshot) Changes {
 			changes = append(changes, Change{true, was.Name, "the tool was removed"})
 			continue
 		}
-		changes = append(changes, diffTool(was, is)...)
+		changes = append(changes, diffTool(was, is, takenOver[was.Method+was.Path])...)
 	}
 	for _, tools := range added {
 		for _, t := range tools {
@@ -102,7 +106,9 @@ func byName(tools []ToolInfo) map[string]ToolInfo {
 	return named
 }
 
-func diffTool(was, is ToolInfo) (changes Changes) {
+// diffTool compares two forms of a tool. takenOver says that another tool now
+// runs its old route, so that the route did not just move.
+func diffTool(was, is ToolInfo, takenOver bool) (changes Changes) {
 	add := func(breaking bool, format string, args ...any) {
 		changes = append(changes, Change{breaking, was.Name, fmt.Sprintf(format, args...)})
 	}
@@ -136,7 +142,7 @@ func diffTool(was, is ToolInfo) (changes Changes) {
 		add(false, "the description changed")
 	}
 	if was.Method != is.Method || was.Path != is.Path {
-		add(false, "the tool now runs %s", cmp.Or(strings.TrimSpace(is.Method+" "+is.Path), "a function"))
+		add(takenOver || was.Method != is.Method && was.Method != "" && is.Method != "", "the tool now runs %s", cmp.Or(strings.TrimSpace(is.Method+" "+is.Path), "a function"))
 	}
 	for _, c := range slices.Concat(schemadiff.Input(was.InputSchema, is.InputSchema), schemadiff.Output(was.OutputSchema, is.OutputSchema)) {
 		add(c.Breaking, "%s", c.Message)

@@ -31,6 +31,7 @@ func TestDiffTools(t *testing.T) {
 		"!the tool now needs the permission p":      func(i *toolcatalog.ToolInfo) { i.Permissions = []string{"p"} },
 		"the description changed":                   func(i *toolcatalog.ToolInfo) { i.Description = "New." },
 		"the tool now runs GET /v2":                 func(i *toolcatalog.ToolInfo) { i.Path = "/v2" },
+		"!the tool now runs POST /v2":               func(i *toolcatalog.ToolInfo) { i.Method, i.Path = "POST", "/v2" },
 		"the result now has a schema":               func(i *toolcatalog.ToolInfo) { i.OutputSchema = []byte(`{}`) },
 	} {
 		is := info("t")
@@ -38,6 +39,14 @@ func TestDiffTools(t *testing.T) {
 		if got := changed(info("t"), is); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestDiffANameThatMovesToAnotherOperation(t *testing.T) {
+	was, is, heir := info("t"), info("t"), info("t")
+	is.Path, heir.Name = "/other", "u"
+	if got := toolcatalog.Diff(snapshot(was), snapshot(is, heir)).Breaking(); len(got) != 1 || got[0].Message != "the tool now runs GET /other" {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -25,6 +25,7 @@ func Lint(s Snapshot) Report {
 	r := Report{Findings: []Finding{}}
 	seen := map[string]bool{}
 	constrained := 0
+	outputs := map[string]hostlint.Findings{} // many tools return the same record
 	for _, t := range s.Tools {
 		var found hostlint.Findings
 		if seen[t.Name] {
@@ -36,7 +37,12 @@ func Lint(s Snapshot) Report {
 			constrained++
 		}
 		if t.OutputSchema != nil {
-			found.Output(t.OutputSchema)
+			known, ok := outputs[string(t.OutputSchema)]
+			if !ok {
+				known.Output(t.OutputSchema)
+				outputs[string(t.OutputSchema)] = known
+			}
+			found = append(found, known...)
 		}
 		found.Credentials(t.Name, t.Method, t.Path, t.ReadOnly, t.OutputSchema)
 		r.add(t.Name, found)
