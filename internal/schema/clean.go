@@ -89,7 +89,7 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 	if !compiles(s.Pattern) {
 		s.Pattern = ""
 	}
-	if len(s.Default) > maxDefault || s.Default != nil && !s.Types.allows(typeOf(s.Default)) {
+	if len(s.Default) > maxDefault || s.Default != nil && !s.Types.allows(TypeOf(s.Default)) {
 		s.Default = nil
 	}
 	if !slices.ContainsFunc(s.AnyOf, func(choice *Schema) bool { return c.flat(choice).restricts() }) && f.Types == 0 {
@@ -99,6 +99,9 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 			}
 		}
 		s.AnyOf = nil
+	}
+	if len(s.Enum) > maxEnum {
+		s.Enum = nil
 	}
 	s.numbersAsRanges()
 	s.Description = Clip(s.Description, maxDescription)

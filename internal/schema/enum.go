@@ -18,7 +18,8 @@ func approximate(n json.Number) float64 {
 	return f
 }
 
-func typeOf(v json.RawMessage) Types {
+// TypeOf returns the one type of a JSON value. A whole number is an Integer.
+func TypeOf(v json.RawMessage) Types {
 	switch jsontext.Value(v).Kind() {
 	case '{':
 		return Object
@@ -41,7 +42,7 @@ func typeOf(v json.RawMessage) Types {
 func typesOf(values []json.RawMessage) Types {
 	var t Types
 	for _, v := range values {
-		t |= typeOf(v)
+		t |= TypeOf(v)
 	}
 	if t&Number != 0 {
 		t &^= Integer
@@ -73,6 +74,9 @@ func commonValues(a, b []json.RawMessage) []json.RawMessage {
 	return common
 }
 
+// maxEnum is more values than any budget has room for.
+const maxEnum = 4096
+
 // maxRanges is the most separate ranges that stand for an enum of numbers. Past
 // it only the least and the greatest are checked.
 const maxRanges = 24
@@ -88,7 +92,7 @@ func (s *Schema) numbersAsRanges() {
 	var texts []string
 	for _, v := range s.Enum {
 		texts = append(texts, string(v))
-		if typeOf(v)&(Integer|Number) != 0 {
+		if TypeOf(v)&(Integer|Number) != 0 {
 			numbers = append(numbers, json.Number(v))
 		} else {
 			others = append(others, v)
@@ -102,7 +106,7 @@ func (s *Schema) numbersAsRanges() {
 		if i > 0 && follows(numbers[i-1], n) {
 			ranges[len(ranges)-1].Maximum = n
 		} else {
-			ranges = append(ranges, &Schema{Types: typeOf([]byte(n)), Minimum: n, Maximum: n})
+			ranges = append(ranges, &Schema{Types: TypeOf([]byte(n)), Minimum: n, Maximum: n})
 		}
 	}
 

@@ -72,18 +72,30 @@ func required(a, b []string) []string {
 	return distinct(slices.Concat(a, b))
 }
 
+// maxLinks is the most schemas that are merged for one member. Past it the member
+// is overmerged, which allows any value.
+const maxLinks = 256
+
+var overmerged = &Schema{}
+
 // both returns a schema for what a and b both allow, to be merged when it is reached.
 func (m *merger) both(a, b *Schema) *Schema {
 	if a == nil || b == nil || a == b {
 		return cmp.Or(a, b)
 	}
+	if a == overmerged || b == overmerged {
+		return overmerged
+	}
 	// A pair is a chain that holds no part twice, or each lap of a cycle would make a new one.
 	if m.isPair(b) {
 		return m.both(m.both(a, b.AllOf[0]), b.AllOf[1])
 	}
-	for link := a; m.isPair(link); link = link.AllOf[0] {
+	for link, links := a, 0; m.isPair(link); link = link.AllOf[0] {
 		if slices.Contains(link.AllOf, b) {
 			return a
+		}
+		if links++; links == maxLinks {
+			return overmerged
 		}
 	}
 	pair := [2]*Schema{a, b}
@@ -105,6 +117,7 @@ func (m *merger) members(a, b []Property) []Property {
 	if len(a) == 0 {
 		return b
 	}
+	b = b[:min(len(b), maxMembers)]
 	all := append(make([]Property, 0, len(a)+len(b)), a...)
 	at := make(map[string]int, len(a))
 	for i, p := range a {

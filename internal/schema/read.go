@@ -83,11 +83,17 @@ func nullable(n *doctree.Node) bool {
 	return n.Get("nullable").True() || n.Get("x-nullable").True()
 }
 
+// maxHops bounds a chain of references that say nothing else.
+const maxHops = 64
+
+func isAlias(n *doctree.Node) bool {
+	return n.Is(doctree.Object) && len(n.Kids) == 1 && n.Kids[0].Key == "$ref"
+}
+
 // alias follows references that say nothing else. It returns nil if one is broken.
 func (r *Reader) alias(n *doctree.Node) *doctree.Node {
-	const maxHops = 64
 	for range maxHops {
-		if !n.Is(doctree.Object) || len(n.Kids) != 1 || n.Kids[0].Key != "$ref" {
+		if !isAlias(n) {
 			return n
 		}
 		n = r.target(&n.Kids[0])

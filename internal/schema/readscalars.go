@@ -117,13 +117,18 @@ func (r *Reader) number(n *doctree.Node) json.Number {
 	if n == nil {
 		return ""
 	}
-	// A validator would spend unbounded time and memory on an exponent such as 1e999999999.
-	_, exponent, _ := strings.Cut(strings.ToLower(n.Text), "e")
-	if (n.Is(doctree.Number) || r.OpenAPI && doctree.IsNumber(n.Text)) && len(strings.TrimLeft(exponent, "+-0")) <= 3 {
+	if (n.Is(doctree.Number) || r.OpenAPI && doctree.IsNumber(n.Text)) && IsModest(n.Text) {
 		return json.Number(n.Text)
 	}
 	r.Flaw(n, "must be a number")
 	return ""
+}
+
+// IsModest reports whether a number's exponent is small enough for exact
+// arithmetic, which would spend unbounded time and memory on 1e999999999.
+func IsModest(number string) bool {
+	_, exponent, _ := strings.Cut(strings.ToLower(number), "e")
+	return len(strings.TrimLeft(exponent, "+-0")) <= 3
 }
 
 func (r *Reader) count(n *doctree.Node) *int {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // values reads enum, const and default, once the type of s is known.
@@ -30,7 +31,7 @@ func (r *Reader) values(s *Schema, n *doctree.Node) {
 		return
 	}
 	// An enum that no value of the type is in would refuse every call.
-	if !slices.ContainsFunc(s.Enum, func(v json.RawMessage) bool { return typeOf(v) != Null && s.Types.allows(typeOf(v)) }) && s.Types != 0 {
+	if !slices.ContainsFunc(s.Enum, func(v json.RawMessage) bool { return TypeOf(v) != Null && s.Types.allows(TypeOf(v)) }) && s.Types != 0 {
 		if s.Types&Array != 0 && typesOf(s.Enum) == String { // it is meant for the items
 			items := &Schema{Enum: s.Enum}
 			if s.Items != nil {
@@ -42,7 +43,7 @@ func (r *Reader) values(s *Schema, n *doctree.Node) {
 	}
 	// Where the listed values and the other keywords disagree, the list is what is meant.
 	for _, v := range s.Enum {
-		if t := typeOf(v); !s.Types.allows(t) {
+		if t := TypeOf(v); !s.Types.allows(t) {
 			s.Types |= t
 		}
 		s.MinLength, s.MaxLength, s.Pattern = nil, nil, ""
@@ -54,9 +55,9 @@ func (r *Reader) values(s *Schema, n *doctree.Node) {
 func (r *Reader) value(n *doctree.Node, t Types) json.RawMessage {
 	v := n.AppendJSON(nil)
 	switch {
-	case !r.OpenAPI || t.allows(typeOf(v)):
+	case !r.OpenAPI || t.allows(TypeOf(v)):
 	case t&String != 0 && (n.Is(doctree.Number) || n.Is(doctree.Bool)):
-		return doctree.AppendString(nil, n.Text)
+		return jsontree.AppendString(nil, n.Text)
 	case t&(Integer|Number) != 0 && doctree.IsNumber(n.Text), t&Boolean != 0 && (n.Text == "true" || n.Text == "false"):
 		return []byte(n.Text)
 	}

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // typeNames is in the order of the Types constants.
@@ -53,11 +53,11 @@ func write(dst []byte, s *Schema, child func(*Schema, []byte) []byte) []byte {
 			if i > 0 {
 				w = append(w, ',')
 			}
-			w = child(p.Schema, append(doctree.AppendString(w, p.Name), ':'))
+			w = child(p.Schema, append(jsontree.AppendString(w, p.Name), ':'))
 		}
 		w = append(w, '}')
 	}
-	list(&w, "required", s.Required, func(i int) { w = doctree.AppendString(w, s.Required[i]) })
+	list(&w, "required", s.Required, func(i int) { w = jsontree.AppendString(w, s.Required[i]) })
 	if s.Closed {
 		w.raw("additionalProperties", "false")
 	} else if s.AdditionalProperties != nil {
@@ -91,7 +91,7 @@ func (w *writer) raw(name, value string) {
 func (w *writer) text(name, value string) {
 	if value != "" {
 		w.key(name)
-		*w = doctree.AppendString(*w, value)
+		*w = jsontree.AppendString(*w, value)
 	}
 }
 
@@ -116,7 +116,7 @@ func (w *writer) types(t Types) {
 		w.text("type", names[0])
 		return
 	}
-	list(w, "type", names, func(i int) { *w = doctree.AppendString(*w, names[i]) })
+	list(w, "type", names, func(i int) { *w = jsontree.AppendString(*w, names[i]) })
 }
 
 func list[T any](w *writer, name string, items []T, item func(i int)) {

@@ -1,0 +1,132 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+
+	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
+)
+
+// families is how the named schemas of an API document extend each other.
+type families struct {
+	named    map[string]*doctree.Node
+	names    map[*doctree.Node]string
+	children map[*doctree.Node][]*doctree.Node
+	// base is the type whose discriminator a type has or inherits.
+	base map[*doctree.Node]*doctree.Node
+	// mapped is, for a type with a discriminator, what its mapping lists.
+	mapped map[*doctree.Node]mapping
+	// listed is, for a type with choices, the types that they refer to.
+	listed map[*doctree.Node]map[*doctree.Node]bool
+	// tagged is each type as a subtype, with its value of the discriminator.
+	tagged map[[2]*doctree.Node]*Schema
+}
+
+type mapping struct {
+	types  []*doctree.Node
+	values map[*doctree.Node][]json.RawMessage
+}
+
+func (r *Reader) family() *families {
+	if r.families != nil {
+		return r.families
+	}
+	f := &families{
+		named:    map[string]*doctree.Node{},
+		children: map[*doctree.Node][]*doctree.Node{},
+		base:     map[*doctree.Node]*doctree.Node{},
+		mapped:   map[*doctree.Node]mapping{},
+		names:    map[*doctree.Node]string{},
+		listed:   map[*doctree.Node]map[*doctree.Node]bool{},
+		tagged:   map[[2]*doctree.Node]*Schema{},
+	}
+	r.families = f
+	var queue []*doctree.Node
+	for entry := range r.Components.Members() {
+		c := r.definition(entry)
+		f.named[entry.Key] = c
+		_, known := f.names[c]
+		if c == entry || !known { // a type's own name comes before another name for it
+			f.names[c] = entry.Key
+		}
+		if known {
+			continue
+		}
+		if discriminator(c) != "" {
+			f.base[c] = c
+			queue = append(queue, c)
+		}
+		for part := range c.Get("allOf").Elements() {
+			if parent := r.referent(part); parent != nil {
+				f.children[parent] = append(f.children[parent], c)
+			}
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		for _, child := range f.children[queue[0]] {
+			if f.base[child] == nil {
+				f.base[child] = f.base[queue[0]]
+				queue = append(queue, child)
+			}
+		}
+	}
+	return f
+}
+
+// referent returns what n refers to, or nil.
+func (r *Reader) referent(n *doctree.Node) *doctree.Node {
+	ref := n.Get("$ref")
+	if !ref.Is(doctree.String) {
+		return nil
+	}
+	target, _ := r.Resolve(ref.Text) // a broken one is reported where it is read
+	return r.definition(target)
+}
+
+// definition follows references that say nothing else, such as a component's to
+// the file that holds it. It stops at a broken one.
+func (r *Reader) definition(n *doctree.Node) *doctree.Node {
+	for hops := 0; hops < maxHops && isAlias(n); hops++ {
+		target, err := r.Resolve(n.Kids[0].Text)
+		if err != nil {
+			break
+		}
+		n = target
+	}
+	return n
+}
+
+// discriminator returns the name of the member that tells the subtypes of n apart.
+func discriminator(n *doctree.Node) string {
+	d := n.Get("discriminator")
+	return cmp.Or(d.Get("propertyName").Str(), d.Str())
+}
+
+func choicesOf(n *doctree.Node) *doctree.Node { return cmp.Or(n.Get("oneOf"), n.Get("anyOf")) }
+
+func (r *Reader) mapping(base *doctree.Node) mapping {
+	f := r.family()
+	m, ok := f.mapped[base]
+	if ok {
+		return m
+	}
+	m.values = map[*doctree.Node][]json.RawMessage{}
+	for entry := range base.Get("discriminator").Get("mapping").Members() {
+		target := f.named[entry.Text]
+		if target == nil && strings.ContainsAny(entry.Text, "#./") {
+			target, _ = r.Resolve(entry.Text) // a value for a missing type is no choice
+			target = r.definition(target)
+		}
+		if target == nil {
+			continue
+		}
+		if m.values[target] == nil {
+			m.types = append(m.types, target)
+		}
+		m.values[target] = append(m.values[target], jsontree.AppendString(nil, entry.Key))
+	}
+	f.mapped[base] = m
+	return m
+}
