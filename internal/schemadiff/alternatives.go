@@ -13,9 +13,14 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 	forms := d.forms(is, 0)
 	matched := make([]bool, len(forms))
 	seen := map[change]bool{}
+	var known schema.Types
 	for _, old := range d.forms(was, 0) {
+		known |= typesOf(old)
 		nearest, least := -1, changes(nil)
 		for i, form := range forms {
+			if !d.spend(anything) {
+				return nil
+			}
 			if typesOf(old)&typesOf(form) == 0 {
 				continue
 			}
@@ -36,6 +41,13 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 			}
 		}
 	}
+	// A result of a type that it never had is as breaking here as without alternatives.
+	for i, form := range forms {
+		if !matched[i] && d.output && form.Types&^schema.Null&^known != 0 {
+			found.addf(true, "", "can now be %s", words(form.Types))
+			return found
+		}
+	}
 	if i := slices.Index(matched, false); i >= 0 {
 		found.addf(false, "", "has a new form, %s", words(forms[i].Types))
 	}
@@ -43,9 +55,6 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 }
 
 func cost(cs changes) int { return len(cs.breaking())*(maxChanges+1) + len(cs) }
-
-// maxNesting ends alternatives that contain themselves.
-const maxNesting = 8
 
 // forms returns the alternatives of s, each with what s says of them all, and
 // each of one type.
@@ -56,7 +65,10 @@ func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
 		base.Description, base.Default, base.Deprecated = "", nil, false
 	}
 	var forms []*schema.Schema
-	if d.steps++; len(s.AnyOf) > 0 && depth < maxNesting && d.steps <= maxSteps {
+	if d.exhausted = d.exhausted || depth > maxDepth; !d.spend(s) {
+		return nil
+	}
+	if len(s.AnyOf) > 0 {
 		for _, branch := range s.AnyOf {
 			merged := d.cleaner.Flat(&schema.Schema{AllOf: []*schema.Schema{&base, branch}})
 			forms = append(forms, d.forms(merged, depth+1)...)
@@ -70,7 +82,7 @@ func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
 		if base.Types&t != 0 {
 			form := base
 			form.Types = t
-			form.Enum = slices.DeleteFunc(slices.Clone(base.Enum), func(v json.RawMessage) bool { return typeOf(v)&typesOf(&form) == 0 })
+			form.Enum = slices.DeleteFunc(slices.Clone(base.Enum), func(v json.RawMessage) bool { return schema.TypeOf(v)&typesOf(&form) == 0 })
 			if len(form.Enum) > 0 || len(base.Enum) == 0 {
 				forms = append(forms, &form)
 			}

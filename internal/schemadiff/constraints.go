@@ -111,8 +111,11 @@ func limit(found *changes, name string, sign int, was, is bound) {
 	}
 }
 
-// rational returns nil for what is not a number.
+// rational returns nil for what is not a number, or is too large to write out.
 func rational(n json.Number) *big.Rat {
+	if !schema.IsModest(string(n)) {
+		return nil
+	}
 	r, _ := new(big.Rat).SetString(string(n))
 	return r
 }

@@ -4,6 +4,7 @@ package schemadiff
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -47,7 +48,8 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 	if is.Properties == nil { // the root is never opened, so its members are really gone
 		is.Properties = []schema.Property{}
 	}
-	d := differ{output: output, cleaner: schema.NewCleaner(), done: map[[2]*schema.Schema]changes{}}
+	budget := map[bool]int{false: schema.MaxInputBytes, true: schema.MaxOutputBytes}[output]
+	d := differ{output: output, crowded: compactLen(after) > budget*3/4, cleaner: schema.NewCleaner(), done: map[[2]*schema.Schema]changes{}}
 	var worded []Change
 	for _, c := range d.compare(was, is) {
 		subject := whole
@@ -56,7 +58,16 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 		}
 		worded = append(worded, Change{c.breaking, subject + " " + c.text})
 	}
+	if d.exhausted {
+		return []Change{{true, whole + " changed, and is too complex to compare"}}
+	}
 	return worded
+}
+
+func compactLen(doc []byte) int {
+	var compact bytes.Buffer
+	_ = json.Compact(&compact, doc) // it has been parsed
+	return compact.Len()
 }
 
 // change is a difference at a path below the schemas that were compared.
@@ -85,14 +96,29 @@ const (
 	// maxChanges bounds the list for one schema. A shared definition can be
 	// reached by exponentially many paths.
 	maxChanges = 200
-	maxSteps   = 200_000
+	// maxSteps bounds the schemas, members and values that are compared.
+	maxSteps = 1_000_000
+	// maxDepth is well past that of an advertised schema.
+	maxDepth = 200
 )
 
 type differ struct {
 	output  bool
 	cleaner *schema.Cleaner
 	done    map[[2]*schema.Schema]changes
-	steps   int
+	// crowded says that the new schema is near its budget, so may leave out what the API has.
+	crowded bool
+
+	steps, depth int
+	exhausted    bool
+}
+
+// spend counts the work of looking at s, and reports whether it may go on.
+func (d *differ) spend(s *schema.Schema) bool {
+	const valueCost = 8 // each is decoded
+	d.steps += 1 + valueCost*len(s.Enum) + len(s.Properties) + len(s.Required) + len(s.AnyOf)
+	d.exhausted = d.exhausted || d.steps > maxSteps || d.depth > maxDepth
+	return !d.exhausted
 }
 
 var anything = new(schema.Schema)
@@ -108,12 +134,14 @@ func (d *differ) compare(was, is *schema.Schema) changes {
 	if found, ok := d.done[pair]; ok || was == is {
 		return found
 	}
-	if d.steps++; d.steps > maxSteps {
-		return changes{{true, "", "is too complex to compare"}}
+	if was, is = d.cleaner.Flat(was), d.cleaner.Flat(is); !d.spend(was) || !d.spend(is) {
+		return nil
 	}
+	d.depth++
+	defer func() { d.depth-- }()
 	d.done[pair] = nil // a cycle adds nothing
 	var found changes
-	if was, is = d.cleaner.Flat(was), d.cleaner.Flat(is); len(was.AnyOf)+len(is.AnyOf) > 0 {
+	if len(was.AnyOf)+len(is.AnyOf) > 0 {
 		found = d.alternatives(was, is)
 	} else {
 		found = d.plain(was, is)

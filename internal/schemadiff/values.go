@@ -2,7 +2,6 @@ package schemadiff
 
 import (
 	"encoding/json"
-	"math"
 	"strings"
 
 	"github.com/portico/portico/internal/goschema"
@@ -20,30 +19,6 @@ func typesOf(s *schema.Schema) schema.Types {
 		return s.Types | schema.Integer
 	}
 	return s.Types
-}
-
-func typeOf(value json.RawMessage) schema.Types {
-	switch v := decode(value).(type) {
-	case map[string]any:
-		return schema.Object
-	case []any:
-		return schema.Array
-	case string:
-		return schema.String
-	case bool:
-		return schema.Boolean
-	case float64:
-		if v == math.Trunc(v) {
-			return schema.Integer
-		}
-		return schema.Number
-	}
-	return schema.Null
-}
-
-func decode(value json.RawMessage) (v any) {
-	_ = json.Unmarshal(value, &v) // it comes from a schema that was parsed
-	return v
 }
 
 func words(t schema.Types) string {
@@ -95,10 +70,11 @@ func key(value json.RawMessage) string {
 	if n := rational(json.Number(value)); n != nil {
 		return n.String()
 	}
-	if value == nil {
-		return ""
+	var v any
+	if json.Unmarshal(value, &v) != nil { // a number out of range, or no value
+		return string(value)
 	}
-	canonical, _ := json.Marshal(decode(value)) // what was decoded can be encoded
+	canonical, _ := json.Marshal(v) // what was decoded can be encoded
 	return string(canonical)
 }
 

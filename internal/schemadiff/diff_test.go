@@ -1,0 +1,72 @@
+package schemadiff_test
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/portico/portico/internal/schemadiff"
+)
+
+func holding(s string) []byte { return []byte(`{"type":"object","properties":{"a":` + s + `}}`) }
+
+func breaks(changes []schemadiff.Change) bool {
+	return slices.ContainsFunc(changes, func(c schemadiff.Change) bool { return c.Breaking })
+}
+
+const record = `{"type":"object","properties":{"x":{"type":"string"}}}`
+
+func TestBreaking(t *testing.T) {
+	nested := func(s string) string {
+		for i := range 10 {
+			s = fmt.Sprintf(`{"type":"string","anyOf":[{"minLength":%d},%s]}`, 100+i, s)
+		}
+		return s
+	}
+	for name, changes := range map[string][]schemadiff.Change{
+		"an argument's last member is removed": schemadiff.Input(holding(record), holding(`{"type":"object"}`)),
+		"a result's last member is removed":    schemadiff.Output(holding(record), holding(`{"type":"object"}`)),
+		"a result gains a type as a choice":    schemadiff.Output(holding(`{"type":"string"}`), holding(`{"anyOf":[{"type":"string"},`+record+`]}`)),
+		"a deep choice is narrowed":            schemadiff.Input(holding(nested(`{"maxLength":9}`)), holding(nested(`{"maxLength":1}`))),
+	} {
+		if !breaks(changes) {
+			t.Errorf("%s: %v", name, changes)
+		}
+	}
+}
+
+func TestMembersCrowdedOutAreNotRemoved(t *testing.T) {
+	filler := `,"b":{"description":"` + strings.Repeat("x", 3800) + `"}`
+	if changes := schemadiff.Output(holding(record), holding(`{"type":"object"}`+filler)); breaks(changes) {
+		t.Error(changes)
+	}
+}
+
+func TestWorkIsBounded(t *testing.T) {
+	series := func(n int, format string) string {
+		items := make([]string, n)
+		for i := range items {
+			items[i] = fmt.Sprintf(format, i)
+		}
+		return strings.Join(items, ",")
+	}
+	for name, shape := range map[string]func(mark string) string{
+		"choices that share a long enum": func(mark string) string {
+			return `{"type":"string","enum":[` + series(200, `"%d"`) + `],"anyOf":[` + series(200, `{"pattern":"`+mark+`%d"}`) + `]}`
+		},
+		"changes at a great depth": func(mark string) string {
+			return strings.Repeat(`{"items":`, 3000) + `{"properties":{` + series(150, `"%d":{"pattern":"`+mark+`"}`) + `}}` + strings.Repeat(`}`, 3000)
+		},
+		"huge exponents": func(mark string) string { return `{"enum":["` + mark + `",` + series(20, `1%de999990`) + `]}` },
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		changes := schemadiff.Input(holding(shape("a")), holding(shape("b")))
+		runtime.ReadMemStats(&after)
+		if mib := (after.TotalAlloc - before.TotalAlloc) >> 20; mib > 500 || !breaks(changes) {
+			t.Errorf("%s: %d MiB for %.200v", name, mib, changes)
+		}
+	}
+}
