@@ -2,6 +2,7 @@ package skills
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"path"
 	"slices"
@@ -19,8 +20,17 @@ type entry struct {
 
 func (e entry) isMain() bool { return !e.isDir && strings.EqualFold(path.Base(e.path), mainFile) }
 
+// maxVisits bounds the ways to one folder, which links can double at each level.
+const maxVisits = 64
+
 // list returns what may be served of dir's entries.
 func (l *loader) list(dir entry) []entry {
+	if l.visits[dir.real]++; l.visits[dir.real] > maxVisits {
+		if l.visits[dir.real] == maxVisits+1 {
+			l.fault(dir.real, fmt.Errorf("symbolic links lead to this folder over %d times: copy it in their place", maxVisits))
+		}
+		return nil
+	}
 	names, err := fs.ReadDir(l.fsys, dir.real)
 	if err != nil {
 		l.fault(dir.path, err)

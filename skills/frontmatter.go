@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/portico/portico/skills/internal/yamljson"
+	"github.com/portico/portico/internal/doctree"
 )
 
 // The limits of the Agent Skills format, in characters.
@@ -42,7 +42,7 @@ func parse(text string) (Skill, []error) {
 	if err != nil {
 		return Skill{}, []error{err}
 	}
-	doc, err := yamljson.Convert(frontmatter)
+	doc, err := doctree.YAMLToJSON([]byte(frontmatter))
 	if err != nil {
 		return Skill{}, []error{fmt.Errorf("the frontmatter is not valid YAML (a value that contains \": \" needs quotes): %w", err)}
 	}

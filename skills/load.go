@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/portico/portico/internal/printable"
 )
 
 // The limits of the MCP Skills extension, for one skill.
@@ -29,7 +31,7 @@ func Load(fsys fs.FS) ([]Skill, error) {
 	if fsys == nil {
 		return nil, errors.New("skills: the file system is nil: pass an embed.FS or os.DirFS(folder)")
 	}
-	l := loader{fsys: fsys, folders: map[string]string{}}
+	l := loader{fsys: fsys, folders: map[string]string{}, visits: map[string]int{}}
 	l.find(entry{path: top(fsys), real: top(fsys)})
 	if len(l.faults) > 0 {
 		return nil, errors.Join(l.faults...)
@@ -59,11 +61,12 @@ type loader struct {
 	fsys    fs.FS
 	skills  []Skill
 	folders map[string]string // by skill name
+	visits  map[string]int    // by a folder's real path
 	faults  []error
 }
 
 func (l *loader) fault(file string, err error) {
-	l.faults = append(l.faults, fmt.Errorf("skills: %s: %w", file, err))
+	l.faults = append(l.faults, printable.Error(fmt.Errorf("skills: %s: %w", file, err)))
 }
 
 // find loads the skills at or below dir, and reports whether there were any.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -50,7 +51,7 @@ func TestLayouts(t *testing.T) {
 		"shared file":    tree("a/SKILL.md", head, "a/r/x.md", "->../../x.md", "x.md", "x"),
 	} {
 		want := []skills.Skill{{
-			Name: "a", Title: "a", Description: "Does a.", Frontmatter: json.RawMessage(`{"description":"Does a.","name":"a"}`),
+			Name: "a", Title: "a", Description: "Does a.", Frontmatter: json.RawMessage(`{"name":"a","description":"Does a."}`),
 			Files: []skills.File{{Path: "SKILL.md", Data: []byte(head)}, {Path: "r/x.md", Data: []byte("x")}},
 		}}
 		if diff := cmp.Diff(want, load(t, fsys)); diff != "" {
@@ -75,7 +76,7 @@ func TestSavedAnyWay(t *testing.T) {
 		s := load(t, tree("a/SKILL.md", saved))[0]
 		got := []string{s.Title, s.Summary(), s.Body, string(s.Frontmatter), string(s.Files[0].Data), s.Files[0].Text()}
 		want := []string{"Заказы & co", "注文を扱います。", body,
-			`{"description":"注文を扱います。 次の文。\n","metadata":{"1":"x","since":"2026-01-02"},"name":"a"}`, saved, text}
+			`{"name":"a","description":"注文を扱います。 次の文。\n","metadata":{"since":"2026-01-02","1":"x"}}`, saved, text}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
 		}
@@ -88,29 +89,36 @@ func TestFaults(t *testing.T) {
 	for i := range 512 {
 		many[fmt.Sprintf("a/%d.txt", i)] = &fstest.MapFile{}
 	}
+	maze := main(head) // each folder is reached by twice as many paths as the one before
+	for i := range 16 {
+		maps.Copy(maze, tree(fmt.Sprintf("a/.%d/l", i), fmt.Sprintf("->../.%d", i+1), fmt.Sprintf("a/.%d/r", i), fmt.Sprintf("->../.%d", i+1)))
+	}
+	maps.Copy(maze, tree("a/in", "->.0", "a/.16/.end", ""))
 	for want, fsys := range map[string]fstest.MapFS{
-		"no folder holds a SKILL.md":                    tree(),
-		"a/SKILL.md: there is no frontmatter":           main("# A\n---\nx\n---\n"),
-		"a/SKILL.md: the frontmatter does not end":      main("---\nname: a\n"),
-		"a/SKILL.md: the frontmatter is not valid YAML": main("---\nname: a\ndescription: b: c\n---\n"),
-		"already defined":                               main("---\nname: a\nname: a\n---\n"),
-		"is not a mapping":                              main("---\n- a\n---\n"),
+		"links lead to this folder over 64 times":                                      maze,
+		"skills: a\ufffd[2J/SKILL.md: the name":                                        tree("a\x1b[2J/SKILL.md", head),
+		"no folder holds a SKILL.md":                                                   tree(),
+		"a/SKILL.md: there is no frontmatter":                                          main("# A\n---\nx\n---\n"),
+		"a/SKILL.md: the frontmatter does not end":                                     main("---\nname: a\n"),
+		"a/SKILL.md: the frontmatter is not valid YAML":                                main("---\nname: a\ndescription: b: c\n---\n"),
+		`the key "name" twice`:                                                         main("---\nname: a\nname: a\n---\n"),
+		"is not a mapping":                                                             main("---\n- a\n---\n"),
 		"has no name: add one\nskills: a/SKILL.md: the frontmatter has no description": main("---\n---\n"),
-		"the description is not text":                main("---\nname: a\ndescription: [b]\n---\n"),
-		"the description has 1025 characters":        main(strings.Replace(head, "Does a.", strings.Repeat("é", 1025), 1)),
-		"the name has 65 characters":                 main(strings.Replace(head, "name: a", "name: "+strings.Repeat("a", 65), 1)),
-		`the name "a--b" is not valid`:               main(strings.Replace(head, "name: a", "name: a--b", 1)),
-		`the name "a" is not the folder's, "b"`:      tree("b/SKILL.md", head),
-		`y/a/SKILL.md: the name "a" is taken by x/a`: tree("x/a/SKILL.md", head, "y/a/SKILL.md", head),
-		"b: the folder has SKILLS.md but no":         tree("a/SKILL.md", head, "b/SKILLS.md", head),
-		"two files are named SKILL.md":               tree("a/SKILL.md", head, "a/skill.md", head),
-		"a/x.md: the file is not UTF-8":              tree("a/SKILL.md", head, "a/x.md", "\xff\xfex\x00"),
-		"a: the skill has over 512 files":            many,
-		"a: the skill is over 16 MiB":                tree("a/SKILL.md", head, "a/x", strings.Repeat("x", 16<<20)),
-		"a/x.md: the symbolic link leaves":           tree("a/SKILL.md", head, "a/x.md", "->../../secret"),
-		"a/y.md: the symbolic link leaves":           tree("a/SKILL.md", head, "a/y.md", "->.up/secret", "a/.up", "->/"),
-		"a/up: the symbolic link leads back":         tree("a/SKILL.md", head, "a/up", "->.."),
-		"a/me: the symbolic link leads back":         tree("a/SKILL.md", head, "a/me", "->me"),
+		"the description is not text":                                                  main("---\nname: a\ndescription: [b]\n---\n"),
+		"the description has 1025 characters":                                          main(strings.Replace(head, "Does a.", strings.Repeat("é", 1025), 1)),
+		"the name has 65 characters":                                                   main(strings.Replace(head, "name: a", "name: "+strings.Repeat("a", 65), 1)),
+		`the name "a--b" is not valid`:                                                 main(strings.Replace(head, "name: a", "name: a--b", 1)),
+		`the name "a" is not the folder's, "b"`:                                        tree("b/SKILL.md", head),
+		`y/a/SKILL.md: the name "a" is taken by x/a`:                                   tree("x/a/SKILL.md", head, "y/a/SKILL.md", head),
+		"b: the folder has SKILLS.md but no":                                           tree("a/SKILL.md", head, "b/SKILLS.md", head),
+		"two files are named SKILL.md":                                                 tree("a/SKILL.md", head, "a/skill.md", head),
+		"a/x.md: the file is not UTF-8":                                                tree("a/SKILL.md", head, "a/x.md", "\xff\xfex\x00"),
+		"a: the skill has over 512 files":                                              many,
+		"a: the skill is over 16 MiB":                                                  tree("a/SKILL.md", head, "a/x", strings.Repeat("x", 16<<20)),
+		"a/x.md: the symbolic link leaves":                                             tree("a/SKILL.md", head, "a/x.md", "->../../secret"),
+		"a/y.md: the symbolic link leaves":                                             tree("a/SKILL.md", head, "a/y.md", "->.up/secret", "a/.up", "->/"),
+		"a/up: the symbolic link leads back":                                           tree("a/SKILL.md", head, "a/up", "->.."),
+		"a/me: the symbolic link leads back":                                           tree("a/SKILL.md", head, "a/me", "->me"),
 	} {
 		if _, err := skills.Load(fsys); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -149,6 +157,12 @@ func TestLint(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestFindingCannotSteerATerminal(t *testing.T) {
+	if got := skills.Lint(load(t, tree("a/SKILL.md", head+"[](%1b%0a.md)")))[0].String(); strings.ContainsAny(got, "\x1b\n") {
+		t.Errorf("%q", got)
 	}
 }
 

@@ -26,7 +26,7 @@ func (op *Operation) body(declared []parameter) ([]tool.Param, error) {
 	for _, p := range declared {
 		if p.in == "body" {
 			n, forms = p.node, op.swaggerContents("consumes", cmp.Or(p.Get("schema"), p.node))
-		} else if p.in == "formdata" && p.name != "" && !d.secrets[strings.ToLower(p.name)] {
+		} else if p.in == "formdata" && p.name != "" && !d.isSecret(p.name, p.in) {
 			fields = append(fields, p)
 		}
 	}
@@ -58,7 +58,7 @@ func (d *Document) rank(m media) int {
 	flat := d.cleaner.Flat(d.reader.Read(m.schema))
 	structured := flat.Types == 0 || flat.Types&schema.Object != 0
 	switch e := essence(m.name); {
-	case e == multipartType && structured && slices.ContainsFunc(flat.Properties, func(p schema.Property) bool { return d.asFile(p.Schema) != nil }):
+	case e == multipartType && structured && slices.ContainsFunc(flat.Properties, func(p schema.Property) bool { return d.asFile(p.Schema, "") != nil }):
 		return 0
 	case isBinary(flat):
 		return 7

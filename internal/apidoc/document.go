@@ -25,7 +25,7 @@ type Document struct {
 	files   *files
 	reader  *schema.Reader
 	cleaner *schema.Cleaner
-	secrets map[string]bool // in lower case, the parameters that security schemes name
+	secrets map[string][]string // where security schemes put each name, all in lower case
 	params  map[*node]*schema.Schema
 	flaws   map[*node]string
 }
@@ -35,7 +35,7 @@ type Document struct {
 func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
 	d := &Document{
 		cleaner: schema.NewCleaner(),
-		secrets: map[string]bool{},
+		secrets: map[string][]string{},
 		params:  map[*node]*schema.Schema{},
 		flaws:   map[*node]string{},
 	}
@@ -66,7 +66,8 @@ func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
 	}
 	for scheme := range d.lookup(cmp.Or(components.Get("securitySchemes"), d.root.Get("securityDefinitions"))).Members() {
 		if scheme = d.lookup(scheme); strings.EqualFold(scheme.Get("type").Str(), "apiKey") {
-			d.secrets[strings.ToLower(scheme.Get("name").Str())] = true
+			name := strings.ToLower(scheme.Get("name").Str())
+			d.secrets[name] = append(d.secrets[name], strings.ToLower(scheme.Get("in").Str()))
 		}
 	}
 	return d, nil
@@ -122,6 +123,15 @@ func (d *Document) lookup(n *node) *node {
 		d.flaw(n, err.Error())
 	}
 	return target
+}
+
+// extended is follow for a part to which the members beside its $ref add.
+func (d *Document) extended(n *node) (*node, error) {
+	target, err := d.follow(n)
+	if target != n && target.Is(doctree.Object) && len(n.Kids) > 1 {
+		target = &node{Kind: doctree.Object, Kids: doctree.Override(target.Kids, n.Kids)}
+	}
+	return target, err
 }
 
 // texts returns the strings in a list, or the one that stands in its place.

@@ -72,13 +72,17 @@ func (f *files) parse(data []byte) (*node, error) {
 		return nil, errors.New("the document is not UTF-8 text: save it as UTF-8")
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		return parseYAML(data)
+		root, err := doctree.ParseYAML(data)
+		if root.Is(doctree.Null) {
+			return nil, errors.New("the document is empty")
+		}
+		return root, err
 	}
 	root, err := doctree.Parse(data)
 	if err == nil || errors.Is(err, doctree.ErrTooManyNodes) {
 		return root, err
 	}
-	if root, yamlErr := parseYAML(data); yamlErr == nil { // YAML's flow style starts as JSON does
+	if root, yamlErr := doctree.ParseYAML(data); yamlErr == nil { // YAML's flow style starts as JSON does
 		return root, nil
 	}
 	return nil, fmt.Errorf("invalid JSON: %w", err)

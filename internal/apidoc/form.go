@@ -7,10 +7,9 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// form returns the Param for a form or multipart body. encodings is the
-// document's encoding object, if any.
-func (d *Document) form(s *schema.Schema, mediaType string, encodings *node) tool.Param {
-	p := tool.Param{Encoding: tool.Encoding{MediaType: mediaType}, Parts: map[string]tool.Encoding{}}
+// parts reads an encoding object, if there is one.
+func (d *Document) parts(encodings *node) map[string]tool.Encoding {
+	parts := map[string]tool.Encoding{}
 	for n := range encodings.Members() {
 		e := d.encoding(n, "formdata")
 		if n.Get("style") == nil && n.Get("explode") == nil { // otherwise OpenAPI ignores contentType
@@ -19,8 +18,14 @@ func (d *Document) form(s *schema.Schema, mediaType string, encodings *node) too
 				e.MediaType = types
 			}
 		}
-		p.Parts[n.Key] = e
+		parts[n.Key] = e
 	}
+	return parts
+}
+
+// form returns the Param for a form or multipart body.
+func (d *Document) form(s *schema.Schema, mediaType string, encodings *node) tool.Param {
+	p := tool.Param{Encoding: tool.Encoding{MediaType: mediaType}, Parts: d.parts(encodings)}
 	p.Schema = d.cleaner.Flat(s)
 	p.Schema.Types = schema.Object
 	if mediaType == multipartType {
@@ -38,22 +43,27 @@ func (d *Document) form(s *schema.Schema, mediaType string, encodings *node) too
 func (d *Document) markFiles(flat *schema.Schema, parts map[string]tool.Encoding) {
 	flat.Properties = slices.Clone(flat.Properties)
 	for i, member := range flat.Properties {
-		if file := d.asFile(member.Schema); file != nil {
+		if file := d.asFile(member.Schema, parts[member.Name].MediaType); file != nil {
 			flat.Properties[i].Schema = file
 			parts[member.Name] = tool.Encoding{MediaType: parts[member.Name].MediaType, File: true}
 		}
 	}
 }
 
-// asFile returns the schema by which a model sends s, if that is a file or a list of them.
-func (d *Document) asFile(s *schema.Schema) *schema.Schema {
+// asFile returns the schema by which a model sends s, if that is a file or a list
+// of them. Since OpenAPI 3.1 the part's media type may be all that says so.
+func (d *Document) asFile(s *schema.Schema, mediaType string) *schema.Schema {
+	opaque := !isAny(mediaType) && !isText(mediaType) && essence(mediaType) != formType
+	isFile := func(flat *schema.Schema) bool {
+		return isBinary(flat) || opaque && flat.Types&^schema.String == 0 && flat.Format == "" && flat.ContentEncoding == ""
+	}
 	flat := d.cleaner.Flat(s)
 	switch {
 	case flat.ReadOnly:
 		return nil
-	case isBinary(flat):
+	case isFile(flat):
 		return tool.FileSchema(flat.Description)
-	case flat.Items != nil && isBinary(d.cleaner.Flat(flat.Items)):
+	case flat.Items != nil && isFile(d.cleaner.Flat(flat.Items)):
 		flat.Items, flat.Default = tool.FileSchema(""), nil
 		return flat
 	default:
@@ -77,7 +87,7 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 			s.Required = append(s.Required, field.name)
 		}
 		parts[field.name] = member.Encoding
-		multipart = multipart || d.asFile(member.Schema) != nil
+		multipart = multipart || d.asFile(member.Schema, "") != nil
 	}
 	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts, Encoding: tool.Encoding{MediaType: formType}}
 	if multipart {

@@ -2,6 +2,7 @@ package apidoc
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -19,14 +20,17 @@ type Operation struct {
 	Tags             []string
 	Deprecated       bool
 	Pointer          string
-	// Err, if set, says why the operations of Path cannot be read. Method is then empty.
+	// Err, if set, says why it cannot be read. With no Method, that may be all of Path.
 	Err error
 
 	doc        *Document
 	item, node *node
 }
 
-var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
+var (
+	methods    = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
+	methodName = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
+)
 
 // Operations returns every operation, in the order of the document.
 func (d *Document) Operations() []*Operation {
@@ -46,15 +50,17 @@ func (d *Document) Operations() []*Operation {
 }
 
 func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*Operation {
-	item, err := d.follow(entry)
+	item, err := d.extended(entry)
 	if err != nil {
 		all, item = append(all, &Operation{Path: entry.Key, Pointer: pointer, Err: err}), entry
-	} else if item != entry && item.Is(doctree.Object) && len(entry.Kids) > 1 { // members beside the $ref add to it
-		item = &node{Kind: doctree.Object, Kids: doctree.LastWins(slices.Concat(item.Kids, entry.Kids))}
 	}
+	d.noteRepeat(entry)
 	add := func(n *node, method string, path ...string) {
 		op := &Operation{Method: method, Path: entry.Key, Pointer: pointer + doctree.Pointer(path...), doc: d, item: item}
-		op.node, op.Err = d.follow(n)
+		if op.node, op.Err = d.extended(n); !methodName.MatchString(method) {
+			op.Err = fmt.Errorf("%q is not an HTTP method that a tool can use", n.Key)
+		}
+		d.noteRepeat(n)
 		op.ID = strings.TrimSpace(op.node.Get("operationId").Str())
 		op.Summary = strings.TrimSpace(op.node.Get("summary").Str())
 		op.Tags = texts(op.node.Get("tags"))
@@ -72,13 +78,24 @@ func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*
 	return all
 }
 
-// Extension returns the JSON of an extension of the operation, or else of its
-// path, or nil.
-func (op *Operation) Extension(name string) []byte {
-	if n := cmp.Or(op.node.Get(name), op.item.Get(name)); n != nil {
-		return n.AppendJSON(nil)
+// noteRepeat reports a path or a method whose second entry hides operations.
+func (d *Document) noteRepeat(n *node) {
+	if n.Repeated {
+		d.flaw(n, "this key is written twice, and only the last counts: merge the two")
 	}
-	return nil
+}
+
+// Extensions returns the JSON of each extension of that name, in any letter
+// case: first the path's, then the operation's.
+func (op *Operation) Extensions(name string) (all [][]byte) {
+	for _, holder := range []*node{op.item, op.node} {
+		for n := range holder.Members() {
+			if strings.EqualFold(n.Key, name) {
+				all = append(all, n.AppendJSON(nil))
+			}
+		}
+	}
+	return all
 }
 
 var variable = regexp.MustCompile(`\{+[^{}]*\}+`)
@@ -136,9 +153,12 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 
 	var literal url.Values
 	t.Path, t.Params, literal = op.template(basePath, declared)
-	t.Params = append(t.Params, op.arguments(declared, literal)...)
+	arguments, err := op.arguments(declared, literal)
+	if err != nil {
+		return nil, err
+	}
 	body, err := op.body(declared)
-	t.Params = append(t.Params, body...)
+	t.Params, t.Hidden = slices.Concat(t.Params, arguments, body), op.doc.querySecrets()
 	t.BodyOnRead = body != nil && !op.takesForm() // the document says that the API reads it
 	return t, err
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -21,6 +21,9 @@ type parameter struct {
 	in          string // in lower case
 	description string // given beside a $ref
 }
+
+// maxParameters is far more arguments than fit in an advertised schema.
+const maxParameters = 2000
 
 // parameters returns those of the path and the operation, whose own replace the
 // path's. It returns those that it can read even with an error.
@@ -55,6 +58,9 @@ func (op *Operation) parameters() (all []parameter, err error) {
 			}
 		}
 	}
+	if len(all) > maxParameters {
+		return all[:maxParameters], fmt.Errorf("it has over %d parameters", maxParameters)
+	}
 	return all, err
 }
 
@@ -64,7 +70,7 @@ var managedHeader = regexp.MustCompile(`^(accept(-encoding)?|content-(type|lengt
 	`forwarded|x-forwarded-.*|x-real-ip|x-http-method(-override)?|x-method-override|x-(original|rewrite)-url)$`)
 
 // arguments returns the query and header parameters. literal is the query in the path's key.
-func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.Param {
+func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool.Param, error) {
 	d := op.doc
 	var params []tool.Param
 	for _, p := range declared {
@@ -75,9 +81,13 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 		}
 		switch {
 		case p.in == "path" || p.in == "body" || p.in == "formdata":
-		case d.secrets[lower], p.in == "header" && (managedHeader.MatchString(lower) || tool.IsCredentialHeader(p.name)):
+		case d.isSecret(p.name, p.in), p.in == "header" && (managedHeader.MatchString(lower) || tool.IsCredentialHeader(p.name)):
 		case p.in == "querystring":
-			params = append(params, d.queryString(p)...)
+			members, err := d.queryString(p)
+			if err != nil {
+				return nil, err
+			}
+			params = append(params, members...)
 		case p.in == "cookie":
 			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
 		case p.name == "" || p.in != "query" && p.in != "header":
@@ -94,39 +104,21 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) []tool.
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(literal)) {
-		if name == "" || d.secrets[strings.ToLower(name)] {
+		if name == "" || d.isSecret(name, "query") {
 			continue
 		}
 		p := tool.Param{Name: name, In: tool.InQuery, Required: true, Schema: &schema.Schema{Types: schema.String}}
 		if value := literal.Get(name); !strings.HasPrefix(value, "{") {
-			p.Fixed = doctree.AppendString(nil, value)
+			p.Fixed = jsontree.AppendString(nil, value)
 		}
 		params = append(params, p)
 	}
-	return params
+	return params, nil
 }
 
 // sendable reports whether a tool may have an argument for the header.
 func sendable(header string) bool {
 	return tool.CheckRequest(&tool.Tool{Method: "GET", Path: "/", Params: []tool.Param{{In: tool.InHeader, Name: header}}}) == nil
-}
-
-// queryString returns an argument for each member of a parameter that is the whole query.
-func (d *Document) queryString(p parameter) []tool.Param {
-	var params []tool.Param
-	whole := d.cleaner.Flat(d.param(p).Schema)
-	for _, member := range whole.Properties {
-		if !d.secrets[strings.ToLower(member.Name)] {
-			params = append(params, tool.Param{
-				Name: member.Name, In: tool.InQuery, Required: slices.Contains(whole.Required, member.Name), Schema: member.Schema,
-				PageSize: tool.IsPageSize(member.Name), Encoding: tool.Encoding{Style: tool.Form, Explode: true},
-			})
-		}
-	}
-	if params == nil {
-		d.flaw(p.node, "a query string that is not a form with members is left out")
-	}
-	return params
 }
 
 func (d *Document) param(p parameter) tool.Param {

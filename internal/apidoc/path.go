@@ -66,9 +66,12 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 		if p != nil {
 			param = op.doc.param(*p)
 			multi = multi || p.Get("x-multi-segment").True() || p.Get("x-ms-skip-url-encoding").True()
-			form = cmp.Or(form, patternStars.Replace(strings.Trim(op.doc.cleaner.Flat(param.Schema).Pattern, "^$")))
+			// Outside a gateway's document, the pattern .+ only means "not empty".
+			if pattern := strings.Trim(op.doc.cleaner.Flat(param.Schema).Pattern, "^$"); pattern != ".+" || op.fromGateway() {
+				form = cmp.Or(form, patternStars.Replace(pattern))
+			}
 		}
-		if !strings.Contains(form, "/") || !strings.Contains(form, "*") || !resourceName.MatchString(form) {
+		if !strings.Contains(form, "/") || !resourceName.MatchString(form) {
 			wildcard(name, param, last && (multi || form == "**"))
 			continue
 		}
@@ -89,6 +92,11 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 	}
 	b.WriteString(literalText.Replace(path[end:]))
 	return b.String(), params, query
+}
+
+// fromGateway reports whether the operation fails as a gRPC gateway's do.
+func (op *Operation) fromGateway() bool {
+	return strings.HasSuffix(op.node.Get("responses").Get("default").Get("schema").Get("$ref").Str(), "rpcStatus")
 }
 
 var queryTemplate = regexp.MustCompile(`\{[?&][^{}]*\}`)

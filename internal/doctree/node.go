@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // Kind is the JSON type of a node.
@@ -27,10 +29,11 @@ const (
 // Node is one value. Its methods accept a nil receiver, so that look-ups in a
 // flawed document need no checks between steps.
 type Node struct {
-	Kind Kind
-	Key  string // its name, if it is a member of an object
-	Text string // a string's value, or a number or boolean as JSON writes it
-	Kids []Node // members or elements
+	Kind     Kind
+	Repeated bool   // it replaced an earlier member of the same name
+	Key      string // its name, if it is a member of an object
+	Text     string // a string's value, or a number or boolean as JSON writes it
+	Kids     []Node // members or elements
 }
 
 // Is reports whether n exists and has the kind.
@@ -82,7 +85,7 @@ func (n *Node) AppendJSON(dst []byte) []byte {
 	case Bool, Number:
 		return append(dst, n.Text...)
 	case String:
-		return AppendString(dst, n.Text)
+		return jsontree.AppendString(dst, n.Text)
 	case Array, Object:
 		brackets := "[]"
 		if n.Kind == Object {
@@ -94,7 +97,7 @@ func (n *Node) AppendJSON(dst []byte) []byte {
 				dst = append(dst, ',')
 			}
 			if n.Kind == Object {
-				dst = append(AppendString(dst, n.Kids[i].Key), ':')
+				dst = append(jsontree.AppendString(dst, n.Kids[i].Key), ':')
 			}
 			dst = n.Kids[i].AppendJSON(dst)
 		}
@@ -102,12 +105,6 @@ func (n *Node) AppendJSON(dst []byte) []byte {
 	default:
 		return append(dst, "null"...)
 	}
-}
-
-// AppendString appends s as a JSON string.
-func AppendString(dst []byte, s string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, s) // the error only says that bad UTF-8 was replaced
-	return dst
 }
 
 // IsNumber reports whether text is a JSON number.
@@ -118,15 +115,17 @@ func IsNumber(text string) bool {
 
 // Walk visits n and all below it, parents first. The path is the keys and
 // indexes that lead to a node, and is valid only during the visit.
-func (n *Node) Walk(visit func(n *Node, path []string)) { n.walk(make([]string, 0, 32), visit) }
+func (n *Node) Walk(visit func(n *Node, path []string)) { n.walk(new([]string), visit) }
 
-func (n *Node) walk(path []string, visit func(*Node, []string)) {
-	visit(n, path)
+func (n *Node) walk(path *[]string, visit func(*Node, []string)) {
+	visit(n, *path)
+	depth := len(*path)
 	for i := range n.Kids {
 		step := n.Kids[i].Key
 		if n.Kind == Array {
 			step = strconv.Itoa(i)
 		}
-		n.Kids[i].walk(append(path, step), visit)
+		*path = append((*path)[:depth], step)
+		n.Kids[i].walk(path, visit)
 	}
 }

@@ -10,18 +10,12 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// MaxNodes bounds the values in a document, and so the memory that it takes.
-const MaxNodes = 8_000_000
-
-// ErrTooManyNodes refuses a document of more than MaxNodes values.
-var ErrTooManyNodes = fmt.Errorf("the document has more than %d values", MaxNodes)
-
 // Parse reads one JSON value. The tree shares no memory with doc.
 func Parse(doc []byte) (*Node, error) {
-	p := parser{
-		dec:  jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)),
-		seen: map[string]string{},
+	if tooManyInJSON(doc) {
+		return nil, ErrTooManyNodes
 	}
+	p := parser{dec: newDecoder(doc), seen: map[string]string{}}
 	root, err := p.value()
 	if err == nil {
 		if _, rest := p.dec.ReadToken(); !errors.Is(rest, io.EOF) {
@@ -41,18 +35,18 @@ func Parse(doc []byte) (*Node, error) {
 	return &root, nil
 }
 
+func newDecoder(doc []byte) *jsontext.Decoder {
+	return jsontext.NewDecoder(bytes.NewBuffer(doc), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
 type parser struct {
 	dec     *jsontext.Decoder
 	seen    map[string]string // documents repeat their keys and descriptions
 	pending []Node            // the children of every open object and array
 	scratch []byte
-	count   int
 }
 
 func (p *parser) value() (Node, error) {
-	if p.count++; p.count > MaxNodes {
-		return Node{}, ErrTooManyNodes
-	}
 	switch p.dec.PeekKind() {
 	case '{':
 		return p.container(Object, '}')
@@ -85,7 +79,6 @@ func (p *parser) container(kind Kind, end jsontext.Kind) (Node, error) {
 		var key Node
 		var err error
 		if kind == Object {
-			p.count--
 			if key, err = p.value(); err != nil {
 				return Node{}, err
 			}
@@ -100,7 +93,7 @@ func (p *parser) container(kind Kind, end jsontext.Kind) (Node, error) {
 	kids := slices.Clone(p.pending[start:])
 	p.pending = p.pending[:start]
 	if kind == Object {
-		kids = LastWins(kids)
+		kids = lastWins(kids)
 	}
 	_, err := p.dec.ReadToken()
 	return Node{Kind: kind, Kids: kids}, err
@@ -115,9 +108,15 @@ func (p *parser) intern(b []byte) string {
 	return s
 }
 
-// LastWins leaves one member of each name, in the place of the first and with
-// the value of the last, as JSON parsers commonly do.
-func LastWins(members []Node) []Node {
+// Override returns the members of base and over, where over's replace base's.
+func Override(base, over []Node) []Node { return distinct(slices.Concat(base, over), false) }
+
+// lastWins settles a repeated key as JSON parsers commonly do, and marks it.
+func lastWins(members []Node) []Node { return distinct(members, true) }
+
+// distinct leaves one member of each name, in the place of the first and with
+// the value of the last.
+func distinct(members []Node, mark bool) []Node {
 	if len(members) < 2 {
 		return members
 	}
@@ -125,6 +124,7 @@ func LastWins(members []Node) []Node {
 	kept := members[:0]
 	for _, m := range members {
 		if i, ok := at[m.Key]; ok {
+			m.Repeated = m.Repeated || mark
 			kept[i] = m
 			continue
 		}

@@ -2,7 +2,9 @@ package doctree_test
 
 import (
 	"encoding/json"
+	"errors"
 	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -49,4 +51,37 @@ func TestFind(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", fragment, got, want)
 		}
 	}
+}
+
+func TestTooManyValuesAreRefusedUnbuilt(t *testing.T) {
+	list := []byte("[" + strings.Repeat("0,", doctree.MaxNodes) + "0]")
+	lines := []byte(strings.Repeat("-\n", doctree.MaxNodes+1))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, asJSON := doctree.Parse(list)
+	_, asFlow := doctree.ParseYAML(list)
+	_, asBlock := doctree.ParseYAML(lines)
+	runtime.ReadMemStats(&after)
+	for _, err := range []error{asJSON, asFlow, asBlock} {
+		if !errors.Is(err, doctree.ErrTooManyNodes) {
+			t.Error(err)
+		}
+	}
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 1<<20 {
+		t.Errorf("refusing took %d bytes", allocated)
+	}
+	if _, err := doctree.Parse([]byte(`"` + strings.Repeat(",", doctree.MaxNodes) + `"`)); err != nil {
+		t.Errorf("commas in a string: %v", err)
+	}
+}
+
+func FuzzParseYAML(f *testing.F) {
+	for _, doc := range []string{"a: &a {b: 1.50, c: 007}\nd: {<<: [*a], b: .5}\n---\n", "? [a]\n: !!int x", "&a [*a]", "a: !!float .inf", ""} {
+		f.Add(doc)
+	}
+	f.Fuzz(func(t *testing.T, doc string) {
+		if converted, err := doctree.YAMLToJSON([]byte(doc)); err == nil && !json.Valid(converted) {
+			t.Errorf("it came out as %s", converted)
+		}
+	})
 }

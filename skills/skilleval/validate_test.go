@@ -59,6 +59,14 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestValuesStayAsWritten(t *testing.T) {
+	s := parse(t, "expect: [called: {tool: t, arguments: {id: 123456789012345678901234567890, phone: +4412345, price: 1.10, zip: 01234}}]\n---\n")[0]
+	const want = `{"id":123456789012345678901234567890,"phone":"+4412345","price":1.10,"zip":"01234"}`
+	if got := string(s.Expect[0].Called.Arguments); got != want {
+		t.Error(got)
+	}
+}
+
 func TestLoadFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"expect: [not_caled: t]":                "s.yaml: /expect/0/not_caled is not a known field",
@@ -66,6 +74,8 @@ func TestLoadFaults(t *testing.T) {
 		"expect: [{called: t, arguments: {}}]":  "write it beside the tool",
 		"replies: sure":                         "/replies has the wrong kind of value",
 		"request: a\n---\nrequest: b":           "more than one YAML document",
+		"expect: []\nexpect: []":                `line 1: the mapping has the key "expect" twice`,
+		"\"\\e[2J\": 1":                         "/\ufffd[2J is not a known field",
 		"request: [":                            "s.yaml: ",
 		strings.Repeat("#", 4<<20+1):            "over 4 MiB",
 	} {

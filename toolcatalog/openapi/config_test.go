@@ -87,28 +87,53 @@ func TestExtensionAndHook(t *testing.T) {
 	}
 }
 
+// named returns the name of the tool for each entry of paths.
+func named(t *testing.T, entries ...string) []string {
+	t.Helper()
+	_, report := load(t, v30+"paths: {"+strings.Join(entries, ", ")+"}", all) // which checks that they are legal and unique
+	return report.Tools
+}
+
 func TestNames(t *testing.T) {
 	long := strings.Repeat("long", 20)
 	entries := []string{
 		`/1: {get: {operationId: repos/get}}`, `/2: {get: {operationId: 2fa}}`, `"/pets/{id}": {get: {}}`, `/a/b: {get: {}}`, `/a_b: {get: {}}`,
 		`/3: {get: {operationId: ` + long + `1}}`, `/4: {get: {operationId: ` + long + `2}}`, `/5: {get: {operationId: 查询}}`,
-		`/6: {get: {operationId: same}}`, `/7: {get: {operationId: same}}`, `/8: {get: {operationId: repos.get}}`,
 	}
-	names := func(entries ...string) []string {
-		_, report := load(t, v30+"paths: {"+strings.Join(entries, ", ")+"}", all) // which checks that they are legal and unique
-		return report.Tools
-	}
-	full := names(entries...)
+	full := named(t, entries...)
 	if len(full) != len(entries) || !slices.Equal(full[:4], []string{"repos_get", "op_2fa", "get_pets_by_id", "get_a_b"}) {
 		t.Fatal(full)
 	}
 	for i := range entries {
-		if got := names(entries[:i+1]...); !slices.Equal(got, full[:i+1]) {
-			t.Errorf("adding operations changed %q to %q", got, full)
-		}
-		if alone := names(entries[i]); i < 9 && alone[0] != full[i] {
+		if alone := named(t, entries[i]); alone[0] != full[i] {
 			t.Errorf("%s is %s among others", alone[0], full[i])
 		}
+	}
+}
+
+func TestANameNeverMovesToAnotherOperation(t *testing.T) {
+	rivals := []string{`/a: {get: {}}`, `/1: {delete: {operationId: get_a}}`, `/2: {delete: {operationId: get_a}}`, `/3: {put: {operationId: get/a}}`}
+	full := named(t, rivals...)
+	for i, a := range rivals {
+		for j, b := range rivals {
+			if i == j {
+				continue
+			}
+			if got := named(t, a, b); slices.Contains(got, named(t, a)[0]) || got[0] != full[i] || got[1] != full[j] {
+				t.Errorf("%s and %s are %q, and among all %q", a, b, got, full)
+			}
+		}
+	}
+	if got := named(t, rivals[0], rivals[1], `/4: {get: {operationId: `+full[0]+`}}`); slices.Contains(got, full[0]) {
+		t.Errorf("a name with a digest was taken over: %q", got)
+	}
+	for _, mark := range []string{"false", "{name: other}"} {
+		if got := named(t, rivals[0], `/1: {get: {operationId: get_a, x-mcp: `+mark+`}}`); got[0] != "get_a" {
+			t.Errorf("x-mcp: %s does not settle it: %q", mark, got)
+		}
+	}
+	if _, report := load(t, v30+"paths: {"+rivals[0]+", "+rivals[1]+"}", all); len(report.Warnings) != 2 {
+		t.Errorf("the clash is not reported: %v", report.Warnings)
 	}
 }
 

@@ -90,6 +90,11 @@ func TestRequests(t *testing.T) {
 		{"styles", v30 + `paths: {/a: {get: {parameters: [{name: d, in: query, style: deepObject, schema: {type: object}}, {name: j, in: query, content: {application/json: {schema: {type: object}}}}]}}}`,
 			`{"d":{"k":1},"j":{"k":1}}`, `GET /a d[k]=1&j={"k":1}`},
 		{"3.2", "openapi: 3.2.0\n" + `paths: {/a: {additionalOperations: {COPY: {parameters: [{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {to: {type: string}}}}}}]}}}}`, `{"to":"b"}`, "COPY /a to=b"},
+		{"query string with an encoding", v32 + `paths: {/a: {get: {parameters: [{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {properties: {t: {type: array}}}, encoding: {t: {explode: false}}}}}]}}}`, `{"t":[1,2]}`, "GET /a t=1,2"},
+		{"query string with any members", v32 + `paths: {/a: {get: {parameters: [{name: q, in: querystring, content: {application/x-www-form-urlencoded: {schema: {type: object}}}}]}}}`, `{"q":{"a":1}}`, "GET /a a=1"},
+		{"a scheme's name in another place", v2 + "securityDefinitions: {k: {type: apiKey, in: header, name: key}}\n" + `paths: {/a: {delete: {parameters: [{name: key, in: query}]}}}`, `{"key":"1"}`, "DELETE /a key=1"},
+		{"gateway's fixed name", v2 + `paths: {"/v1/{name}": {get: {parameters: [{name: name, in: path, type: string, pattern: users/me}]}}}`, `{}`, "GET /v1/users/me"},
+		{"gateway's wildcard", v2 + `paths: {"/v1/{name}": {get: {parameters: [{name: name, in: path, type: string, pattern: .+}], responses: {default: {schema: {$ref: "#/definitions/rpcStatus"}}}}}}`, `{"name":"a/b"}`, "GET /v1/a/b"},
 		{"enum as YAML reads it", v30 + `paths: {/a: {get: {parameters: [{name: v, in: query, schema: {type: string, enum: [1.10, true, 007, 2020-01-01]}}]}}}`, `{"v":"1.10"}`, "GET /a v=1.10"},
 		{"enum against its own limits", v30 + `paths: {/a: {get: {parameters: [{name: v, in: query, schema: {type: string, maxLength: 1, enum: [MALE]}}]}}}`, `{"v":"MALE"}`, "GET /a v=MALE"},
 		{"enum on the array", v2 + `paths: {/a: {get: {parameters: [{name: v, in: query, type: array, items: {type: string}, enum: [x, y]}]}}}`, `{"v":["y"]}`, "GET /a v=y"},
@@ -182,5 +187,33 @@ func TestUnexposedRoutesCannotBeReached(t *testing.T) {
 	}
 	if got := send(set, `{"id":"7"}`); got != "DELETE /v1/p/7" {
 		t.Error(got)
+	}
+}
+
+func TestArgumentsStayInTheirPlace(t *testing.T) {
+	for document, arguments := range map[string]string{
+		// The pattern only says that the id is not empty.
+		`paths: {"/users/{id}": {get: {parameters: [{name: id, in: path, schema: {type: string, pattern: "^.+$"}}]}}}`: `{"id":"1/secrets"}`,
+		"components: {securitySchemes: {k: {type: apiKey, in: query, name: sig}}}\n" +
+			`paths: {/a: {get: {parameters: [{name: f, in: query, schema: {type: object}}]}}}`: `{"f":{"sig":"x"}}`,
+		"components: {securitySchemes: {k: {type: apiKey, in: header, name: api_key}}}\n" +
+			`paths: {/a: {get: {parameters: [{name: api_key, in: query}]}}}`: `{"api_key":"x"}`,
+	} {
+		set, _ := load(t, v30+document, all)
+		if got := send(set, arguments); !strings.HasPrefix(got, "refused") {
+			t.Errorf("%s: %s", arguments, got)
+		}
+	}
+}
+
+func TestFileKnownByItsEncoding(t *testing.T) {
+	set, _ := load(t, v31+`paths: {/a: {post: {requestBody: {content: {multipart/form-data: {
+  schema: {properties: {one: {}, many: {type: array, items: {}}, text: {type: string}}},
+  encoding: {one: {contentType: image/png}, many: {contentType: "image/*"}, text: {contentType: text/csv}}}}}}}}`, all)
+	got := send(set, `{"requestBody":{"one":{"base64":"Zmlyc3Q="},"many":[{"base64":"c2Vjb25k"}],"text":"third"}}`)
+	for _, want := range []string{"image/png first", " second", "text/csv third"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s\nlacks %s", got, want)
+		}
 	}
 }

@@ -43,6 +43,7 @@ func TestRefusals(t *testing.T) {
 		{v30 + strings.Repeat(" ", 64<<20), "64 MiB"},
 		{`{"a":` + strings.Repeat("[", 20_000), "depth"},
 		{"", "empty"},
+		{v30 + "paths: {}\n---\n" + v30, "more than one YAML document"},
 		{"<html></html>", "not an OpenAPI document"},
 		{"openapi: 4.0.0", "not supported"},
 		{"{\"openapi\":\"3.0\",\n\"paths\":{]}", "JSON: line 2"},

@@ -21,38 +21,38 @@ var (
 	byWord    = strings.NewReplacer("{", "by_", "}", "")
 )
 
-// names returns a name for each operation, exposed or not, so that what a host
-// picks has no bearing on them. A name follows from its own operation alone,
-// unless two ask for the same. Then one given in x-mcp keeps it, or else an
-// operationId that was legal as it stood, or else the first in the document.
+// names returns a name for each operation. It follows from that operation alone,
+// unless two ask for the same. Then neither has it, and each gets a digest of its
+// place in the document: a name that went to one of them could move from the other
+// when it is added, and callers would run the wrong operation.
 func names(operations []*apidoc.Operation) []string {
+	const contested = -1
 	all := make([]string, len(operations))
-	taken := map[string]bool{}
-	for _, op := range operations {
-		if m, _ := parseMark(op.Extension("x-mcp"), Tool{}); m.Name != "" { // a bad one is reported with its operation
-			taken[m.Name] = true
+	holders := map[string]int{}
+	var claim func(i int, name string)
+	claim = func(i int, name string) {
+		rival, taken := holders[name]
+		if !taken {
+			all[i], holders[name] = name, i
+			return
+		}
+		holders[name] = contested
+		for _, j := range []int{rival, i} {
+			if j != contested {
+				claim(j, hashed(ownName(operations[j]), name+operations[j].Pointer))
+			}
 		}
 	}
 	for i, op := range operations {
-		if tool.IsName(op.ID) && !taken[op.ID] {
-			all[i], taken[op.ID] = op.ID, true
-		}
-	}
-	for i, op := range operations {
-		if all[i] != "" {
-			continue
-		}
-		wanted := ownName(op)
-		all[i] = wanted
-		for salt := op.Method + " " + op.Path; taken[all[i]]; salt += "'" {
-			all[i] = hashed(wanted, salt)
-		}
-		taken[all[i]] = true
+		claim(i, ownName(op))
 	}
 	return all
 }
 
 func ownName(op *apidoc.Operation) string {
+	if tool.IsName(op.ID) {
+		return op.ID
+	}
 	if id := strings.Trim(notInName.ReplaceAllString(op.ID, "_"), "_-"); id != "" {
 		if !unicode.IsLetter(rune(id[0])) {
 			id = "op_" + id

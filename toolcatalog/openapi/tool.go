@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -62,31 +63,31 @@ type mark struct {
 	Enabled *bool `json:"enabled"`
 }
 
-// parseMark reads an extension, which is nil if there is none, over the defaults
-// in t. It refuses an unknown key: a misspelt "permissions" must not expose a
-// tool to everyone.
-func parseMark(extension []byte, t Tool) (mark, error) {
+// parseMark reads the extensions, each over those before it and the first over
+// the defaults in t. It refuses an unknown key: a misspelt "permissions" must
+// not expose a tool to everyone.
+func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	m := mark{Tool: t}
-	switch strings.ToLower(strings.Trim(string(extension), `"`)) {
-	case "", "null":
-		return m, nil
-	case "true", "yes":
-		m.Enabled = new(true)
-		return m, nil
-	case "false", "no":
-		m.Enabled = new(false)
-		return m, nil
+	var invalid error
+	for _, extension := range extensions {
+		switch strings.ToLower(strings.Trim(string(extension), `"`)) {
+		case "", "null":
+		case "true", "yes":
+			m.Enabled = new(true)
+		case "false", "no":
+			m.Enabled = new(false)
+		default:
+			m.Enabled = new(true)
+			dec := json.NewDecoder(bytes.NewReader(extension))
+			dec.DisallowUnknownFields()
+			dec.UseNumber()
+			invalid = cmp.Or(invalid, dec.Decode(&m))
+			m.Enabled = cmp.Or(m.Enabled, new(true))
+		}
 	}
-	dec := json.NewDecoder(bytes.NewReader(extension))
-	dec.DisallowUnknownFields()
-	dec.UseNumber()
-	err := dec.Decode(&m)
-	if m.Enabled == nil {
-		m.Enabled = new(true)
-	}
-	if err != nil {
+	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, title, description, "+
-			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix and maxResultChars", err)
+			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix and maxResultChars", invalid)
 	}
 	return m, nil
 }

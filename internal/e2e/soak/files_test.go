@@ -43,10 +43,10 @@ func TestDocumentLimits(t *testing.T) {
 		check(t, os.Truncate(path, hugeFile))
 		says(t, refusal(path), "larger than 64 MiB")
 	})
-	capped(t, "values", 3*memoryCap, func(t *testing.T) {
-		says(t, refusal(document(t, asJSON+"["+strings.Repeat("0,", 30_000_000)+"0]}")), "more than 8000000 values")
+	capped(t, "values", memoryCap, func(t *testing.T) {
+		says(t, refusal(document(t, asJSON+"["+strings.Repeat("0,", 30_000_000)+"0]}")), "more than 4000000 values")
 	})
-	capped(t, "YAML_values", 3*memoryCap, func(t *testing.T) {
+	capped(t, "YAML_values", memoryCap, func(t *testing.T) {
 		says(t, refusal(document(t, asYAML+"x-data: ["+strings.Repeat("0,", 30_000_000)+"0]")), "values")
 	})
 	capped(t, "nesting", memoryCap, func(t *testing.T) {
