@@ -4,6 +4,7 @@ import (
 	"database/sql/driver"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -32,8 +33,11 @@ func (m millis) Scan(src any) error {
 type asJSON struct{ pointer any }
 
 func (j asJSON) Value() (driver.Value, error) {
-	text, err := json.Marshal(j.pointer)
-	return string(text), err
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // which would make a stranger's text up to six times as long
+	err := encoder.Encode(j.pointer)
+	return strings.TrimSuffix(text.String(), "\n"), err
 }
 
 func (j asJSON) Scan(src any) error {

@@ -6,6 +6,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"sync"
 	"sync/atomic"
 )
@@ -75,12 +76,27 @@ func queryAll[T any](ctx context.Context, s *Store, scan func(scanner) (T, error
 	return all, err
 }
 
+// A stateError is an error of pgx or lib/pq.
+type stateError interface {
+	error
+	SQLState() string
+}
+
+const serializationFailure = "40001"
+
 // exec runs one statement and returns how many rows it changed.
 func (s *Store) exec(ctx context.Context, query string, args ...any) (n int64, err error) {
 	err = s.exclusively(ctx, func() error {
 		n, err = changed(s.db.ExecContext(ctx, query, args...))
 		return err
 	})
+	// Under a stricter default isolation, PostgreSQL fails the loser of a race.
+	if failure, ok := errors.AsType[stateError](err); ok && failure.SQLState() == serializationFailure {
+		err = s.transact(ctx, func(tx *sql.Tx) error {
+			n, err = changed(tx.ExecContext(ctx, query, args...))
+			return err
+		})
+	}
 	return n, err
 }
 

@@ -69,6 +69,52 @@ func TestOAuth(t *testing.T) {
 	})
 }
 
+// At these levels PostgreSQL fails a statement whose row changed while it waited.
+func TestAWriteThatWaitedSeesTheWinnerAtAnyDefaultIsolation(t *testing.T) {
+	ctx := t.Context()
+	db := testdb.Open(t, "pgx", testdb.PostgresURL(t)+"&default_transaction_isolation=serializable")
+	store := migrated(t, db, sqlstore.Postgres)
+	ok := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ok(errors.Join(store.CreateRequest(ctx, oauthas.Request{ID: "r"}), store.AnswerRequest(ctx, "r", &oauthas.Code{ID: "c"}),
+		store.SpendCode(ctx, "c", &oauthas.Session{ID: "s"})))
+	afterARefresh := func(write func() error) error {
+		winner, err := db.Begin()
+		ok(err)
+		var pid int
+		ok(winner.QueryRow(`UPDATE portico_oauth_sessions SET generation = generation + 1 RETURNING pg_backend_pid()`).Scan(&pid))
+		result := make(chan error, 1)
+		go func() { result <- write() }()
+		for waiting := false; !waiting && len(result) == 0; time.Sleep(time.Millisecond) {
+			ok(db.QueryRow(`SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND $1 = ANY(pg_blocking_pids(pid)))`, pid).Scan(&waiting))
+		}
+		ok(winner.Commit())
+		return <-result
+	}
+	if err := afterARefresh(func() error { return store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 1}) }); !errors.Is(err, oauthas.ErrConflict) {
+		t.Errorf("RotateSession: %v", err)
+	}
+	if err := afterARefresh(func() error { return store.DeleteSession(ctx, "s") }); err != nil {
+		t.Errorf("DeleteSession: %v", err)
+	}
+}
+
+// A stranger's document goes into a request's row, so escaping must not multiply its size.
+func TestARowIsNoLargerThanItsContent(t *testing.T) {
+	db := testdb.Open(t, "sqlite", testdb.SQLitePath(t))
+	var r oauthas.Request
+	r.Client.JWKS = []byte(`{"keys":[],"x":"` + strings.Repeat("<", 5000) + `"}`)
+	var size int
+	err := errors.Join(migrated(t, db, sqlstore.SQLite).CreateRequest(t.Context(), r), db.QueryRow(`SELECT length(client) FROM portico_oauth_requests`).Scan(&size))
+	if err != nil || size > 5100 {
+		t.Errorf("%d bytes, %v", size, err)
+	}
+}
+
 // Each replica has its own pool and Store, so only the database orders them.
 func TestReplicasStartAndWriteTogether(t *testing.T) {
 	forDatabases(t, func(t *testing.T, d database) {
