@@ -1,6 +1,8 @@
 package oauthas
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -27,7 +29,7 @@ type accessClaims struct {
 var accessParser = jwt.NewParser(jwt.WithoutClaimsValidation(), jwt.WithStrictDecoding())
 
 func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Duration) (string, error) {
-	now, key := time.Now(), s.accessKeys.Signing()
+	now, key := time.Now(), keyFor(s.accessKeys, session)
 	token := jwt.NewWithClaims(jwt.SigningMethodHS256, accessClaims{
 		RegisteredClaims: jwt.RegisteredClaims{
 			Issuer: at.URL, Subject: session.User, Audience: jwt.ClaimStrings{session.Resource}, ID: random(),
@@ -41,18 +43,24 @@ func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Du
 
 // openAccessToken returns the claims of a token that this site signed for its
 // endpoint, expired or not. It answers as an Authenticator does.
-func (s *Server) openAccessToken(at site.Site, token string) (*accessClaims, error) {
+func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string) (*accessClaims, error) {
 	claims := new(accessClaims)
-	mine := false
+	mine, haveKey := false, false
 	_, err := accessParser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) {
 		mine = t.Header["typ"] == accessTokenType && claims.Issuer == at.URL
 		kid, _ := t.Header["kid"].(string)
 		key, ok := usable(s.accessKeys, kid)
-		if !mine || !ok || t.Method != jwt.SigningMethodHS256 {
+		if haveKey = ok; !mine || !ok || t.Method != jwt.SigningMethodHS256 {
 			return nil, jwt.ErrTokenUnverifiable
 		}
 		return key.Bytes, nil
 	})
+	if mine && !haveKey {
+		session, err := s.liveSession(ctx, at, claims.SessionID)
+		if err := cmp.Or(orGone(err, nil), s.checkSecretIsHere(session)); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case !mine:
 		return nil, caller.ErrNotMine
@@ -80,7 +88,7 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	if err != nil {
 		return caller.Identity{}, err
 	}
-	claims, err := s.openAccessToken(at, token)
+	claims, err := s.openAccessToken(r.Context(), at, token)
 	if err != nil {
 		return caller.Identity{}, err
 	}

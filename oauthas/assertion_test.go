@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"net/url"
 	"sync"
 	"testing"
 	"time"
@@ -93,4 +94,39 @@ func TestPreregisteredClientWithKeysMustSign(t *testing.T) {
 	h.token(h.approve(params)).want(http.StatusBadRequest, "invalid_client")
 	h.token(with(h.approve(params), signed("partner", nil)...)).tokens()
 	h.token(with(h.approve(authorization()), signed(appID, nil)...)).want(http.StatusBadRequest, "no keys")
+}
+
+func TestARequestThatGot503CanBeSentAgainUnchanged(t *testing.T) {
+	h := newHost(t)
+	h.signingClient(appID, appReturn)
+	again := func(form url.Values) tokens {
+		h.directoryErr = errDown
+		h.token(form).want(http.StatusServiceUnavailable)
+		h.directoryErr = nil
+		return h.token(form).tokens()
+	}
+	got := again(with(h.approve(authorization()), signed(appID, nil)...))
+	again(refreshing(got.Refresh, signed(appID, nil)...))
+}
+
+func TestPreregisteredClientsFollowTheConfiguration(t *testing.T) {
+	listing := func(keys []byte) func(*oauthas.Config) {
+		return func(c *oauthas.Config) {
+			c.Clients = []cimd.Client{{ID: "partner", RedirectURIs: []string{appReturn}, JWKS: keys}}
+		}
+	}
+	h := newHost(t, listing(keySet()))
+	got := h.token(with(h.approve(authorization("client_id", "partner")), signed("partner", nil)...)).tokens()
+
+	newKey := ed25519.NewKeyFromSeed(make([]byte, 32))
+	h = h.replica(listing(must(json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: newKey.Public(), KeyID: "k1"}}}))))
+	withNewKey := func() []string {
+		return append(signedWith(jwt.SigningMethodEdDSA, newKey, "partner", nil), "client_id", "partner")
+	}
+	h.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest, "invalid_client")
+	got = h.refresh(got.Refresh, withNewKey()...).tokens()
+
+	removed := h.replica(func(c *oauthas.Config) { c.Clients = nil })
+	removed.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest, "no longer")
+	h.refresh(got.Refresh, withNewKey()...).tokens()
 }

@@ -3,26 +3,14 @@ package oauthas
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/site"
 )
-
-const (
-	assertionType   = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer"
-	assertionLeeway = time.Minute
-	maxAssertionTTL = time.Hour
-)
-
-var assertionAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
 
 // clientRequest is a request to the token or revocation endpoint.
 type clientRequest struct {
@@ -59,55 +47,32 @@ func readClientRequest(w http.ResponseWriter, r *http.Request, at site.Site) (cl
 		return q, invalidClient("this server issues no client secrets: send none")
 	case q.assertion != "" && form.Get("client_assertion_type") != assertionType:
 		return q, invalidClient("client_assertion_type must be " + assertionType)
-	case q.clientID == "":
-		return q, invalidRequest("client_id is missing")
 	}
 	return q, nil
 }
 
+// namesAnother reports whether q claims to come from a client other than c. Only
+// with a code must a public client name itself at all (RFC 6749 §3.2.1).
+func (q clientRequest) namesAnother(c Client) bool { return q.clientID != "" && q.clientID != c.ID }
+
 // authenticateClient checks q against the facts that were saved when c asked
-// for access, so that no refresh depends on the client's document.
-func (s *Server) authenticateClient(ctx context.Context, q clientRequest, c Client) error {
+// for access, so that no refresh depends on the client's document. It returns
+// the client's assertion, if any, for spendAssertion.
+func (s *Server) authenticateClient(ctx context.Context, q clientRequest, c Client) (*jwt.RegisteredClaims, error) {
+	if c.Kind == PreregisteredClient { // here the operator's latest word is at hand
+		listed, ok := s.listedClient(ctx, c.ID)
+		if !ok {
+			return nil, invalidClient("this server no longer allows the client")
+		}
+		c = factsOf(listed, c.Kind)
+	}
 	switch {
 	case q.assertion == "" && c.Public:
-		return nil
+		return nil, nil
 	case q.assertion == "":
-		return invalidClient("this client must authenticate with private_key_jwt")
+		return nil, invalidClient("this client must authenticate with private_key_jwt")
 	case c.JWKSURI == "" && len(c.JWKS) == 0:
-		return invalidClient("this client has published no keys for private_key_jwt")
+		return nil, invalidClient("this client has published no keys for private_key_jwt")
 	}
-	var claims jwt.RegisteredClaims
-	var keyErr error
-	_, err := jwt.ParseWithClaims(q.assertion, &claims, func(t *jwt.Token) (any, error) {
-		kid, _ := t.Header["kid"].(string)
-		keys, err := s.config.Resolver.Key(ctx, &cimd.Client{ID: c.ID, JWKSURI: c.JWKSURI, JWKS: c.JWKS}, kid)
-		var set jwt.VerificationKeySet
-		for _, key := range keys {
-			set.Keys = append(set.Keys, key)
-		}
-		keyErr = resolverError(err)
-		return set, keyErr
-	}, jwt.WithValidMethods(assertionAlgorithms), jwt.WithIssuer(c.ID), jwt.WithSubject(c.ID), jwt.WithExpirationRequired(), jwt.WithLeeway(assertionLeeway),
-		jwt.WithAudience(q.at.URL, s.endpointURL(q.at, tokenPath), s.endpointURL(q.at, revokePath)))
-	switch {
-	case keyErr != nil:
-		return keyErr
-	case errors.Is(err, jwt.ErrTokenInvalidClaims):
-		return invalidClient("client_assertion must be unexpired, with the client as iss and sub, and the issuer or this endpoint as aud")
-	case err != nil:
-		return invalidClient("client_assertion is not a JWT signed by one of the client's keys")
-	case claims.ID == "":
-		return invalidClient("client_assertion has no jti")
-	case time.Until(claims.ExpiresAt.Time) > maxAssertionTTL+assertionLeeway:
-		return invalidClient("client_assertion must expire within an hour")
-	}
-	err = s.config.Store.UseAssertion(ctx, digest(digest(c.ID)+claims.ID), claims.ExpiresAt.Add(assertionLeeway))
-	if errors.Is(err, ErrConflict) {
-		return invalidClient("client_assertion has been used before")
-	}
-	if err != nil {
-		return fmt.Errorf("recording a client assertion: %w", err)
-	}
-	s.purgeSome(ctx)
-	return nil
+	return s.verifyAssertion(ctx, q, c)
 }

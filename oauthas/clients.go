@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/displayname"
-	"github.com/portico/portico/internal/preset"
 	"github.com/portico/portico/internal/redirect"
 )
 
@@ -42,23 +40,24 @@ func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client
 	if !redirect.Match(found.RedirectURIs, redirectURI) {
 		return Client{}, invalidRequest("redirect_uri is not one that the client lists")
 	}
-	c := Client{ID: id, Kind: kind, Name: displayname.Clean(found.Name), Public: slices.Contains(found.AuthMethods, methodNone)}
+	return factsOf(found, kind), nil
+}
+
+func factsOf(found *cimd.Client, kind ClientKind) Client {
+	c := Client{ID: found.ID, Kind: kind, Name: displayname.Clean(found.Name), Public: slices.Contains(found.AuthMethods, methodNone)}
 	if slices.Contains(found.AuthMethods, methodPrivateKeyJWT) {
 		c.JWKSURI, c.JWKS = found.JWKSURI, found.JWKS
 	}
 	if kind == DocumentClient {
-		c.Host = hostOf(id)
+		c.Host = hostOf(found.ID)
 	}
-	return c, nil
+	return c
 }
 
 func (s *Server) describeClient(ctx context.Context, id string) (*cimd.Client, ClientKind, error) {
-	if c, ok := s.preregistered[id]; ok {
-		return &c, PreregisteredClient, nil
-	}
-	switch {
-	case id == preset.ClientID && preset.HasClient(ctx): // mcptest, in process
-		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{preset.RedirectURI}, AuthMethods: []string{methodNone}}, PreregisteredClient, nil
+	switch listed, ok := s.listedClient(ctx, id); {
+	case ok:
+		return listed, PreregisteredClient, nil
 	case strings.HasPrefix(id, registeredPrefix) && s.config.Registration:
 		c, err := parseRegisteredID(id)
 		return c, RegisteredClient, err
@@ -87,51 +86,4 @@ func hostOf(uri string) string {
 		return ""
 	}
 	return strings.TrimSuffix(strings.ToLower(u.Host), ":443")
-}
-
-// preregister checks Config.Clients and indexes it.
-func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
-	byID := make(map[string]cimd.Client, len(list))
-	var errs []error
-	for i, c := range list {
-		need := func(ok bool, problem string) {
-			if !ok {
-				errs = append(errs, fmt.Errorf("Config.Clients[%d] (%q): %s", i, c.ID, problem))
-			}
-		}
-		hasKeys := c.JWKSURI != "" || len(c.JWKS) > 0
-		switch {
-		case len(c.AuthMethods) > 0:
-		case hasKeys:
-			c.AuthMethods = []string{methodPrivateKeyJWT}
-		default:
-			c.AuthMethods = []string{methodNone}
-		}
-		_, taken := byID[c.ID]
-		need(c.ID != "" && !taken, "give it an ID of its own")
-		need(len(c.RedirectURIs) > 0, "list its RedirectURIs")
-		for _, uri := range c.RedirectURIs {
-			err := redirect.Check(uri)
-			need(err == nil, fmt.Sprintf("%q: %v", uri, err))
-		}
-		for _, method := range c.AuthMethods {
-			need(method == methodNone || (method == methodPrivateKeyJWT && hasKeys),
-				fmt.Sprintf("it cannot use %q: AuthMethods holds none, or private_key_jwt with JWKS or JWKSURI", method))
-		}
-		need(c.JWKSURI == "" || strings.HasPrefix(originOf(c.JWKSURI), "https:"), "JWKSURI must be an HTTPS URL")
-		if len(c.JWKS) > 0 {
-			err := checkKeySet(c)
-			need(err == nil, fmt.Sprintf("JWKS must hold its public keys: %v", err))
-		}
-		byID[c.ID] = c
-	}
-	return byID, errors.Join(errs...)
-}
-
-func checkKeySet(c cimd.Client) error {
-	resolver, err := cimd.New(cimd.Config{})
-	if err == nil {
-		_, err = resolver.Key(context.Background(), &cimd.Client{JWKS: c.JWKS}, "")
-	}
-	return err
 }

@@ -1,6 +1,7 @@
 package oauthas
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,29 +22,39 @@ func (s *Server) refresh(ctx context.Context, q clientRequest) (Session, error) 
 	if err != nil {
 		return Session{}, orGone(err, errRefreshToken)
 	}
-	if q.clientID != session.Client.ID {
+	if q.namesAnother(session.Client) {
 		return Session{}, invalidGrant("the refresh token was issued to another client")
 	}
-	if err := s.authenticateClient(ctx, q, session.Client); err != nil {
+	signed, err := s.authenticateClient(ctx, q, session.Client)
+	if err != nil {
 		return Session{}, err
 	}
-	if s.stale(session, generation) {
+	stale := s.stale(session, generation)
+	if !stale { // nothing may keep a replay from ending the session
+		if err := s.checkRefresh(ctx, q, session); err != nil {
+			return Session{}, err
+		}
+	}
+	switch err := s.spendAssertion(ctx, signed); {
+	case err != nil:
+		return Session{}, err
+	case stale:
 		return Session{}, s.replayed(ctx, "refresh token", session.ID, session.Grant)
-	}
-	if err := s.checkResource(q.at, q.form); err != nil {
-		return Session{}, err
-	}
-	// The user is checked before the token rotates, so it works again if they are enabled again.
-	if _, err := s.admit(ctx, session.Grant, invalidGrant); err != nil {
-		return Session{}, err
-	}
-	if err := s.limit(ctx, "refreshes:"+session.ID, s.config.Limits.Refreshes); err != nil {
-		return Session{}, err
-	}
-	if generation < session.Generation {
+	case generation < session.Generation:
 		return session, nil // within the grace: nothing rotates and nothing is extended
 	}
 	return s.rotate(ctx, q, session)
+}
+
+// checkRefresh comes before the token rotates, so a disabled user's works again once they are enabled.
+func (s *Server) checkRefresh(ctx context.Context, q clientRequest, session Session) error {
+	if err := s.checkResource(q.at, q.form); err != nil {
+		return err
+	}
+	if _, err := s.admit(ctx, session.Grant, invalidGrant); err != nil {
+		return err
+	}
+	return s.limit(ctx, "refreshes:"+session.ID, s.config.Limits.Refreshes)
 }
 
 func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (Session, error) {
@@ -67,7 +78,7 @@ func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (
 	}
 	// A sibling rotated first, so the token that we hold has just been retired.
 	latest, err := s.liveSession(ctx, q.at, session.ID)
-	if err != nil {
+	if err := cmp.Or(err, s.checkSecretIsHere(latest)); err != nil {
 		return Session{}, orGone(err, errRefreshToken)
 	}
 	if s.stale(latest, session.Generation) {

@@ -1,6 +1,7 @@
 package oauthas
 
 import (
+	"cmp"
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
@@ -24,14 +25,9 @@ func deriveRefreshToken(key keyring.Key, session Session, generation int64) stri
 	return public + base64url.EncodeToString(mac.Sum(nil))
 }
 
-// mintRefreshToken returns the session's current token. It uses the version
-// that the session records, so replicas agree in the middle of a deploy.
+// mintRefreshToken returns the session's current token.
 func (s *Server) mintRefreshToken(session Session) string {
-	key, ok := usable(s.refreshKeys, strconv.Itoa(session.SecretVersion))
-	if !ok {
-		key = s.refreshKeys.Signing()
-	}
-	return deriveRefreshToken(key, session, session.Generation)
+	return deriveRefreshToken(keyFor(s.refreshKeys, session), session, session.Generation)
 }
 
 // openRefreshToken returns the live session and the generation of a genuine
@@ -42,23 +38,16 @@ func (s *Server) openRefreshToken(ctx context.Context, at site.Site, token strin
 		return Session{}, 0, ErrNotFound
 	}
 	generation, err := strconv.ParseInt(parts[1], 10, 64)
-	key, ok := usable(s.refreshKeys, parts[2])
-	if err != nil || !ok {
+	if err != nil {
 		return Session{}, 0, ErrNotFound
 	}
 	session, err := s.liveSession(ctx, at, parts[0])
-	if err != nil {
+	if err := cmp.Or(err, s.checkSecretIsHere(session)); err != nil {
 		return Session{}, 0, err
 	}
-	if generation > session.Generation || !equal(token, deriveRefreshToken(key, session, generation)) {
+	key, ok := usable(s.refreshKeys, parts[2])
+	if !ok || generation > session.Generation || !equal(token, deriveRefreshToken(key, session, generation)) {
 		return Session{}, 0, ErrNotFound
 	}
 	return session, generation, nil
-}
-
-// usable returns the key of a version that signs or verifies.
-func usable(keys *keyring.Keys, version string) (keyring.Key, bool) {
-	n, err := strconv.Atoi(version)
-	key, ok := keys.Version(n)
-	return key, err == nil && ok && key.State != keyring.Retired
 }

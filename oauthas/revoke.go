@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -26,10 +27,14 @@ func (s *Server) revoke(w http.ResponseWriter, r *http.Request, at site.Site) er
 		return nil
 	case err != nil:
 		return err
-	case q.clientID != session.Client.ID:
+	case q.namesAnother(session.Client):
 		return badRequest("unauthorized_client", "the token was issued to another client")
 	}
-	if err := s.authenticateClient(r.Context(), q, session.Client); err != nil {
+	signed, err := s.authenticateClient(r.Context(), q, session.Client)
+	if err != nil {
+		return err
+	}
+	if err := s.spendAssertion(r.Context(), signed); err != nil {
 		return err
 	}
 	ctx, cancel := outlastCaller(r.Context()) // a client that signs out may not wait
@@ -46,9 +51,12 @@ func (s *Server) sessionOf(ctx context.Context, at site.Site, token string) (Ses
 		session, _, err := s.openRefreshToken(ctx, at, token)
 		return session, err
 	}
-	claims, err := s.openAccessToken(at, token)
-	if err != nil {
+	claims, err := s.openAccessToken(ctx, at, token)
+	if _, refused := errors.AsType[*caller.RefusedError](err); refused || errors.Is(err, caller.ErrNotMine) {
 		return Session{}, ErrNotFound
+	}
+	if err != nil {
+		return Session{}, err
 	}
 	return s.liveSession(ctx, at, claims.SessionID)
 }

@@ -57,7 +57,10 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 // redeem turns a code into a session. A refusal spends the code, so that a
 // verifier cannot be guessed at; an outage leaves it for the client's retry.
 func (s *Server) redeem(ctx context.Context, q clientRequest) (Session, error) {
-	if q.form.Get("code") == "" {
+	switch "" {
+	case q.clientID:
+		return Session{}, invalidRequest("client_id is missing")
+	case q.form.Get("code"):
 		return Session{}, invalidRequest("code is missing")
 	}
 	code, err := s.config.Store.Code(ctx, digest(q.form.Get("code")))
@@ -110,11 +113,14 @@ func (s *Server) checkRedemption(ctx context.Context, q clientRequest, code Code
 	if err := s.checkResource(q.at, q.form); err != nil {
 		return err
 	}
-	if err := s.authenticateClient(ctx, q, code.Client); err != nil {
+	signed, err := s.authenticateClient(ctx, q, code.Client)
+	if err != nil {
 		return err
 	}
-	_, err := s.admit(ctx, code.Grant, invalidGrant)
-	return err
+	if _, err := s.admit(ctx, code.Grant, invalidGrant); err != nil {
+		return err
+	}
+	return s.spendAssertion(ctx, signed)
 }
 
 // replayed revokes the session of a code or token that was used again, since

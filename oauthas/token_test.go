@@ -208,6 +208,44 @@ func TestSecretRotatesInARollingDeploy(t *testing.T) {
 	last.refresh(second.Refresh).tokens()
 }
 
+// The deploy that adds a version also signs with it, while old replicas still run.
+func TestAReplicaWithoutTheNewSecretLogsNobodyOut(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		older := newHost(t)
+		newer := older.replica(func(c *oauthas.Config) { c.Secrets = "1:verify:" + secret + ",2:sign:" + strings.ToUpper(secret) })
+		first, dormant := older.signIn(), older.signIn()
+		got := newer.refresh(first.Refresh).tokens()
+		older.wantToken(got.Access, failed)
+		older.refresh(got.Refresh).want(http.StatusServiceUnavailable)
+		older.revoke(got.Access).want(http.StatusServiceUnavailable)
+		older.refresh(first.Refresh).want(http.StatusServiceUnavailable) // it cannot repeat the current token
+		check(t, "the fix is logged", strings.Contains(older.log.String(), "version 2"), true)
+		newer.wantToken(got.Access, accepted)
+
+		// A version that was taken out is refused at once, and one that never comes is given up.
+		last := older.replica(func(c *oauthas.Config) { c.Secrets = "2:sign:" + strings.ToUpper(secret) })
+		last.wantToken(dormant.Access, refused)
+		last.refresh(dormant.Refresh).want(http.StatusBadRequest, "invalid_grant")
+		time.Sleep(2 * time.Hour)
+		older.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
+		newer.refresh(got.Refresh).tokens()
+	})
+}
+
+// RFC 6749 §3.2.1 asks a public client for its id only with a code.
+func TestRefreshAndRevocationNeedNoClientID(t *testing.T) {
+	h := newHost(t)
+	got := h.refresh(h.signIn().Refresh, "client_id", "").tokens()
+	h.revoke(got.Refresh, "client_id", "").want(http.StatusOK)
+	h.wantSessions(0)
+
+	h.signingClient(appID, appReturn)
+	h = h.replica()
+	got = h.token(with(h.approve(authorization()), signed(appID, nil)...)).tokens()
+	h.refresh(got.Refresh, "client_id", "").want(http.StatusBadRequest, "invalid_client")
+	h.revoke(got.Refresh, "client_id", "").want(http.StatusBadRequest, "invalid_client")
+}
+
 func TestRevocation(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h, ctx := newHost(t), t.Context()
