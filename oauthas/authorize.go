@@ -22,7 +22,7 @@ const (
 // Its errors are pages, never redirects: anyone can be a client and name any
 // redirect URI, so that would be an open redirector (RFC 9700 §4.11.2).
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site) error {
-	if err := s.limitAddress(r, "authorize", s.config.Limits.Authorize); err != nil {
+	if err := s.limitAuthorize(r, at); err != nil {
 		return err
 	}
 	params, err := parseParams(r.URL.RawQuery)

@@ -34,7 +34,8 @@ type Config struct {
 	Directory caller.Directory
 	// SignedIn says who is signed in to the host: the zero Identity for nobody,
 	// and Kind caller.Session for a browser login. No other kind can approve.
-	// Its errors mean what a caller.Authenticator's do.
+	// With Tenants or TenantFromLogin it also sets Tenant, to the one in which
+	// the user signed in. Its errors mean what a caller.Authenticator's do.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to
 	// is added as ?return_to=, or put in place of {return} if the URL has that.
@@ -47,7 +48,8 @@ type Config struct {
 	// Gemini CLI and MCP Inspector need. Default: off.
 	Registration bool
 	// Clients holds pre-registered clients. One with JWKS or JWKSURI and no
-	// AuthMethods must use private_key_jwt. Default: none.
+	// AuthMethods must use private_key_jwt. Changing a client's keys, or removing
+	// it, applies to its sessions at their next refresh. Default: none.
 	Clients []cimd.Client
 	// Resolver fetches clients' metadata documents. Default: cimd's defaults.
 	Resolver *cimd.Resolver
@@ -58,6 +60,11 @@ type Config struct {
 
 	// Tenants replaces PublicURL for a host with several sites, as in mcpapi.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
+	// TenantFromLogin is for a host whose tenants share one URL, in place of
+	// Tenants: a session belongs to the tenant that SignedIn gave at consent. It
+	// declares that handlers take the tenant from the caller's identity.
+	// Default: with neither setting, a login cannot have a tenant.
+	TenantFromLogin bool
 	// Gate is a feature flag: while it is false, every path is 404. Default: open.
 	Gate func(*http.Request) bool
 	// Prefix is the path under which the endpoints are. Default: /oauth.
@@ -86,7 +93,8 @@ type Config struct {
 	RefreshGrace time.Duration
 
 	// TrustedProxies lists the addresses and ranges whose X-Forwarded-For header
-	// is believed, like 10.0.0.0/8. Default: none.
+	// is believed, like 10.0.0.0/8. It decides only which rate limit a request
+	// counts against. Default: this machine and private networks.
 	TrustedProxies []string
 	// Limits holds the rate limits.
 	Limits Limits
@@ -98,7 +106,9 @@ type Config struct {
 
 // Limits says how often each thing may happen in a minute.
 type Limits struct {
-	// Authorize counts authorization requests from one address. Default: 30.
+	// Authorize counts authorization requests from one address. All addresses
+	// together may make 20 times as many. Past either limit, each user who is
+	// signed in may make as many again. Default: 30.
 	Authorize int
 	// Failures counts refused token requests from one address. Past it they get
 	// 429, while valid ones still succeed. Default: 60.
@@ -136,6 +146,7 @@ func (c *Config) check() error {
 		need(at.Scheme == "https" || site.IsLoopback(at.Host) || strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
 			"PublicURL %q would send tokens in the clear: use https, or localhost in development", c.PublicURL)
 	}
+	need(c.Tenants == nil || !c.TenantFromLogin, "both Tenants and TenantFromLogin are set: keep one")
 	need(c.Store != nil, "Store is nil: use sqlstore.New, or memstore.New in tests")
 	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
 	need(c.SignedIn != nil, "SignedIn is nil: supply a function that reads the host's login session")

@@ -10,14 +10,12 @@ import (
 	"time"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
 	"github.com/portico/portico/internal/site"
 )
 
 var (
 	errSignedOut   = &refusal{status: http.StatusUnauthorized, code: "login_required", description: "nobody is signed in"}
 	errRequestGone = &refusal{status: http.StatusNotFound, code: "request_expired", description: "this request has expired or has been answered already"}
-	errNotABrowser = accessDenied("only a person signed in with a browser can answer this request")
 	errOtherUser   = accessDenied("this request belongs to another account")
 )
 
@@ -45,43 +43,18 @@ func (s *Server) openRequest(r *http.Request, at site.Site, handle string) (pend
 	switch {
 	case secret == "":
 		return pending{}, accessDenied("this request was started in another browser, or this browser blocks cookies")
-	case user == "":
+	case user.User == "":
 		return pending{}, errSignedOut
-	case request.User != user:
-		if err := s.config.Store.ClaimRequest(r.Context(), request.ID, user); errors.Is(err, ErrConflict) {
+	case request.User != user.User:
+		if err := s.config.Store.ClaimRequest(r.Context(), request.ID, user.User); errors.Is(err, ErrConflict) {
 			return pending{}, errOtherUser
 		} else if err != nil {
 			return pending{}, fmt.Errorf("claiming an authorization request: %w", err)
 		}
-		request.User = user
 	}
-	return pending{request, digest("csrf " + secret + " " + handle)}, nil
-}
-
-// signedIn returns the browser's user, or "". A key or a token is refused,
-// because approving would turn it into a session that outlives it.
-func (s *Server) signedIn(r *http.Request, at site.Site) (string, error) {
-	outer, _ := caller.FromContext(r.Context())
-	if caller.InToolCall(r.Context()) || delegated.Present(r.Header) || outer.Kind == caller.APIKey || outer.Kind == caller.OAuth {
-		return "", errNotABrowser
-	}
-	id, err := s.config.SignedIn(r)
-	_, refused := errors.AsType[*caller.RefusedError](err)
-	switch {
-	case refused || errors.Is(err, caller.ErrNotMine): // an Authenticator's ways to say nobody
-		return "", nil
-	case err != nil:
-		return "", fmt.Errorf("the SignedIn function: %w", err)
-	case id.User == "" && id.Key == "":
-		return "", nil
-	case id.Kind == "":
-		return "", errors.New("the SignedIn function returned a user with no Kind: set Kind to caller.Session for a browser login")
-	case id.Kind != caller.Session:
-		return "", errNotABrowser
-	case id.Tenant != "" && id.Tenant != at.Tenant:
-		return "", errOtherUser
-	}
-	return id.User, nil
+	request.User, request.Tenant = user.User, user.Tenant
+	// With TenantFromLogin the tenant can change between the page and the answer.
+	return pending{request, digest("csrf " + secret + " " + handle + " " + user.Tenant)}, nil
 }
 
 // admit asks the host whether g may be made or go on. A no is worded by refuse.

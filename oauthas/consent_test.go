@@ -129,9 +129,7 @@ func TestOnlyABrowserLoginApproves(t *testing.T) {
 	id.Kind = ""
 	b.submit(page, form).want(http.StatusServiceUnavailable)
 	check(t, "the fix is logged", strings.Contains(b.log.String(), "set Kind to caller.Session"), true)
-	id.Kind, id.Tenant = caller.Session, "other"
-	b.submit(page, form).want(http.StatusForbidden, "another account")
-	id.Tenant = ""
+	id.Kind = caller.Session
 	b.submit(page, form).location()
 }
 

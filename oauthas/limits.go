@@ -3,10 +3,15 @@ package oauthas
 import (
 	"context"
 	"errors"
+	"math"
 	"net/http"
 
 	"github.com/portico/portico/internal/site"
 )
+
+// crowd is how many addresses' allowances all addresses have together. Addresses
+// are cheap, so this is what bounds the rows and fetches that strangers can cause.
+const crowd = 20
 
 // limit counts one event against key's allowance for a minute.
 func (s *Server) limit(ctx context.Context, key string, perMinute int) error {
@@ -28,10 +33,29 @@ func (s *Server) limitAddress(r *http.Request, name string, perMinute int) error
 	}
 	if err != nil && (from.Addr.IsPrivate() || from.Addr.IsLoopback()) {
 		s.sharedAdvice.Do(func() {
-			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, add it to Config.TrustedProxies and have it set X-Forwarded-For", "address", from.Addr)
+			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, have it set X-Forwarded-For, and list it if you set Config.TrustedProxies", "address", from.Addr)
 		})
 	}
 	return err
+}
+
+// limitAuthorize counts an authorization request. A user who is signed in has
+// an allowance to fall back on, so neither a shared address nor a flood locks them out.
+func (s *Server) limitAuthorize(r *http.Request, at site.Site) error {
+	ctx, perMinute := r.Context(), s.config.Limits.Authorize
+	limited := s.limitAddress(r, "authorize", perMinute)
+	if limited == nil { // so that one address cannot use up the crowd's allowance
+		if limited = s.limit(ctx, "authorize-all", min(perMinute, math.MaxInt/crowd)*crowd); limited == nil {
+			return nil
+		}
+		s.crowdAdvice.Do(func() {
+			s.config.Logger.ErrorContext(ctx, "oauthas: all addresses together have reached the limit on authorization requests, so only users who are signed in get through; if this is no flood, raise Config.Limits.Authorize")
+		})
+	}
+	if user, err := s.signedIn(r, at); err == nil && user.User != "" {
+		return s.limit(ctx, "authorize-user:"+digest(user.Tenant)+user.User, perMinute)
+	}
+	return limited
 }
 
 // countingFailures limits e's refusals by address. It looks only after e has

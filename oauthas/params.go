@@ -101,7 +101,7 @@ func (s *Server) resource(at site.Site) string { return at.URL + s.config.MCPPat
 
 // owns reports whether g was made for this site's tenant and endpoint.
 func (s *Server) owns(at site.Site, g Grant) bool {
-	return g.Tenant == at.Tenant && g.Resource == s.resource(at)
+	return (g.Tenant == at.Tenant || s.config.TenantFromLogin) && g.Resource == s.resource(at)
 }
 
 // checkResource accepts the spellings of the one resource that clients send:

@@ -35,7 +35,7 @@ type Server struct {
 	accessKeys    *keyring.Keys
 	refreshKeys   *keyring.Keys
 
-	proxyAdvice, sharedAdvice, purgeDue rate.Sometimes
+	proxyAdvice, sharedAdvice, crowdAdvice, purgeDue rate.Sometimes
 }
 
 // New returns a server, or every problem with c. It needs no network.
@@ -61,6 +61,7 @@ func New(c Config) (*Server, error) {
 		refreshKeys:  ring.For("oauth refresh token"),
 		proxyAdvice:  rate.Sometimes{Interval: time.Hour},
 		sharedAdvice: rate.Sometimes{Interval: time.Hour},
+		crowdAdvice:  rate.Sometimes{Interval: time.Hour},
 		purgeDue:     rate.Sometimes{Every: purgeBatch / 5, Interval: time.Minute},
 	}
 	s.addRoutes()

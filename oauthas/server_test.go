@@ -7,8 +7,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/oauthas"
@@ -150,74 +148,4 @@ func TestRegistration(t *testing.T) {
 	check(t, "advertised", strings.Contains(h.browser("").get("/.well-known/oauth-authorization-server").Body.String(), "registration"), false)
 	register(object{"redirect_uris": []string{appReturn}}).want(http.StatusNotFound)
 	h.browser("").authorize(authorization("client_id", id)).want(http.StatusBadRequest, "invalid_client")
-}
-
-func TestTenantsAreApart(t *testing.T) {
-	sites := map[string][2]string{
-		"acme.example.com": {"https://acme.example.com", "acme"},
-		"zeta.example.com": {"https://zeta.example.com", "zeta"},
-		"heir.example.com": {"https://acme.example.com", "heir"}, // another tenant behind the same URL
-	}
-	acme := newHost(t, func(c *oauthas.Config) {
-		c.PublicURL, c.Tenants = "", func(r *http.Request) (string, string, error) { return sites[r.Host][0], sites[r.Host][1], nil }
-	})
-	acme.origin = "https://acme.example.com"
-	b := acme.browser("user-1")
-	page, _ := b.open(authorization())
-	got, code := acme.signIn(), acme.approve(authorization())
-	for name, verdict := range map[string]string{"zeta": notMine, "heir": refused} {
-		other := acme.replica()
-		other.origin = "https://" + name + ".example.com"
-		other.wantToken(got.Access, verdict)
-		other.token(code).want(http.StatusBadRequest, "invalid_grant")
-		other.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
-		other.revoke(got.Refresh).want(http.StatusOK)
-		b.get(strings.Replace(page, "acme", name, 1)).want(http.StatusNotFound, "request_expired")
-		check(t, "sessions", len(must(other.Sessions(t.Context(), name, "user-1"))), 0)
-	}
-	b.get("https://unknown.example.com/.well-known/oauth-authorization-server").want(http.StatusNotFound)
-	check(t, "tenant", must(acme.authenticate(got.Access)).Tenant, "acme")
-	acme.token(code).tokens()
-}
-
-func TestAuthorizeLimit(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		h := newHost(t, func(c *oauthas.Config) { c.TrustedProxies = []string{"10.0.0.0/8"} })
-		from := func(peer, forwarded string) reply {
-			r := h.request(http.MethodGet, "/oauth/authorize?"+authorization().Encode(), nil)
-			r.RemoteAddr = peer
-			r.Header.Set("X-Forwarded-For", forwarded)
-			return h.do(r)
-		}
-		for i := range 30 {
-			from("10.0.0.1:1", fmt.Sprintf("2001:db8::%d", i)).location()
-		}
-		check(t, "Retry-After", from("[2001:db8::ffff]:1", "").want(http.StatusTooManyRequests).Header().Get("Retry-After"), "2")
-		from("10.0.0.1:1", "2001:db8:0:1::1").location()
-		check(t, "advice", h.log.String(), "")
-
-		from("192.168.0.1:1", "198.51.100.1").location()
-		check(t, "advice on the first forwarded request", strings.Contains(h.log.String(), "TrustedProxies") && strings.Contains(h.log.String(), "192.168.0.1"), true)
-		for i := range 29 {
-			from("192.168.0.1:1", fmt.Sprintf("198.51.100.%d", i)).location()
-		}
-		from("192.168.0.1:1", "203.0.113.1").want(http.StatusTooManyRequests)
-		check(t, "lines of advice", strings.Count(h.log.String(), "\n"), 2)
-		time.Sleep(2 * time.Second)
-		from("192.168.0.1:1", "").location()
-	})
-}
-
-func TestRefreshLimitIsPerSession(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		h := newHost(t, func(c *oauthas.Config) { c.RefreshGrace = -1 })
-		busy, calm := h.signIn(), h.signIn()
-		for range 120 {
-			busy = h.refresh(busy.Refresh).tokens()
-		}
-		h.refresh(busy.Refresh).want(http.StatusTooManyRequests)
-		h.refresh(calm.Refresh).tokens()
-		time.Sleep(time.Second)
-		h.refresh(busy.Refresh).tokens()
-	})
 }

@@ -26,7 +26,7 @@ type SessionInfo struct {
 }
 
 // Sessions returns a user's live sessions, newest first. The tenant is empty
-// unless Config.Tenants is set.
+// unless Config.Tenants or Config.TenantFromLogin is set.
 func (s *Server) Sessions(ctx context.Context, tenant, user string) ([]SessionInfo, error) {
 	if caller.InToolCall(ctx) {
 		return nil, ErrInToolCall
