@@ -63,10 +63,10 @@ func (c *connection) explain(e *entry, d denial) string {
 	}
 }
 
-// throttle takes one call from the caller's rate, or says how long to wait.
-func (s *Server) throttle(ctx context.Context, conn *connection) (refusal string) {
+// throttle takes one call from a caller's rate, or says how long to wait.
+func (s *Server) throttle(ctx context.Context, key string) (refusal string) {
 	limits := &s.config.Limits
-	wait, ok := s.config.Limiter.Allow(ctx, conn.key, limits.CallsPerSecond, limits.Burst)
+	wait, ok := s.config.Limiter.Allow(ctx, key, limits.CallsPerSecond, limits.Burst)
 	if ok {
 		return ""
 	}

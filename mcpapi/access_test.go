@@ -31,6 +31,7 @@ func TestListFollowsTheCallerAndTheSelection(t *testing.T) {
 		{"admin", "?toolsets=", allTools},
 		{"admin", "?readonly=+TRUE", readTools},
 		{"admin", "?read_only=yes&toolsets=notes", "get_note"},
+		{"admin", "?readonly[]=true&toolsets[]=notes", "get_note"},
 		{"admin", "?readonly=false", allTools},
 		{"stepup", "?readonly=1", readTools},
 	} {
@@ -39,6 +40,7 @@ func TestListFollowsTheCallerAndTheSelection(t *testing.T) {
 		}
 	}
 	contains(t, h.send("POST", "/mcp", listTools, asAdmin, "x-mcp-toolsets: Status").body, "get_status", "!get_note")
+	contains(t, h.send("POST", "/mcp?toolsets=", listTools, asAdmin, "X-MCP-Toolsets: notes", "X-MCP-Read-Only: 1").body, "get_note", "!get_status", "!delete_note")
 	contains(t, h.send("POST", "/mcp", listTools, asAdmin, "X-MCP-Readonly: on").body, "get_note", "!delete_note")
 	contains(t, h.send("POST", "/mcp?toolsets=notes", listTools, asAdmin, "X-MCP-Toolsets: status").body, "get_note", "!get_status")
 }

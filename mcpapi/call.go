@@ -45,6 +45,7 @@ func (s *Server) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (m
 	conn := connectionOf(ctx)
 	e := s.tools.find(conn.selection, params.Name)
 	if e == nil {
+		// A lane repeats a call that gets this error, so nothing may run before it.
 		return nil, invalidParams(fmt.Sprintf("unknown tool %.100q", params.Name))
 	}
 	args, misdirected := params.Arguments, ""
@@ -66,7 +67,7 @@ func (s *Server) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (m
 
 // attempt takes a call from the rate limit to its result.
 func (s *Server) attempt(ctx context.Context, conn *connection, e *entry, args json.RawMessage, misdirected string) verdict {
-	if refusal := s.throttle(ctx, conn); refusal != "" {
+	if refusal := s.throttle(ctx, conn.key); refusal != "" {
 		return refuse(Limited, refusal)
 	}
 	if d := conn.deny(e); d != allowed {

@@ -46,9 +46,10 @@ type Config struct {
 	// API is the host's whole handler chain, middleware included. Required,
 	// unless every tool is a function that does not call it.
 	API http.Handler
-	// Mux is the ServeMux inside API, if there is one. With it, New refuses a
-	// tool that has no route, and no path value can reach another of its
-	// routes. Default: API, if that is a ServeMux.
+	// Mux is the ServeMux inside API that has the tools' routes, if there is one.
+	// With it, New refuses a tool that has no route or only a catch-all page, and
+	// no path value can reach another of its routes. Default: API, if that is a
+	// ServeMux, though its "/" is then trusted to lead to another router.
 	Mux *http.ServeMux
 
 	// Auth lists the authenticators, which are tried in order. They never see

@@ -3,6 +3,7 @@ package mcpapi_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,7 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/delegated"
 	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/toolcatalog"
 )
 
 const metadata = "/.well-known/oauth-protected-resource"
@@ -181,6 +183,31 @@ func TestBadMessages(t *testing.T) {
 	for _, accept := range []string{"application/json", "*/*", "application/json, text/event-stream"} {
 		contains(t, h.send("POST", "/mcp", listTools, asAdmin, "Accept: "+accept).body, `"name":"get_note"`, `"cacheScope":"private"`)
 	}
+}
+
+func TestEveryRequestIsBounded(t *testing.T) {
+	h := newHost(t)
+	h.config.Limits = mcpapi.Limits{CallsPerSecond: 0.001, Burst: 2, CallerBytes: 8 << 20}
+	h.start()
+	ping := func(objects int) response {
+		return h.send("POST", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"_meta":{"a":[`+strings.Repeat("{},", objects)+`{}]}}}`, asAdmin)
+	}
+	contains(t, ping(1_000_000).body, "more than 400000 JSON tokens")
+	equal(t, ping(100_000).status, http.StatusTooManyRequests)
+	contains(t, ping(10_000).body+h.send("POST", "/mcp", listTools, asAdmin).body, "!error")
+	contains(t, h.send("POST", "/mcp", listTools, asAdmin).body, "Rate limit")
+	contains(t, h.send("POST", "/mcp", callTool("get_status", "{}"), asAdmin).body, `{"up":true}`)
+}
+
+func TestACatchAllOrARedirectIsNoRoute(t *testing.T) {
+	h := newHost(t)
+	h.mux.Handle("/", http.NotFoundHandler())
+	h.mux.Handle("GET /tags/", http.NotFoundHandler())
+	for name, pattern := range map[string]string{"home": "GET /{$}", "typo": "DELETE /typo", "tags": "GET /tags"} {
+		h.catalog.Toolset("extra").Describe(pattern, toolcatalog.Tool{Name: name, Description: "Is described."})
+	}
+	_, err := mcpapi.New(h.config)
+	contains(t, fmt.Sprint(err), "no route for DELETE /typo", "no route for GET /tags", "!home")
 }
 
 func TestAToolCallCannotReachTheEndpoint(t *testing.T) {

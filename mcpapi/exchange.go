@@ -2,8 +2,7 @@ package mcpapi
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
+	"context"
 	"io"
 	"net/http"
 	"strconv"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/portico/portico/internal/dispatch"
-	"github.com/portico/portico/internal/problem"
 )
 
 // exchange is one authenticated HTTP request. It is also the SDK's
@@ -51,18 +49,7 @@ func (s *Server) exchange(w http.ResponseWriter, conn *connection) {
 	}
 	x.timeout = s.extendDeadline(w, r)
 
-	forSDK := r.WithContext(conn.attach(r.Context()))
-	forSDK.Body = io.NopCloser(bytes.NewReader(body))
-	// The SDK insists that the client accept event streams, which it is never sent.
-	if accept := r.Header.Get("Accept"); !strings.Contains(accept, "text/event-stream") {
-		forSDK.Header = r.Header.Clone()
-		forSDK.Header.Add("Accept", "text/event-stream")
-		if accept == "" {
-			forSDK.Header.Add("Accept", "application/json")
-		}
-	}
-	s.transport.ServeHTTP(x, forSDK)
-
+	s.answer(conn.attach(r.Context()), x, body)
 	if x.stepUp.Load() {
 		w.Header().Set("WWW-Authenticate", stepUpChallenge(r, conn))
 		x.status = http.StatusForbidden
@@ -73,35 +60,28 @@ func (s *Server) exchange(w http.ResponseWriter, conn *connection) {
 	})
 }
 
-// readBody returns the one message in the request, or has refused it.
-func (s *Server) readBody(w http.ResponseWriter, x *exchange) ([]byte, bool) {
-	r, limit := x.request, s.config.Limits.RequestBytes
-	var body []byte
-	var err error
-	switch {
-	case r.ContentLength > limit:
-		err = &http.MaxBytesError{Limit: limit}
-	case r.Body != nil:
-		body, err = io.ReadAll(x.account.Reader(http.MaxBytesReader(w, r.Body, limit)))
+// answer leaves the SDK's answer in x.
+func (s *Server) answer(ctx context.Context, x *exchange, body []byte) {
+	r := x.request
+	accept := r.Header.Get("Accept")
+	if takesJSON := accept == "" || accept == "*/*" || strings.HasPrefix(accept+",", "application/json,"); takesJSON && !s.plain {
+		var ok bool
+		if x.answer, ok = s.lanes.Call(ctx, r, body); ok {
+			x.header["Content-Type"], x.header["Cache-Control"] = []string{"application/json"}, []string{"no-cache, no-transform"}
+			return
+		}
 	}
-	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
-	switch {
-	case tooLarge:
-		problem.Write(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d bytes", limit))
-	case busy(err):
-		w.Header().Set("Retry-After", "1")
-		problem.Write(w, http.StatusTooManyRequests, err.Error())
-	case err != nil:
-		problem.Write(w, http.StatusBadRequest, "the request's body could not be read")
-	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
-		// The SDK would run a batch for a client that names no version.
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(http.StatusBadRequest)
-		_, _ = io.WriteString(w, `{"jsonrpc":"2.0","id":null,"error":{"code":-32600,"message":"JSON-RPC batches are not supported: send one message in each request"}}`)
-	default:
-		return body, true
+	r = r.WithContext(ctx)
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	// The SDK insists that the client accept event streams, which it is never sent.
+	if !strings.Contains(accept, "text/event-stream") {
+		r.Header = r.Header.Clone()
+		r.Header.Add("Accept", "text/event-stream")
+		if accept == "" {
+			r.Header.Add("Accept", "application/json")
+		}
 	}
-	return nil, false
+	s.transport.ServeHTTP(x, r)
 }
 
 // How long a client has to read an answer.

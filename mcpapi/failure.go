@@ -29,7 +29,7 @@ func (j *job) failed(e *entry, err error) verdict {
 	default:
 		v = shaped(e.shaper.Failed(failureOf(err), status), status)
 	}
-	if !errors.Is(err, errDisconnected) {
+	if !errors.Is(err, dispatch.ErrAbandoned) {
 		v.Log = err
 	}
 	return v
@@ -41,10 +41,12 @@ func failureOf(err error) result.Failure {
 		return result.Panicked
 	case errors.Is(err, errTimedOut):
 		return result.TimedOut
-	case errors.Is(err, errDisconnected):
+	case errors.Is(err, dispatch.ErrAbandoned):
 		return result.Cancelled
-	case errors.Is(err, dispatch.ErrTooLarge), busy(err):
+	case errors.Is(err, dispatch.ErrTooLarge):
 		return result.TooLarge
+	case busy(err):
+		return result.NoRoom
 	}
 	return result.FuncError
 }

@@ -132,7 +132,9 @@ func (h *host) build() *mcpapi.Server {
 	if h.server, err = mcpapi.New(h.config); err != nil {
 		h.Fatal(err)
 	}
-	return h.server
+	server := h.server
+	h.Cleanup(func() { _ = server.Close() })
+	return server
 }
 
 func (h *host) start() *host {

@@ -56,7 +56,7 @@ func (j *job) build(ctx context.Context, b *request.Builder, t *tool.Tool, patte
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(built.Body)), int64(len(built.Body))
 		r.Header.Set("Content-Length", strconv.Itoa(len(built.Body)))
 	}
-	if strays(j.server.config.Mux, r, t, pattern) {
+	if strays(j.server.config.mux(), r, t, pattern) {
 		return nil, strayError(t)
 	}
 	if j.conn.http != nil {
@@ -66,7 +66,10 @@ func (j *job) build(ctx context.Context, b *request.Builder, t *tool.Tool, patte
 	return r, nil
 }
 
-var forwardedHost = regexp.MustCompile(`(?i)\bhost\s*=\s*("[^"]*"|[^;,]*)`)
+var (
+	forwardedHost  = regexp.MustCompile(`(?i)\bhost\s*=\s*("[^"]*"|[^;,]*)`)
+	forwardedProto = regexp.MustCompile(`(?i)\bproto\s*=\s*"?[a-z]*"?`)
+)
 
 func (j *job) copyHeaders(r *http.Request, outer *exchange) {
 	r.RemoteAddr = outer.request.RemoteAddr
@@ -83,6 +86,7 @@ func (j *job) copyHeaders(r *http.Request, outer *exchange) {
 			values = []string{r.URL.Scheme}
 		case "Forwarded":
 			for i, value := range values {
+				value = forwardedProto.ReplaceAllLiteralString(value, "proto="+r.URL.Scheme)
 				values[i] = forwardedHost.ReplaceAllLiteralString(value, `host="`+r.Host+`"`)
 			}
 		}

@@ -29,7 +29,7 @@ func TestInnerRequest(t *testing.T) {
 	outer.Header = http.Header{
 		"Content-Type": {"application/json"}, "Authorization": {"Bearer viewer"}, "Cookie": {"session=1"}, "X-Api-Key": {"k"},
 		"X-Forwarded-For": {"192.0.2.7"}, "X-Request-Id": {"r1"}, "Accept-Language": {"fr"}, "X-Http-Method-Override": {"DELETE"},
-		"X-Forwarded-Host": {"other.example.com"}, "X-Forwarded-Proto": {"http"}, "Forwarded": {`for=192.0.2.7;Host="other.example.com"`},
+		"X-Forwarded-Host": {"other.example.com"}, "X-Forwarded-Proto": {"http"}, "Forwarded": {`for=192.0.2.7;Host="other.example.com";proto=http`},
 		"Traceparent": {"00-" + traceID + "-00f067aa0ba902b7-01"}, "Accept-Encoding": {"br"},
 	}
 	h.build().ServeHTTP(httptest.NewRecorder(), outer)
@@ -38,7 +38,7 @@ func TestInnerRequest(t *testing.T) {
 	r.Header.Del("Accept")
 	if diff := cmp.Diff(http.Header{
 		"X-Forwarded-For": {"192.0.2.7"}, "X-Request-Id": {"r1"}, "Accept-Language": {"fr"}, "Traceparent": outer.Header["Traceparent"],
-		"X-Forwarded-Host": {"notes.example.com"}, "X-Forwarded-Proto": {"https"}, "Forwarded": {`for=192.0.2.7;host="notes.example.com"`},
+		"X-Forwarded-Host": {"notes.example.com"}, "X-Forwarded-Proto": {"https"}, "Forwarded": {`for=192.0.2.7;host="notes.example.com";proto=https`},
 	}, r.Header); diff != "" {
 		t.Error(diff)
 	}
@@ -138,14 +138,42 @@ func TestFunctionTools(t *testing.T) {
 }
 
 func TestAReadOnlyFunctionFollowsTheCataloguesHints(t *testing.T) {
+	type purge struct {
+		Body struct {
+			Dry bool `json:"dry"`
+		}
+	}
+	type byKey struct {
+		Key string `path:"key"`
+	}
 	h := newHost(t)
 	extra, answer := h.catalog.Toolset("extra"), func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) }
 	h.mux.HandleFunc(extra.HandleFunc("POST /search", answer, toolcatalog.Tool{Name: "search", Description: "Searches.", ReadOnly: new(true)}))
-	h.mux.HandleFunc(extra.HandleFunc("GET /reset", answer, toolcatalog.Tool{Name: "reset", Description: "Resets.", ReadOnly: new(false)}))
+	h.mux.HandleFunc(extra.HandleFunc("GET /reset/{id}", answer, toolcatalog.Tool{Name: "reset", Description: "Resets.", Input: noteID{}, ReadOnly: new(false)}))
+	h.mux.HandleFunc(extra.HandleFunc("POST /purge", answer, toolcatalog.Tool{
+		Name: "preview", Description: "Previews.", Input: purge{}, ReadOnly: new(true), Fix: map[string]any{"requestBody.dry": true},
+	}))
 	toolcatalog.AddFunc(extra, func(ctx context.Context, _ struct{}) (string, error) {
-		return "done", errors.Join(toolcatalog.Call(ctx, "POST /search", nil, nil), toolcatalog.Call(ctx, "GET /reset", nil, nil))
-	}, toolcatalog.Tool{Name: "both", Description: "Calls both.", ReadOnly: new(true)})
-	contains(t, h.start().connect("readonly", "").call("both", "{}"), "error: ")
+		return "done", errors.Join(
+			toolcatalog.Call(ctx, "POST /search", nil, nil),
+			toolcatalog.Call(ctx, "GET /reset/{key}", byKey{"1"}, nil),
+			toolcatalog.Call(ctx, "POST /purge", purge{}, nil))
+	}, toolcatalog.Tool{Name: "all_three", Description: "Calls all three.", ReadOnly: new(true)})
+	contains(t, h.start().connect("readonly", "").call("all_three", "{}"), "error: ")
 	equal(t, len(h.requests()), 1)
 	equal(t, h.requests()[0].URL.Path, "/search")
+}
+
+func TestAFaultThatAFunctionRewordsIsStillLoggedAndTold(t *testing.T) {
+	for _, status := range []int{http.StatusRequestTimeout, http.StatusInternalServerError} {
+		h := newHost(t)
+		h.mux.HandleFunc("POST /slow", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "deadlock", status) })
+		toolcatalog.AddFunc(h.catalog.Toolset("extra"), func(ctx context.Context, _ struct{}) (string, error) {
+			_ = toolcatalog.Call(ctx, "POST /slow", nil, nil)
+			return "", toolcatalog.Errorf("it did not work.")
+		}, toolcatalog.Tool{Name: "reword", Description: "Rewords."})
+		contains(t, h.start().connect("admin", "").call("reword", "{}"), "it did not work.", "may have been applied")
+		equal(t, h.lastAudit().Outcome, mcpapi.Unknown)
+		equal(t, strings.Contains(h.logged(), "deadlock"), status >= 500)
+	}
 }

@@ -6,18 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/tool"
 )
 
 // invoke is the [tool.Invoker] of a function tool or a prompt.
 func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*tool.Reply, error) {
-	writes := j.server.tools.writes(t)
+	writes := !j.server.tools.reads.has(t)
 	switch {
 	case j.server.config.API == nil:
 		return nil, errors.New("a function calls the API, but mcpapi.Config.API is nil")
@@ -44,12 +46,47 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*t
 	// The function may be on a goroutine of its own, which has no recover.
 	reply, err := dispatch.Guard(func() (*tool.Reply, error) { return j.send(r, new(dispatch.Recorder)) })
 	_, unsent := errors.AsType[*tool.VisibleError](err)
-	refused := err == nil && reply.Status >= http.StatusBadRequest && reply.Status < http.StatusInternalServerError
+	refused := err == nil && result.Refuses(reply.Status)
 	if writes && !unsent && !refused {
 		j.wrote.Store(true)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return result.Open(reply)
+	opened, err := result.Open(reply)
+	// It is logged here because the function may not pass the error on.
+	if visible, ok := errors.AsType[*tool.VisibleError](err); ok && visible.Err != nil {
+		j.server.config.Logger.ErrorContext(ctx, "a function's request met a fault", "tool", j.tool.Name, "route", t.Method+" "+t.Path, "error", visible.Err.Error())
+		visible.Err = nil
+	}
+	return opened, err
+}
+
+// readRoutes says, of each route that is a tool, whether it only reads.
+type readRoutes map[tool.Route]bool
+
+func findReads(tools []*tool.Tool) readRoutes {
+	reads := readRoutes{}
+	for _, t := range tools {
+		// A route that reads only with an argument withheld, as a dry run does, can write.
+		narrowed := len(t.Hidden) > 0 || slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Fixed != nil || p.Mask != nil })
+		at := outline(t)
+		others, seen := reads[at]
+		reads[at] = t.Hints.ReadOnly && (others || !seen) && (!narrowed || tool.DefaultHints(t.Method).ReadOnly)
+	}
+	return reads
+}
+
+// has reports whether a function's request changes nothing. Its method decides,
+// unless the catalogue says otherwise of its route.
+func (r readRoutes) has(request *tool.Tool) bool {
+	if reads, described := r[outline(request)]; described {
+		return reads
+	}
+	return tool.DefaultHints(request.Method).ReadOnly
+}
+
+func outline(t *tool.Tool) tool.Route {
+	pattern, _ := route.Parse(t.Path) // only a function tool has no path
+	return tool.Route{Method: t.Method, Path: pattern.Outline()}
 }

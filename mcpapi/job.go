@@ -23,21 +23,14 @@ type job struct {
 	tool   *tool.Tool
 
 	account  *dispatch.Account
-	abort    context.CancelCauseFunc
+	cancel   context.CancelFunc
+	aborted  atomic.Pointer[error]
 	recorder dispatch.Recorder // of an API tool's one request
 	started  atomic.Bool       // the host's handler or function has been called
 	wrote    atomic.Bool       // a function's request may have changed something
 }
 
-var (
-	errTimedOut     = timeoutError{}
-	errDisconnected = errors.New("the client has gone")
-)
-
-type timeoutError struct{}
-
-func (timeoutError) Error() string { return "the call passed its time-out" }
-func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
+var errTimedOut = errors.New("the call passed its time-out")
 
 var oneCall = dispatch.Usage{Calls: 1}
 
@@ -54,14 +47,13 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 		defer j.account.Close()
 	}
 
-	inner, abort := context.WithCancelCause(j.context(ctx))
-	defer abort(nil)
-	j.abort = abort
-	inner, stopTimer := context.WithTimeoutCause(inner, timeout, errTimedOut)
-	defer stopTimer()
+	inner, cancel := context.WithTimeout(j.context(ctx), timeout)
+	defer cancel()
+	j.cancel = cancel
 	// A write that is stopped half way is worse than one that nobody hears of.
+	var gone <-chan struct{}
 	if j.tool.Hints.ReadOnly {
-		defer context.AfterFunc(outer, func() { abort(errDisconnected) })()
+		gone = outer.Done()
 	}
 
 	if err := s.budget.Take(conn.key, oneCall); err != nil {
@@ -74,11 +66,22 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 		j.account.Close()
 		s.budget.Return(conn.key, oneCall)
 	}
-	value, err := dispatch.Run(inner, release, func() (T, error) { return work(inner) })
-	if err != nil && inner.Err() != nil && !panicked(err) {
-		err = context.Cause(inner) // rather than a function's report of it
+	value, err := dispatch.Run(inner, gone, release, func() (T, error) { return work(inner) })
+	// The cause counts, rather than a handler's report of it.
+	switch cause := j.aborted.Load(); {
+	case err == nil:
+	case cause != nil:
+		err = *cause
+	case inner.Err() != nil:
+		err = errTimedOut
 	}
 	return value, err
+}
+
+// abort ends the job because a reply cannot be kept.
+func (j *job) abort(cause error) {
+	j.aborted.CompareAndSwap(nil, &cause)
+	j.cancel()
 }
 
 // context returns a context with the caller and the trace. It sheds the outer

@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -10,14 +11,24 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
+// mux returns the ServeMux to consult, or nil.
+func (c *Config) mux() *http.ServeMux {
+	api, _ := c.API.(*http.ServeMux)
+	return cmp.Or(c.Mux, api)
+}
+
 // checkMux returns t's pattern, or "" if that depends on the tenant's host.
 func checkMux(c *Config, t *tool.Tool) (string, error) {
-	if c.Mux == nil || c.Tenants != nil {
+	if c.mux() == nil || c.Tenants != nil {
 		return "", nil
 	}
 	here, _ := site.Parse(c.PublicURL) // New reports a bad one
-	pattern := muxprobe.Pattern(c.Mux, t.Method, here.Host, t.Path)
-	if pattern == "" {
+	pattern := muxprobe.Pattern(c.mux(), t.Method, here.Host, t.Path)
+	_, path, _ := strings.Cut(strings.TrimSuffix(pattern, "{$}"), "/")
+	// Behind the "/" of a mux that the host did not name, there may be another router.
+	caughtAll := path == "" && strings.Trim(t.Path, "/{$}") != "" && c.Mux != nil
+	redirected := "/"+path == t.Path+"/"
+	if pattern == "" || caughtAll || redirected {
 		return "", fmt.Errorf("the ServeMux has no route for %s %s: register it before mcpapi.New, or correct the tool's path", t.Method, t.Path)
 	}
 	return pattern, nil

@@ -44,9 +44,6 @@ func (s *Server) hidePrompts(conn *connection, list *mcp.ListPromptsResult) {
 // renderPrompt runs a prompt's function as it would a read-only tool's.
 func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[string]string) (*mcp.GetPromptResult, error) {
 	conn := connectionOf(ctx)
-	if refusal := s.throttle(ctx, conn); refusal != "" {
-		return nil, invalidParams(refusal)
-	}
 	if missing := conn.identity.Missing(p.Permissions...); len(missing) > 0 {
 		return nil, invalidParams(fmt.Sprintf("%s needs a permission that the caller does not have: %s", p.Name, strings.Join(missing, ", ")))
 	}

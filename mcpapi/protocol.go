@@ -10,6 +10,7 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/lane"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/splice"
 )
@@ -55,7 +56,8 @@ func (s *Server) newProtocol() {
 		Capabilities: capabilities,
 		SetCacheable: func(_ context.Context, _ mcp.Request, cache *mcp.Cacheable) { *cache = uncached },
 	})
-	s.sdk.AddReceivingMiddleware(s.receive)
+	s.sdk.AddReceivingMiddleware(lane.Middleware, s.receive)
+	s.lanes.Server = s.sdk
 	s.transport = mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s.sdk }, &mcp.StreamableHTTPOptions{
 		Stateless:    true,
 		JSONResponse: true,
@@ -72,9 +74,16 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		// The SDK's goroutines have no recover.
 		res, err := dispatch.Guard(func() (mcp.Result, error) {
+			if call, ok := request.(*mcp.CallToolRequest); ok {
+				return s.callTool(ctx, call.Params)
+			}
+			// These count apart from calls, so that a client at its limit can still connect.
+			if request.GetID().IsValid() {
+				if refusal := s.throttle(ctx, connectionOf(ctx).key+":other"); refusal != "" {
+					return nil, &jsonrpc.Error{Code: codeRateLimited, Message: refusal}
+				}
+			}
 			switch req := request.(type) {
-			case *mcp.CallToolRequest:
-				return s.callTool(ctx, req.Params)
 			case *mcp.ListToolsRequest:
 				return s.listTools(connectionOf(ctx), req.Params)
 			case *mcp.ListPromptsRequest:
@@ -121,6 +130,9 @@ func (s *Server) listTools(conn *connection, params *mcp.ListToolsParams) (mcp.R
 	}
 	return &toolList{mcp.ListToolsResult{Cacheable: uncached}, conn.payloads.JSON(append(parts, closeList)...)}, nil
 }
+
+// codeRateLimited is in the range that JSON-RPC leaves to servers.
+const codeRateLimited = -32000
 
 var errInternal = &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "the server failed; its log has the cause"}
 

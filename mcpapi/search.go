@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -72,21 +73,59 @@ func toolNameParam() tool.Param {
 }
 
 func (t *toolTable) index() *search.Index {
+	const (
+		nesting  = 3   // how many arrays and unions are looked through; schemas may have cycles
+		breadth  = 16  // how many parts of a union are read
+		most     = 200 // how many members of an object are read
+		envelope = 4   // a reply with so few members probably wraps its records
+	)
+	var members func(s *schema.Schema, depth int) []schema.Property
+	members = func(s *schema.Schema, depth int) []schema.Property {
+		if s == nil || depth < 0 {
+			return nil
+		}
+		all, parts := slices.Clip(s.Properties), slices.Concat([]*schema.Schema{s.Items}, s.AllOf, s.AnyOf)
+		for _, part := range parts[:min(len(parts), breadth)] {
+			if len(all) < most {
+				all = append(all, members(part, depth-1)...)
+			}
+		}
+		return all[:min(len(all), most)]
+	}
 	docs := make([]search.Doc, len(t.catalog))
 	for i, e := range t.catalog {
 		docs[i] = search.Doc{
 			Name: e.Name, Title: e.Title, Description: e.Description, Toolset: e.Toolset,
 			Method: e.Method, Path: e.Path, ReadOnly: e.Hints.ReadOnly,
 		}
+		d := &docs[i]
+		arg := func(name string, s *schema.Schema) {
+			d.Args = append(d.Args, name)
+			if s != nil {
+				d.Notes = append(d.Notes, s.Description)
+				for _, value := range cmp.Or(s.Items, s).Enum {
+					d.Notes = append(d.Notes, string(value))
+				}
+			}
+		}
 		for _, p := range e.Params {
 			switch {
 			case p.Fixed != nil:
-			case p.In == tool.InBody && p.Schema != nil:
-				for _, member := range p.Schema.Properties {
-					docs[i].Args = append(docs[i].Args, member.Name)
+			case p.In == tool.InBody:
+				for _, member := range members(p.Schema, nesting) {
+					arg(member.Name, member.Schema)
 				}
 			default:
-				docs[i].Args = append(docs[i].Args, p.Arg)
+				arg(p.Arg, p.Schema)
+			}
+		}
+		reply := members(e.Output.Schema, nesting)
+		for _, member := range reply {
+			d.Output = append(d.Output, member.Name)
+			if len(reply) <= envelope {
+				for _, inner := range members(member.Schema, nesting) {
+					d.Output = append(d.Output, inner.Name)
+				}
 			}
 		}
 	}

@@ -20,20 +20,24 @@ type selection struct {
 // Even with an error, readOnly is as far as it could be read.
 func (t *toolTable) choose(rawQuery string, header http.Header) (selection, error) {
 	toolsets, readOnly, discovery := header["X-Mcp-Toolsets"], header["X-Mcp-Readonly"], header["X-Mcp-Discovery"]
+	if readOnly == nil {
+		readOnly = header["X-Mcp-Read-Only"]
+	}
 	chosen := t.defaults
 	if rawQuery != "" {
 		query, err := parseQuery(rawQuery)
 		if err != nil {
 			return chosen, err
 		}
-		prefer := func(values *[]string, name string) {
-			if len(query[name]) > 0 {
-				*values = query[name]
-			}
+		if len(words(query["toolsets"])) > 0 {
+			toolsets = query["toolsets"]
 		}
-		prefer(&toolsets, "toolsets")
-		prefer(&readOnly, "readonly")
-		prefer(&discovery, "discovery")
+		if query.Has("readonly") {
+			readOnly = query["readonly"]
+		}
+		if query.Has("discovery") {
+			discovery = query["discovery"]
+		}
 	}
 
 	asked, readOnlyErr := oneOf("readonly", readOnly, readOnlyWords, false, "true or false")
@@ -46,7 +50,7 @@ func (t *toolTable) choose(rawQuery string, header http.Header) (selection, erro
 	return chosen, cmp.Or(toolsetErr, readOnlyErr, discoveryErr)
 }
 
-var separators = strings.NewReplacer("-", "", "_", "", " ", "")
+var separators = strings.NewReplacer("-", "", "_", "", " ", "", "[]", "")
 
 // parseQuery reads names in any spelling, because a setting that went unseen
 // would leave the connection wider than its user meant.

@@ -14,6 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/lane"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/tool"
 )
@@ -30,9 +31,10 @@ type Server struct {
 	telemetry *telemetry
 	sdk       *mcp.Server
 	transport http.Handler
+	lanes     lane.Pool
 
-	// plain sends every value through the SDK's encoder, for the test that
-	// splicing changes nothing.
+	// plain sends every request through the SDK's handler and every value through
+	// its encoder, for the test that lanes and splicing change nothing.
 	plain bool
 }
 
@@ -88,6 +90,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Close refuses new calls and waits, for at most Limits.Timeout, until the
 // handlers of those in flight have returned.
 func (s *Server) Close() error {
+	s.lanes.Close()
 	if !s.budget.Close(s.config.Limits.Timeout) {
 		return errors.New("mcpapi: a handler is still running past its time-out")
 	}

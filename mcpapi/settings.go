@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,9 +23,6 @@ func (c Config) withDefaults() Config {
 	c.Path = strings.TrimSuffix(cmp.Or(c.Path, "/mcp"), "/")
 	c.SkillTool = cmp.Or(c.SkillTool, "get_skill")
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	if c.Mux == nil {
-		c.Mux, _ = c.API.(*http.ServeMux)
-	}
 	if c.Limiter == nil {
 		c.Limiter = ratelimit.New()
 	}

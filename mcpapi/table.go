@@ -23,21 +23,16 @@ type toolTable struct {
 	toolsets []string
 	defaults selection
 	routes   *route.Table
-	reads    map[tool.Route]bool // whether the tools of a route all only read
+	reads    readRoutes
 }
 
 func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
-	t := &toolTable{byName: map[string]*entry{}, routes: route.NewTable(set.Routes), reads: map[tool.Route]bool{}}
+	t := &toolTable{byName: map[string]*entry{}, routes: route.NewTable(set.Routes), reads: findReads(set.Tools)}
 	var faults []error
 	for _, source := range set.Tools {
 		if !slices.Contains(t.toolsets, source.Toolset) {
 			t.toolsets = append(t.toolsets, source.Toolset)
 		}
-		// A route that reads only with an argument fixed, as a dry run does, can write.
-		at := tool.Route{Method: source.Method, Path: source.Path}
-		reads, seen := t.reads[at]
-		safe := tool.DefaultHints(source.Method).ReadOnly || !slices.ContainsFunc(source.Params, func(p tool.Param) bool { return p.Fixed != nil })
-		t.reads[at] = source.Hints.ReadOnly && safe && (reads || !seen)
 	}
 	slices.Sort(t.toolsets)
 	served, err := t.pickSetting("Toolsets", c.Toolsets)
@@ -115,13 +110,4 @@ func (t *toolTable) find(chosen selection, name string) *entry {
 		}
 	}
 	return t.byName[name]
-}
-
-// writes reports whether a function's request may change something. The method
-// decides, unless the catalogue says otherwise of that very route.
-func (t *toolTable) writes(request *tool.Tool) bool {
-	if reads, described := t.reads[tool.Route{Method: request.Method, Path: request.Path}]; described {
-		return !reads
-	}
-	return !tool.DefaultHints(request.Method).ReadOnly
 }

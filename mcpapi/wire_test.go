@@ -133,3 +133,55 @@ func TestInitializeOnEveryOlderVersion(t *testing.T) {
 		equal(t, res.header.Get("Mcp-Session-Id"), "")
 	}
 }
+
+func TestALaneAnswersAsTheSDKsHandlerDoes(t *testing.T) {
+	laned, plain := newHost(t), newHost(t)
+	for _, h := range []*host{laned, plain} {
+		h.config.Limits.Burst = 100_000
+		h.start()
+	}
+	mcpapi.Plain(plain.server)
+
+	meta := func(version string) string {
+		return `,"_meta":{"io.modelcontextprotocol/protocolVersion":` + version + `,"io.modelcontextprotocol/clientCapabilities":{}}`
+	}
+	const remove = `"name":"delete_note","arguments":{"id":"1"}`
+	var bodies []string
+	for _, params := range []string{
+		remove, remove + meta(`"2026-07-28"`), remove + meta(`"2025-11-25"`), remove + meta(`"2099-01-01"`), remove + meta("[]"),
+		remove + `,"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}`,
+		`"name":"nothing"`, `"name":"nothing"` + meta(`"2026-07-28"`), `"name":5`, `"name":"get_note",` + remove + meta(`"2026-07-28"`),
+	} {
+		bodies = append(bodies, `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{`+params+`}}`)
+	}
+	bodies = append(bodies,
+		`{"jsonrpc":"2.0","method":"tools/call","params":{`+remove+`}}`, `{"jsonrpc":"2.0","id":1,"method":"tools/call"}`,
+		`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":null}`, `{"jsonrpc":"1.0","id":1,"method":"tools/call","params":{`+remove+`}}`)
+
+	for _, version := range []string{"", "2025-11-25", "2026-07-28", "2020-01-01", "2099-01-01"} {
+		for _, extra := range [][]string{
+			nil,
+			{"Mcp-Method: tools/call", "Mcp-Name: delete_note"},
+			{"Mcp-Method: tools/call", "Mcp-Name: get_note"},
+			{"Mcp-Method: tools/call", "Mcp-Name: nothing"},
+			{"Mcp-Method: tools/list", "Mcp-Name: delete_note"},
+			{"Mcp-Method: tools/call", "Mcp-Name: delete_note", "Mcp-Name: get_note"},
+			{"Mcp-Method: tools/call", "Mcp-Name: =?base64?ZGVsZXRlX25vdGU=?="},
+			{"MCP-Protocol-Version: 2025-06-18"},
+			{"Last-Event-ID: 1"},
+			{"Accept: text/html"},
+			{"Accept: application/json,"},
+		} {
+			headers := append([]string{asAdmin, "MCP-Protocol-Version: " + version}, extra...)
+			for _, body := range bodies {
+				got, want := laned.send("POST", "/mcp", body, headers...), plain.send("POST", "/mcp", body, headers...)
+				got.header.Del("Date")
+				want.header.Del("Date")
+				if diff := cmp.Diff(want, got, cmp.AllowUnexported(response{})); diff != "" || len(laned.requests()) != len(plain.requests()) {
+					t.Fatalf("%v %s: %d requests against %d: %s", headers, body, len(laned.requests()), len(plain.requests()), diff)
+				}
+			}
+		}
+	}
+	equal(t, len(laned.requests()) > 10, true)
+}

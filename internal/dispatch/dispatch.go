@@ -4,6 +4,7 @@ package dispatch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 )
@@ -26,10 +27,13 @@ func Guard[T any](work func() (T, error)) (value T, err error) {
 	return work()
 }
 
-// Run calls work on a goroutine of its own and waits until it returns or ctx
-// ends, in which case the error is the context's cause. It calls release when
-// work has really returned, however late that is.
-func Run[T any](ctx context.Context, release func(), work func() (T, error)) (T, error) {
+// ErrAbandoned means that nobody waits for the answer any more.
+var ErrAbandoned = errors.New("the client has gone")
+
+// Run calls work on a goroutine of its own and waits until it returns, ctx ends
+// or gone is closed. It calls release when work has really returned, however
+// late that is.
+func Run[T any](ctx context.Context, gone <-chan struct{}, release func(), work func() (T, error)) (T, error) {
 	type answer struct {
 		value T
 		err   error
@@ -44,12 +48,14 @@ func Run[T any](ctx context.Context, release func(), work func() (T, error)) (T,
 		}()
 		a.value, a.err = Guard(work)
 	}()
+	var none T
 	select {
 	case a := <-done:
 		return a.value, a.err
 	case <-ctx.Done():
-		var none T
-		return none, context.Cause(ctx)
+		return none, ctx.Err()
+	case <-gone:
+		return none, ErrAbandoned
 	}
 }
 

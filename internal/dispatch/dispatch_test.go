@@ -18,7 +18,7 @@ import (
 func TestRunSurvivesAnyEnding(t *testing.T) {
 	for name, work := range map[string]func(){"panic": func() { panic("boom") }, "Goexit": runtime.Goexit} {
 		released := false
-		_, err := dispatch.Run(t.Context(), func() { released = true }, func() (int, error) { work(); return 1, nil })
+		_, err := dispatch.Run(t.Context(), nil, func() { released = true }, func() (int, error) { work(); return 1, nil })
 		if _, ok := errors.AsType[*dispatch.PanicError](err); !ok || !released {
 			t.Errorf("%s: error %v, released %t", name, err, released)
 		}
