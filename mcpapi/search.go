@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -74,23 +73,24 @@ func toolNameParam() tool.Param {
 
 func (t *toolTable) index() *search.Index {
 	const (
-		nesting  = 3   // how many arrays and unions are looked through; schemas may have cycles
-		breadth  = 16  // how many parts of a union are read
-		most     = 200 // how many members of an object are read
-		envelope = 4   // a reply with so few members probably wraps its records
+		maxParts = 32 // how many of a schema's unions and arrays are looked through; they may form a cycle
+		envelope = 4  // a reply with so few members probably wraps its records
 	)
-	var members func(s *schema.Schema, depth int) []schema.Property
-	members = func(s *schema.Schema, depth int) []schema.Property {
-		if s == nil || depth < 0 {
-			return nil
-		}
-		all, parts := slices.Clip(s.Properties), slices.Concat([]*schema.Schema{s.Items}, s.AllOf, s.AnyOf)
-		for _, part := range parts[:min(len(parts), breadth)] {
-			if len(all) < most {
-				all = append(all, members(part, depth-1)...)
+	contents := func(s *schema.Schema) (members []schema.Property, notes []string) {
+		parts := []*schema.Schema{s}
+		for i := 0; i < min(len(parts), maxParts); i++ {
+			if part := parts[i]; part != nil && slices.Index(parts, part) == i {
+				parts = append(append(append(parts, part.Items), part.AllOf...), part.AnyOf...)
+				members = append(members, part.Properties...)
+				for _, value := range part.Enum {
+					notes = append(notes, string(value))
+				}
 			}
 		}
-		return all[:min(len(all), most)]
+		if s != nil {
+			notes = append(notes, s.Description)
+		}
+		return members, notes
 	}
 	docs := make([]search.Doc, len(t.catalog))
 	for i, e := range t.catalog {
@@ -99,34 +99,30 @@ func (t *toolTable) index() *search.Index {
 			Method: e.Method, Path: e.Path, ReadOnly: e.Hints.ReadOnly,
 		}
 		d := &docs[i]
-		arg := func(name string, s *schema.Schema) {
-			d.Args = append(d.Args, name)
-			if s != nil {
-				d.Notes = append(d.Notes, s.Description)
-				for _, value := range cmp.Or(s.Items, s).Enum {
-					d.Notes = append(d.Notes, string(value))
-				}
-			}
-		}
+		var args []schema.Property
 		for _, p := range e.Params {
 			switch {
 			case p.Fixed != nil:
 			case p.In == tool.InBody:
-				for _, member := range members(p.Schema, nesting) {
-					arg(member.Name, member.Schema)
-				}
+				members, _ := contents(p.Schema)
+				args = append(args, members...)
 			default:
-				arg(p.Arg, p.Schema)
+				args = append(args, schema.Property{Name: p.Arg, Schema: p.Schema})
 			}
 		}
-		reply := members(e.Output.Schema, nesting)
+		for _, arg := range args {
+			_, notes := contents(arg.Schema)
+			d.Args, d.Notes = append(d.Args, arg.Name), append(d.Notes, notes...)
+		}
+		reply, _ := contents(e.Output.Schema)
+		if len(reply) <= envelope {
+			for _, member := range reply {
+				inner, _ := contents(member.Schema)
+				reply = append(reply, inner...)
+			}
+		}
 		for _, member := range reply {
 			d.Output = append(d.Output, member.Name)
-			if len(reply) <= envelope {
-				for _, inner := range members(member.Schema, nesting) {
-					d.Output = append(d.Output, inner.Name)
-				}
-			}
 		}
 	}
 	return search.New(docs)

@@ -37,9 +37,13 @@ func serve(t testing.TB, name string) api {
 	must(t, err)
 	document, err := io.ReadAll(r)
 	must(t, err)
+	return serveDocument(t, name, document)
+}
 
+func serveDocument(t testing.TB, name string, document []byte) api {
+	t.Helper()
 	a, cat := api{ids: map[string]string{}}, toolcatalog.New()
-	_, err = openapi.Add(cat, document, openapi.Config{
+	_, err := openapi.Add(cat, document, openapi.Config{
 		All: true, Logger: slog.New(slog.DiscardHandler),
 		Customize: func(op openapi.Operation, tool *openapi.Tool) { a.ids[tool.Name] = op.ID },
 	})

@@ -30,6 +30,9 @@ func (x *Index) intentOf(words, stems []string) intent {
 		in.valuesFrom = i
 	}
 	in.wants, in.verb = x.findVerb(words, stems)
+	if len(words) > 0 && !questions[words[0]] && in.verb != 0 {
+		in.wants = wished(words, in.wants)
+	}
 
 	// Keywords put the noun first, and it may look like a verb: "order delete".
 	last := len(words) - 1
@@ -83,8 +86,29 @@ func (x *Index) findVerb(words, stems []string) (action, int) {
 			}
 			break
 		}
+		// "nuke the cache" gives an order, although it is not known which.
+		if i == start && !filler[words[i]] && !quantifiers[words[i]] && i+1 < len(words) && determiners[words[i+1]] {
+			return reads | writes, i
+		}
 	}
 	return 0, -1
+}
+
+// wished adds to what a statement's verb asks for, because a change is often put as a wish.
+func wished(words []string, wants action) action {
+	text := " " + strings.Join(words, " ") + " "
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, " "+p+" ") })
+	}
+	switch {
+	case says("no longer", "any more", "anymore", "never", "don t", "do not", "shouldn t", "should not"):
+		return wants | updates | deletes
+	case says("should", "must", "has to", "have to", "needs to", "instead"):
+		return wants | creates | updates
+	case wants&writes == 0 && says("a new", "a fresh", "another", "need a", "need an", "want a", "want an"):
+		return wants | creates
+	}
+	return wants
 }
 
 // isNoun reports whether the API has a thing of that name.

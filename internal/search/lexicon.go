@@ -63,14 +63,16 @@ var loadLexicon = sync.OnceValue(func() *lexicon {
 })
 
 func (l *lexicon) relate(from, to [][]string, weight float32) {
+	var relations []relation
+	for _, t := range to {
+		if !slices.ContainsFunc(t, isFiller) { // no tool is indexed under a filler
+			relations = append(relations, relation{stems(t), weight})
+		}
+	}
 	for _, f := range from {
 		key := keyOf(f)
 		l.words[strings.Join(f, " ")] = true
-		for _, t := range to {
-			if !slices.ContainsFunc(t, isFiller) { // no tool is indexed under a filler
-				l.related[key] = append(l.related[key], relation{stems(t), weight})
-			}
-		}
+		l.related[key] = append(l.related[key], relations...)
 	}
 }
 

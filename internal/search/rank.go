@@ -7,9 +7,9 @@ import (
 
 // A match is the evidence for one tool.
 type match struct {
-	text                  float32
-	onSubject             bool    // more than the verb matched
-	name, title, resource float32 // how much of each the query covers
+	text      float32
+	onSubject bool  // more than the verb matched
+	cover     cover // how much of the tool the query accounts for
 }
 
 // Search returns the positions of up to limit tools that match query, best
@@ -28,8 +28,8 @@ func (x *Index) Search(query string, limit int, visible func(i int) bool) []int 
 	var best []hit
 	for i, m := range matches {
 		p := &x.tools[i]
-		score := m.text * p.prior * q.fit(p) *
-			(1 + bestCover*max(m.name, m.title) + meanCover*(m.name+m.title)/2 + resourceCover*m.resource)
+		name, title := m.cover[inName], m.cover[inTitle]
+		score := m.text * p.prior * q.fit(p) * (1 + bestCover*max(name, title) + meanCover*(name+title)/2 + pathCover*m.cover[inPath])
 		if !m.onSubject {
 			score *= verbOnly
 		}
@@ -79,9 +79,10 @@ func (x *Index) match(q *query) []match {
 			if len(r.at) > 1 {
 				worth *= phraseShare
 			}
+			isSubject := r.at[0] != q.verb && !plainVerbs[r.terms[0].stem]
 			r.each(func(tool int32, strength float32) {
 				best[tool] = max(best[tool], worth*strength)
-				matches[tool].onSubject = matches[tool].onSubject || r.at[0] != q.verb && strength > 0
+				matches[tool].onSubject = matches[tool].onSubject || isSubject && strength > 0
 			})
 		}
 		for tool, score := range best {
@@ -102,10 +103,9 @@ func (x *Index) match(q *query) []match {
 	for _, t := range order {
 		weight := covered[t]
 		for _, p := range t.postings {
-			m := &matches[p.tool]
-			m.name += weight * p.name
-			m.title += weight * p.title
-			m.resource += weight * p.resource
+			for field, share := range p.share {
+				matches[p.tool].cover[field] += weight * share
+			}
 		}
 	}
 	return matches

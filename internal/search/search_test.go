@@ -75,6 +75,10 @@ func TestBestTool(t *testing.T) {
 		"who am I":                             "get_me",
 		"postal code":                          "quote_shipping",
 		"get an order for coupons@invoice.com": "get_order",
+		"we don't need that coupon any more":   "op7",
+		"I need an order":                      "create_order",
+		"show orders that should not ship":     "list_orders",
+		"what should the orders be":            "list_orders",
 		"depots":                               "t1",
 		"我想看仓库":                                "t2",
 		"заказы":                               "t4",
@@ -87,6 +91,15 @@ func TestBestTool(t *testing.T) {
 		}
 		if len(got) == 0 || got[0] != want {
 			t.Errorf("%q found %v, want %s first", query, got, want)
+		}
+	}
+}
+
+func TestOrdersWithoutAKnownVerb(t *testing.T) {
+	docs := []Doc{{Name: "a", Method: "POST", Path: "/cache"}, {Name: "b", Method: "GET", Path: "/cache"}}
+	for query, want := range map[string]int{"zap the cache": 0, "the cache should be bigger": 0, "the cache": 1} {
+		if got := New(docs).Search(query, 1, nil); !slices.Equal(got, []int{want}) {
+			t.Errorf("%q found %v, want %d", query, got, want)
 		}
 	}
 }
@@ -152,7 +165,7 @@ func FuzzSearch(f *testing.F) {
 	f.Add("how do", "\xff", "{", "订单ー", 0)
 	f.Add("un re é", "", ":", "ы", -1)
 	f.Fuzz(func(t *testing.T, query, name, path, description string, limit int) {
-		docs := slices.Concat(shop()[:3], []Doc{{Name: name, Title: query, Path: path, Description: description, ReadOnly: true}})
+		docs := slices.Concat(shop()[:3], []Doc{{Name: name, Title: query, Path: path, Description: description, Notes: []string{description}, Output: []string{name}, ReadOnly: true}})
 		got := New(docs).Search(query, limit, func(i int) bool { return i != 1 })
 		if len(got) > max(limit, 0) || slices.Contains(got, 1) || len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got) {
 			t.Errorf("got %v with limit %d and tool 1 hidden", got, limit)

@@ -19,24 +19,6 @@ func halves(word string, known func(string) bool) []string {
 	return nil
 }
 
-// stemmer stems the words of tools, once each. A compound yields its halves as well.
-type stemmer struct {
-	known func(word string) bool
-	cache map[string][]string
-}
-
-func (s stemmer) stems(words []string) []string {
-	var all []string
-	for _, w := range words {
-		if s.cache[w] == nil {
-			parts := halves(w, s.known)
-			s.cache[w] = stems(append(parts, w))
-		}
-		all = append(all, s.cache[w]...)
-	}
-	return all
-}
-
 // addInitials records what "pat" or "ooo" could be short for.
 func (x *Index) addInitials(phrases ...[]string) {
 	for _, words := range phrases {

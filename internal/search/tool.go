@@ -7,48 +7,12 @@ import (
 	"strings"
 )
 
-// maxDescription is how much of a description is read, in bytes.
-const maxDescription = 2048
+var wildcard = regexp.MustCompile(`\{[^/]*?\}|/[:*][^/]*`)
 
-var (
-	address     = regexp.MustCompile(`https?://[^\s)]+`)
-	wildcard    = regexp.MustCompile(`\{[^/]*?\}|/[:*][^/]*`)
-	sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\n|。`)
-	obsolete    = regexp.MustCompile(`(?i)(^|[\W_])(deprecated|legacy|obsolete)($|[\W_])`)
-)
+var obsolete = setOf("deprecated legacy obsolete")
 
 // plainVerbs say no more than a method does, so a request need not repeat them to cover a name.
 var plainVerbs = setOf(keyOf(strings.Fields("get list all create add update set delete remove post put patch retrieve fetch id info details")))
-
-func fieldsOf(d Doc) fields {
-	description := address.ReplaceAllString(d.Description[:min(len(d.Description), maxDescription)], "")
-	description = strings.TrimLeft(strings.TrimPrefix(description, d.Title), ". \n")
-	lead, rest := cutSentence(description)
-	f := fields{
-		inName:        content(d.Name),
-		inTitle:       content(d.Title),
-		inPath:        content(wildcard.ReplaceAllString(d.Path, "/")),
-		inToolset:     content(d.Toolset),
-		inLead:        content(lead),
-		inDescription: content(rest),
-		inArgs:        content(strings.Join(d.Args, " ")),
-	}
-	if len(f[inTitle]) == 0 || slices.Equal(f[inTitle], f[inName]) && len(f[inLead]) > 0 {
-		f[inTitle], f[inLead] = f[inLead], nil
-	}
-	return f
-}
-
-func cutSentence(text string) (first, rest string) {
-	if end := sentenceEnd.FindStringIndex(text); end != nil {
-		return text[:end[0]], text[end[1]:]
-	}
-	return text, ""
-}
-
-func content(text string) []string {
-	return slices.DeleteFunc(split(text), func(w string) bool { return filler[w] })
-}
 
 // resourceOf returns the words of the last fixed segment, which names what a call acts on.
 func resourceOf(path string) []string {
@@ -81,7 +45,8 @@ func (x *Index) profileOf(d Doc, f fields) profile {
 		p.lists = slices.ContainsFunc(slices.Concat(f[inName], f[inTitle]), func(s string) bool { return s == "list" || s == "search" }) ||
 			endsFixed(d.Path) && isCollection(resource)
 	}
-	if firstWord, _, _ := strings.Cut(d.Description, " "); obsolete.MatchString(d.Name + " " + d.Title + " " + firstWord) {
+	firstWord, _, _ := strings.Cut(d.Description, " ")
+	if slices.ContainsFunc(split(d.Name+" "+d.Title+" "+firstWord), func(w string) bool { return obsolete[w] }) {
 		p.prior = obsoletePrior
 	}
 	// People ask for an API's main things more often than for those deep inside them.

@@ -12,10 +12,15 @@ var fieldWeights = [fieldCount]struct{ weight, lengthPenalty float32 }{
 	inLead:        {1, 0.5},
 	inDescription: {0.5, 0.6},
 	inArgs:        {0.4, 0.4},
+	inNotes:       {0.15, 0.5},
+	inOutput:      {0.3, 0.5},
 }
 
 // saturation is BM25's k1.
 const saturation = 1.2
+
+// fullMention is the weight at which a tool counts wholly among those that have a term.
+const fullMention = 2
 
 // What a reading is worth beside the word itself.
 const (
@@ -23,7 +28,7 @@ const (
 	similarWeight = 0.75 // a synonym
 	derivedWeight = 0.7  // a word of the same family
 	guessWeight   = 0.6  // a guess at an unknown word
-	looseWeight   = 0.55 // a hint
+	looseWeight   = 0.6  // a hint
 	ownTerm       = 0.85 // multiplies the last four when the API uses the word itself
 	phraseShare   = 0.8  // for each word of a phrase
 )
@@ -35,17 +40,17 @@ const (
 	decay        = 0.05
 )
 
-// The gain when the query covers the whole of a tool's name and title, or its resource.
+// The gain when the query covers the whole of a tool's name and title, or its path.
 const (
-	bestCover     = 0.4
-	meanCover     = 0.4
-	resourceCover = 0.2
+	bestCover = 0.4
+	meanCover = 0.4
+	pathCover = 0.3
 )
 
 // What is left of the score of a tool of the wrong kind.
 const (
-	unaskedWrite  = 0.9 // the query has no verb
-	wrongNumber   = 0.85
+	unaskedWrite  = 0.85 // the query has no verb
+	wrongNumber   = 0.8
 	otherWrite    = 0.7 // an update for a create, or the reverse
 	oppositeWrite = 0.5 // a delete for another write, or the reverse
 	verbOnly      = 0.6 // nothing but the verb matches

@@ -16,7 +16,7 @@ const maxWordBytes = 64
 // "getHTTPLogs" and "get_http_logs" are both get, http, logs.
 func split(text string) []string {
 	runes := fold(text)
-	var words []string
+	words := make([]string, 0, len(runes)/5+1)
 	for i := 0; i < len(runes); {
 		end := i + 1
 		switch r := runes[i]; {
@@ -43,6 +43,9 @@ func split(text string) []string {
 
 // fold drops accents, which people often do not type, and evens out compatibility forms.
 func fold(text string) []rune {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		return []rune(text)
+	}
 	isAccent := func(r rune) bool { return 0x300 <= r && r <= 0x36f }
 	return []rune(norm.NFC.String(strings.Map(func(r rune) rune {
 		if isAccent(r) {
