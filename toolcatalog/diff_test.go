@@ -68,7 +68,7 @@ func TestDiffArguments(t *testing.T) {
 		{x + `,"required":["x"]}`, x + `}`, "argument `a.x` is now optional"},
 		{x + `}`, `{"type":"object","properties":{"y":{"type":"string"}}}`, "!argument `a.x` was renamed to `y`"},
 		{x + `,"additionalProperties":false}`, `{"type":"object","additionalProperties":false}`, "!argument `a.x` was removed"},
-		{x + `}`, `{"type":"object"}`, "argument `a` no longer describes its members"},
+		{x + `}`, `{"type":"object"}`, "!argument `a.x` was removed"},
 		{`{"type":"object","properties":{}}`, x + `}`, "argument `a.x` was added"},
 		{`{"type":"object","properties":{}}`, x + `,"required":["x"]}`, "!argument `a.x` was added, and is required"},
 		{`{"anyOf":[` + cat + `,` + dog + `]}`, `{"anyOf":[` + dog + `,` + cat + `]}`, ""},
