@@ -43,7 +43,7 @@ func (op *Operation) parameters() (all []parameter, err error) {
 				err = fmt.Errorf("a parameter cannot be read: %w", broken)
 				continue
 			}
-			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()), in: strings.ToLower(n.Get("in").Str())}
+			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()), in: strings.ToLower(strings.TrimSpace(n.Get("in").Str()))}
 			if n != entry {
 				p.description = entry.Get("description").Str()
 			}
@@ -91,6 +91,9 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 		case p.in == "cookie":
 			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
 		case p.name == "" || p.in != "query" && p.in != "header":
+			if p.name != "" && p.Get("required").True() && op.takesForm() { // without it, a write could act on every record
+				return nil, fmt.Errorf(`the required parameter %q has no valid "in"`, p.name)
+			}
 			d.flaw(p.node, `a parameter needs a "name" and a valid "in", so this one is left out`)
 		case p.in == "header" && !sendable(p.name):
 			d.flaw(p.node, "HTTP cannot carry a header of this name, so it is left out")

@@ -14,10 +14,11 @@ const v32 = "openapi: 3.2.0\n"
 
 func TestOneOperationTakesNoOtherDown(t *testing.T) {
 	for entry, want := range map[string]string{
-		`{additionalOperations: {"": {}}}`:                "not an HTTP method",
-		`{additionalOperations: {a b: {}}}`:               "not an HTTP method",
-		`{x-mcp: {name: twice}, get: {}, put: {}}`:        `the name "twice"`,
-		`{get: {parameters: [` + parameters(2001) + `]}}`: "over 2000 parameters",
+		`{additionalOperations: {"": {}}}`:                                   "not an HTTP method",
+		`{additionalOperations: {a b: {}}}`:                                  "not an HTTP method",
+		`{delete: {parameters: [{name: owner, in: qurey, required: true}]}}`: `"owner"`,
+		`{x-mcp: {name: twice}, get: {}, put: {}}`:                           `the name "twice"`,
+		`{get: {parameters: [` + parameters(2001) + `]}}`:                    "over 2000 parameters",
 		`{delete: {parameters: [{name: q, in: querystring, required: true, content: {application/json: {schema: {properties: {a: {}}}}}}]}}`: "query string",
 	} {
 		_, report := load(t, v32+"paths: {/ok: {get: {}}, /a: "+entry+"}", all)
