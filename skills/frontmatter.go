@@ -74,6 +74,6 @@ func parse(text string) (Skill, []error) {
 	if s.Name != "" && !validName.MatchString(s.Name) {
 		faults = append(faults, fmt.Errorf("the name %q is not valid: use a to z, digits and single hyphens between them", s.Name))
 	}
-	s.Title = cmp.Or(outlineOf(body).title, s.Name)
+	s.Title = cmp.Or(titleOf(body), s.Name)
 	return s, faults
 }

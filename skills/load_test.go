@@ -126,6 +126,12 @@ func TestFaults(t *testing.T) {
 	}
 }
 
+func TestTitleBeforeTextThatIsSlowToParse(t *testing.T) {
+	if s := load(t, tree("a/SKILL.md", head+"# T\n\n"+strings.Repeat("[a](", 1<<20)))[0]; s.Title != "T" {
+		t.Error(s.Title)
+	}
+}
+
 func TestSummary(t *testing.T) {
 	for description, want := range map[string]string{
 		"One. Two.":                       "One.",

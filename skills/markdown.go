@@ -38,6 +38,15 @@ func outlineOf(markdown string) outline {
 	return o
 }
 
+// titleOf reads only the first lines, since the parser takes quadratic time on some text.
+func titleOf(markdown string) string {
+	const opening = 8 << 10
+	if len(markdown) > opening {
+		markdown = markdown[:strings.LastIndexByte(markdown[:opening], '\n')+1]
+	}
+	return outlineOf(markdown).title
+}
+
 func plainText(n ast.Node, source []byte) string {
 	var b strings.Builder
 	each(n, func(n ast.Node) {

@@ -20,7 +20,7 @@ const mainFile = "SKILL.md"
 type Skill struct {
 	// Name is the frontmatter's name, which is also the folder's.
 	Name string
-	// Title is the first heading of SKILL.md, or Name if it has none.
+	// Title is the first heading of SKILL.md, or Name if its first 8 KiB have none.
 	Title string
 	// Description is the frontmatter's description.
 	Description string
