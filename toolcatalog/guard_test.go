@@ -132,7 +132,7 @@ func TestAHiddenMemberStaysHiddenWhereTheSchemaIsOpen(t *testing.T) {
 	try(t, routed("POST /p", toolcatalog.Tool{Input: struct{ Body user }{}}), mirror, map[string]string{
 		`{"requestBody":{"admin":true}}`: "requestBody.admin is not a known member",
 		`{"requestBody":{"ADMIN":true}}`: "not a known member",
-		`{"requestBody":{"nmae":"a"}}`:   `did you mean "name"?`,
+		`{"requestBody":{"naem":"a"}}`:   `did you mean "name"?`,
 		`{"requestBody":{"id":1}}`:       `got ? {"id":1}`,
 	})
 
