@@ -46,9 +46,9 @@ func newCache[T any](log *slog.Logger, load loader, parse func(string, []byte) (
 }
 
 // get returns what is at url, as fetched no longer than maxAge ago.
-func (c *cache[T]) get(ctx context.Context, url string, maxAge time.Duration) (T, error) {
+func (c *cache[T]) get(ctx context.Context, url string, maxAge time.Duration) entry[T] {
 	if e, ok := c.lookup(url, maxAge); ok {
-		return e.value, e.err
+		return e
 	}
 	flight := c.flights.DoChan(url, func() (any, error) {
 		if e, ok := c.lookup(url, maxAge); ok { // a flight landed since we looked
@@ -59,11 +59,9 @@ func (c *cache[T]) get(ctx context.Context, url string, maxAge time.Duration) (T
 	})
 	select {
 	case result := <-flight:
-		e := result.Val.(entry[T])
-		return e.value, e.err
+		return result.Val.(entry[T])
 	case <-ctx.Done():
-		var zero T
-		return zero, fmt.Errorf("%w; %w", ctx.Err(), ErrUnavailable)
+		return entry[T]{err: fmt.Errorf("%w; %w", ctx.Err(), ErrUnavailable)}
 	}
 }
 

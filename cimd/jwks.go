@@ -6,6 +6,7 @@ import (
 	"crypto/rsa"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,7 +32,7 @@ type publicKey struct {
 // Only c.JWKS and c.JWKSURI are read.
 //
 // A kid that is not in the cached set has the set fetched again, at most once a
-// minute, so that a client can rotate its keys.
+// minute, so that a client can rotate its keys. Until then it is [ErrUnavailable].
 func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.PublicKey, error) {
 	set, err := r.keySet(ctx, c, kid)
 	if err != nil {
@@ -51,11 +52,16 @@ func (r *Resolver) keySet(ctx context.Context, c *Client, kid string) ([]publicK
 	if _, err := parseURL("jwks_uri", c.JWKSURI); err != nil {
 		return nil, err
 	}
-	set, err := r.keySets.get(ctx, c.JWKSURI, maxLifetime)
-	if err == nil && len(candidates(set, kid)) == 0 {
-		return r.keySets.get(ctx, c.JWKSURI, holdOff)
+	asked := time.Now()
+	set := r.keySets.get(ctx, c.JWKSURI, maxLifetime)
+	lacksKey := func() bool { return set.err == nil && len(candidates(set.value, kid)) == 0 }
+	if lacksKey() {
+		set = r.keySets.get(ctx, c.JWKSURI, holdOff)
 	}
-	return set, err
+	if lacksKey() && set.fetched.Before(asked) { // the key may have been published since
+		return nil, fmt.Errorf("the client's key set had no key with the assertion's kid a moment ago; %w", ErrUnavailable)
+	}
+	return set.value, set.err
 }
 
 func candidates(set []publicKey, kid string) []crypto.PublicKey {

@@ -39,12 +39,11 @@ func TestWhichKeysAreOffered(t *testing.T) {
 		jose.JSONWebKey{KeyID: "rsa", Key: rsaKey(2048), Use: "sig"}, jose.JSONWebKey{KeyID: "ec", Key: &ec.PublicKey}, jose.JSONWebKey{KeyID: "ed", Key: ed},
 		jose.JSONWebKey{KeyID: "weak", Key: rsaKey(2047)}, jose.JSONWebKey{KeyID: "slow", Key: rsaKey(8193)}, jose.JSONWebKey{KeyID: "enc", Key: ed, Use: "enc"})
 	set = `{"keys":[{"kty":"future"},` + set[len(`{"keys":[`):]
-	r := newResolver(t, serving(200, set))
 	for _, c := range []*Client{{JWKSURI: jwksURI}, {JWKS: []byte(set)}} {
 		for kid, want := range map[string][]crypto.PublicKey{
 			"rsa": {rsaKey(2048)}, "ed": {ed}, "": {rsaKey(2048), &ec.PublicKey, ed}, "weak": nil, "slow": nil, "enc": nil, "other": nil,
 		} {
-			got, err := r.Key(t.Context(), c, kid)
+			got, err := newResolver(t, serving(200, set)).Key(t.Context(), c, kid)
 			same := slices.EqualFunc(got, want, func(a, b crypto.PublicKey) bool { return a.(interface{ Equal(crypto.PublicKey) bool }).Equal(b) })
 			if !same || (err == nil) != (want != nil) || errors.Is(err, ErrUnavailable) {
 				t.Errorf("kid %q: got %v, %v", kid, got, err)
@@ -52,7 +51,7 @@ func TestWhichKeysAreOffered(t *testing.T) {
 		}
 	}
 	many := keySet(t, slices.Repeat([]jose.JSONWebKey{{Key: ed}}, 20)...)
-	if got, _ := r.Key(t.Context(), &Client{JWKS: []byte(many)}, "any"); len(got) != 8 {
+	if got, _ := newResolver(t, nil).Key(t.Context(), &Client{JWKS: []byte(many)}, "any"); len(got) != 8 {
 		t.Errorf("%d of 20 unnamed keys are offered, want 8", len(got))
 	}
 }
@@ -98,5 +97,20 @@ func TestKeyRotation(t *testing.T) {
 		expect("made up", false, 3)
 		expect("made up too", false, 3)
 		expect("new", true, 3) // the failure did not evict it
+	})
+}
+
+// A client that is told it is invalid drops its tokens, so that is said only of a set just fetched.
+func TestANewKeyDuringTheHoldOffIsAnOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newResolver(t, &web{serve: func(*http.Request) (*http.Response, error) {
+			return reply(http.StatusOK, keySet(t, jose.JSONWebKey{KeyID: "old", Key: rsaKey(2048)}))
+		}})
+		for i, outage := range []bool{false, true, false} {
+			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, "new"); err == nil || errors.Is(err, ErrUnavailable) != outage {
+				t.Errorf("call %d: %v", i, err)
+			}
+			time.Sleep(40 * time.Second)
+		}
 	})
 }

@@ -88,11 +88,12 @@ func (r *Resolver) Resolve(ctx context.Context, clientID string) (*Client, error
 	if r.policy != nil && !r.policy(u) {
 		return nil, errors.New("this server does not allow the client")
 	}
-	client := r.pinned[clientID]
-	if client == nil {
-		if client, err = r.documents.get(ctx, clientID, maxLifetime); err != nil {
-			return nil, err
-		}
+	if pinned := r.pinned[clientID]; pinned != nil {
+		return pinned.clone(), nil
 	}
-	return client.clone(), nil
+	document := r.documents.get(ctx, clientID, maxLifetime)
+	if document.err != nil {
+		return nil, document.err
+	}
+	return document.value.clone(), nil
 }
