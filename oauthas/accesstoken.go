@@ -35,7 +35,7 @@ func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Du
 			Issuer: at.URL, Subject: session.User, Audience: jwt.ClaimStrings{session.Resource}, ID: random(),
 			IssuedAt: jwt.NewNumericDate(now), ExpiresAt: jwt.NewNumericDate(now.Add(lifetime)),
 		},
-		ClientID: session.Client.ID, SessionID: session.ID, Scope: strings.Join(session.Access.Scopes(), " "),
+		ClientID: session.Client.ID, SessionID: session.ID, Scope: strings.Join(session.Access.scopes(), " "),
 	})
 	token.Header["typ"], token.Header["kid"] = accessTokenType, strconv.Itoa(key.Version)
 	return token.SignedString(key.Bytes)
@@ -109,7 +109,7 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 		CanWrite: session.Access == ReadWrite && askedFor(claims.Scope) == ReadWrite,
 	}
 	if !id.CanWrite && session.Access != ReadOnly {
-		id.StepUp = ReadWrite.Scopes()
+		id.StepUp = ReadWrite.scopes()
 	}
 	return id, nil
 }

@@ -23,7 +23,7 @@ type Consent struct {
 	UserName string `json:"userName"`
 	// Scopes is what the client asks for.
 	Scopes []string `json:"scopes"`
-	// Write says that Scopes includes [ScopeWrite]. The user may withhold it.
+	// Write says that Scopes includes mcp:write. The user may withhold it.
 	Write bool `json:"write"`
 	// Destination is where the code will go: a host, or an app's scheme like "cursor://".
 	Destination string `json:"destination"`
@@ -49,7 +49,7 @@ func (s *Server) consent(r *http.Request, at site.Site, handle string) (Consent,
 	}
 	c := Consent{
 		ClientHost: p.Client.Host, ClientName: p.Client.Name, Unverified: p.Client.Kind == RegisteredClient,
-		UserName: cmp.Or(account.Name, p.User), Scopes: p.Access.Scopes(), Write: p.Access == ReadWrite,
+		UserName: cmp.Or(account.Name, p.User), Scopes: p.Access.scopes(), Write: p.Access == ReadWrite,
 		Destination: hostOf(p.RedirectURI), Loopback: redirect.IsLoopback(p.RedirectURI),
 		ExpiresAt: p.ExpiresAt, CSRFToken: p.csrfToken,
 	}

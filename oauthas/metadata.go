@@ -20,7 +20,7 @@ func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) 
 		"authorization_endpoint":                s.endpointURL(at, authorizePath),
 		"token_endpoint":                        s.endpointURL(at, tokenPath),
 		"revocation_endpoint":                   s.endpointURL(at, revokePath),
-		"scopes_supported":                      ReadWrite.Scopes(),
+		"scopes_supported":                      ReadWrite.scopes(),
 		"response_types_supported":              []string{"code"},
 		"response_modes_supported":              []string{"query"},
 		"grant_types_supported":                 grantTypes,

@@ -124,7 +124,7 @@ func render(w http.ResponseWriter, status int, nonce string, t *template.Templat
 // checkTemplates runs the templates once, so that a mistake shows at start-up.
 func (c *Config) checkTemplates() error {
 	var errs []error
-	if err := c.ConsentTemplate.Execute(io.Discard, ConsentPage{Consent: Consent{Scopes: ReadWrite.Scopes(), Write: true}}); err != nil {
+	if err := c.ConsentTemplate.Execute(io.Discard, ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}); err != nil {
 		errs = append(errs, fmt.Errorf("ConsentTemplate must take an oauthas.ConsentPage: %w", err))
 	}
 	if err := c.ErrorTemplate.Execute(io.Discard, ErrorPage{}); err != nil {

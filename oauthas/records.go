@@ -35,7 +35,7 @@ type Access string
 
 // The levels of access.
 const (
-	// ReadWrite is both scopes.
+	// ReadWrite is both scopes, mcp:read and mcp:write.
 	ReadWrite Access = "write"
 	// Read is the read scope, for a client that asked for no more. It may ask again.
 	Read Access = "read"

@@ -5,26 +5,26 @@ import (
 	"strings"
 )
 
-// The scopes. ScopeWrite implies ScopeRead.
+// The scopes. scopeWrite implies scopeRead.
 const (
-	ScopeRead  = "mcp:read"
-	ScopeWrite = "mcp:write"
+	scopeRead  = "mcp:read"
+	scopeWrite = "mcp:write"
 )
 
 // askedFor reads a scope parameter. Unknown scopes are dropped, and a request
 // left with none asks for both of ours.
 func askedFor(scope string) Access {
 	scopes := strings.Fields(scope)
-	if slices.Contains(scopes, ScopeRead) && !slices.Contains(scopes, ScopeWrite) {
+	if slices.Contains(scopes, scopeRead) && !slices.Contains(scopes, scopeWrite) {
 		return Read
 	}
 	return ReadWrite
 }
 
-// Scopes returns the OAuth scopes that make up a.
-func (a Access) Scopes() []string {
+// scopes returns the OAuth scopes that make up a.
+func (a Access) scopes() []string {
 	if a == ReadWrite {
-		return []string{ScopeRead, ScopeWrite}
+		return []string{scopeRead, scopeWrite}
 	}
-	return []string{ScopeRead}
+	return []string{scopeRead}
 }

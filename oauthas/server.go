@@ -76,7 +76,7 @@ func (s *Server) Issuer(publicURL string) caller.Issuer {
 	if at, err := site.Parse(publicURL); err == nil {
 		publicURL = at.URL
 	}
-	return caller.Issuer{URL: publicURL, ReadScope: ScopeRead, WriteScope: ScopeWrite}
+	return caller.Issuer{URL: publicURL, ReadScope: scopeRead, WriteScope: scopeWrite}
 }
 
 // Wrap returns a handler that answers the server's own paths and passes every
