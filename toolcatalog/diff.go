@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/portico/portico/internal/printable"
 	"github.com/portico/portico/internal/schemadiff"
 )
 
@@ -22,9 +23,9 @@ type Change struct {
 // String returns the change as a line for a changelog.
 func (c Change) String() string {
 	if c.Tool == "" {
-		return printable(c.Message)
+		return printable.Line(c.Message)
 	}
-	return printable(c.Tool + ": " + c.Message)
+	return printable.Line(c.Tool + ": " + c.Message)
 }
 
 // Changes is the result of [Diff].

@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/portico/portico/internal/printable"
 )
 
 // Severity is how much a [Finding] matters.
@@ -33,9 +34,9 @@ type Finding struct {
 func (f Finding) String() string {
 	line := string(f.Severity) + ": "
 	if f.Tool != "" {
-		line += printable(f.Tool) + ": "
+		line += printable.Line(f.Tool) + ": "
 	}
-	return line + printable(f.Message) + " [" + strings.Join(append([]string{f.Rule}, f.Hosts...), ", ") + "]"
+	return line + printable.Line(f.Message) + " [" + strings.Join(append([]string{f.Rule}, f.Hosts...), ", ") + "]"
 }
 
 // Size is how much of the tool list a toolset or a tool takes.
@@ -73,11 +74,11 @@ func (r Report) String() string {
 	}
 	b.WriteString("Bytes by toolset:\n")
 	for _, s := range r.Toolsets {
-		fmt.Fprintf(&b, "%9d  %s, %s\n", s.Bytes, printable(toolsetLabel(s.Name)), counted(s.Tools, "tool"))
+		fmt.Fprintf(&b, "%9d  %s, %s\n", s.Bytes, printable.Line(toolsetLabel(s.Name)), counted(s.Tools, "tool"))
 	}
 	b.WriteString("Largest tools:\n")
 	for _, s := range r.Largest {
-		fmt.Fprintf(&b, "%9d  %s\n", s.Bytes, printable(s.Name))
+		fmt.Fprintf(&b, "%9d  %s\n", s.Bytes, printable.Line(s.Name))
 	}
 	return b.String()
 }
@@ -94,14 +95,4 @@ func counted(n int, noun string) string {
 		noun += "s"
 	}
 	return fmt.Sprintf("%d %s", n, noun)
-}
-
-// printable keeps a name from someone else's document from steering a terminal.
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return unicode.ReplacementChar
-	}, s)
 }

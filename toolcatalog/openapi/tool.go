@@ -44,11 +44,11 @@ type Tool struct {
 	// Arguments names the operation's arguments as the model would see them, for
 	// use in Hide and Fix. Changing it has no effect.
 	Arguments []string `json:"-"`
-	// Hide names optional arguments that the model neither sees nor can send.
-	// Default: none.
+	// Hide names optional arguments that the model neither sees nor can send, or
+	// members of them, as in requestBody.force. Default: none.
 	Hide []string `json:"hide"`
-	// Fix gives arguments a value that is always sent, and hides them. It is not
-	// nil in Customize. Default: none.
+	// Fix gives arguments or their members a value that is always sent, and hides
+	// them. It is not nil in Customize. Default: none.
 	Fix map[string]any `json:"fix"`
 	// Rewrite changes a successful JSON reply before the model gets it.
 	// Default: the reply stays as it is.
