@@ -1,0 +1,48 @@
+package install_test
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/mod/modfile"
+)
+
+// onlyHere matches the routers, peers and test drivers that belong to this module.
+var onlyHere = regexp.MustCompile(`go-chi/|gin-gonic/|labstack/|/huma|kin-openapi|libopenapi-validator|swaggo/|chromedp/|go-oidc|otel/sdk|mark3labs/`)
+
+func TestRootGoMod(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join(root, "go.mod"))
+	check(t, err)
+	goMod, err := modfile.Parse("go.mod", data, nil)
+	check(t, err)
+	if len(goMod.Replace)+len(goMod.Exclude) > 0 {
+		t.Error("go.mod has a replace or exclude line, so go install refuses the command")
+	}
+	imported := func(dir string) []string {
+		return strings.Fields(run(t, dir, nil, "go", "list", "-deps", "-test", "-f", "{{with .Module}}{{.Path}}{{end}}", "./..."))
+	}
+	byRoot, byE2E := imported(root), imported("..")
+	for _, r := range goMod.Require {
+		path := r.Mod.Path
+		if onlyHere.MatchString(path) || !r.Indirect && slices.Contains(byE2E, path) && !slices.Contains(byRoot, path) {
+			t.Errorf("go.mod requires %s, which belongs in internal/e2e", path)
+		}
+	}
+}
+
+func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
+	for _, c := range []struct{ imports, never string }{
+		{"./toolcatalog ./mcpapi", `^database/sql$|sqlite|pgx|redis|openapi|apidoc`},
+		{"./cimd ./oauthas ./apikey ./skills", `modelcontextprotocol`},
+	} {
+		compiled := strings.Fields(run(t, root, nil, append([]string{"go", "list", "-deps"}, strings.Fields(c.imports)...)...))
+		never := regexp.MustCompile(c.never)
+		if extra := slices.DeleteFunc(compiled, func(path string) bool { return !never.MatchString(path) }); len(extra) > 0 {
+			t.Errorf("importing %s compiles %v", c.imports, extra)
+		}
+	}
+}
