@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -165,8 +166,8 @@ func (a *App) openRedis(url string) (apikey.Cache, caller.Limiter, error) {
 
 // Close waits for the tool calls in flight, and then closes the database.
 func (a *App) Close() (err error) {
-	for i := len(a.closers) - 1; i >= 0; i-- {
-		err = errors.Join(err, a.closers[i]())
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
 	}
 	return err
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/skills"
@@ -137,4 +139,15 @@ func TestReportsAgreeWithTheIssues(t *testing.T) {
 	if all != 300 || h.Unowned.Total != unowned || work.InProgress.Total+work.ToStart.Total != mine {
 		t.Errorf("%d issues, %d unowned and %d mine, but the reports are %+v and %+v", all, unowned, mine, h, work)
 	}
+}
+
+func TestDiagnosisPrompt(t *testing.T) {
+	c := connect(t, newApp(t), "viewer")
+	prompt, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "diagnose_project", Arguments: map[string]string{"project": "OPS"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := prompt.Messages[0].Content.(*mcp.TextContent).Text
+	contains(t, text, `project "OPS"`)
+	contains(t, text, "check_project_health with idle_days 30")
 }
