@@ -66,8 +66,8 @@ func (x *Index) findVerb(words, stems []string) (action, int) {
 		return reads, -1
 	}
 	for i := start; i < len(words); i++ {
-		// "the report" and "failed runs" name things; only a bare verb gives an order.
-		inflected := isPlural(words[i]) || strings.HasSuffix(words[i], "ed") || strings.HasSuffix(words[i], "ing") && len(words[i]) > 5
+		// "the report", "failed runs" and "attachment" name things; only a bare verb gives an order.
+		inflected := isPlural(words[i]) || x.lexicon.verbs[stems[i]] != 0 && !x.lexicon.bare[words[i]]
 		if inflected || i > 0 && determiners[words[i-1]] {
 			continue
 		}

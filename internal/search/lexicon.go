@@ -28,6 +28,7 @@ var actionNames = map[string]action{"read": reads, "create": creates, "update": 
 type lexicon struct {
 	verbs   map[string]action
 	related map[string][]relation
+	bare    map[string]bool // the first word of each verb, unstemmed
 	words   map[string]bool // those with a relation of their own, unstemmed
 }
 
@@ -40,13 +41,14 @@ type relation struct {
 const maxPhrase = 3
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{verbs: map[string]action{}, related: map[string][]relation{}, words: map[string]bool{}}
+	l := &lexicon{verbs: map[string]action{}, related: map[string][]relation{}, bare: map[string]bool{}, words: map[string]bool{}}
 	for line := range strings.Lines(lexiconText) {
 		if strings.HasPrefix(line, "#") {
 			continue
 		}
 		if names, verbs, ok := strings.Cut(line, ":"); ok {
 			for _, verb := range phrases(verbs) {
+				l.bare[verb[0]] = true
 				for name := range strings.FieldsSeq(names) {
 					l.verbs[keyOf(verb)] |= actionNames[name]
 				}

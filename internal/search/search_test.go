@@ -97,7 +97,7 @@ func TestBestTool(t *testing.T) {
 
 func TestOrdersWithoutAKnownVerb(t *testing.T) {
 	docs := []Doc{{Name: "a", Method: "POST", Path: "/cache"}, {Name: "b", Method: "GET", Path: "/cache"}}
-	for query, want := range map[string]int{"zap the cache": 0, "the cache should be bigger": 0, "the cache": 1} {
+	for query, want := range map[string]int{"zap the cache": 0, "the cache should be bigger": 0, "cache attachment": 1, "the cache": 1} {
 		if got := New(docs).Search(query, 1, nil); !slices.Equal(got, []int{want}) {
 			t.Errorf("%q found %v, want %d", query, got, want)
 		}
