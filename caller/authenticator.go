@@ -95,4 +95,7 @@ type Issuer struct {
 	ReadScope string
 	// WriteScope is the scope that other connections ask for as well, if any.
 	WriteScope string
+	// Resource is the endpoint's URL as the issuer has it, if that is known. The
+	// endpoint refuses to start if it is not its own.
+	Resource string
 }

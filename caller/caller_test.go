@@ -40,6 +40,16 @@ func TestIdentityCannotChangeInsideAToolCall(t *testing.T) {
 	}
 }
 
+func TestAKeyOrATokenCannotBecomeASession(t *testing.T) {
+	for kind, fixed := range map[caller.Kind]bool{caller.APIKey: true, caller.OAuth: true, caller.Session: false, caller.HostToken: false} {
+		ctx := caller.NewContext(t.Context(), caller.Identity{Kind: kind, User: "first"})
+		id, _ := caller.FromContext(caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: "second"}))
+		if (id.User == "first") != fixed || caller.Delegated(ctx) != fixed {
+			t.Errorf("%s: the caller is %s, and Delegated is %t", kind, id.User, caller.Delegated(ctx))
+		}
+	}
+}
+
 func TestRequire(t *testing.T) {
 	handler := caller.Require("read", "write")(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusNoContent)

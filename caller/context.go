@@ -8,10 +8,11 @@ import (
 
 type identityKey struct{}
 
-// NewContext returns a context that carries id. Inside a tool call it returns
-// ctx unchanged, so that no middleware can widen the caller.
+// NewContext returns a context that carries id. Inside a tool call, or once a
+// key or an OAuth token has identified the caller, it returns ctx unchanged, so
+// that no middleware can widen the caller.
 func NewContext(ctx context.Context, id Identity) context.Context {
-	if InToolCall(ctx) {
+	if Delegated(ctx) {
 		return ctx
 	}
 	return context.WithValue(ctx, identityKey{}, id)
@@ -23,8 +24,16 @@ func FromContext(ctx context.Context) (Identity, bool) {
 	return id, ok
 }
 
+// Delegated reports whether a program acts for the caller: ctx belongs to a tool
+// call, or carries the identity of an API key or an OAuth token. No cookie
+// authenticated such a request, so a CSRF check can skip it.
+func Delegated(ctx context.Context) bool {
+	id, _ := FromContext(ctx)
+	return id.Kind == APIKey || id.Kind == OAuth || InToolCall(ctx)
+}
+
 // InToolCall reports whether ctx belongs to a tool call. Such a request was
-// made in process and carries no cookie, so a CSRF check can skip it.
+// made in process and carries no cookie.
 func InToolCall(ctx context.Context) bool {
 	return inproc.InToolCall(ctx)
 }

@@ -52,11 +52,27 @@ func ExampleBearer() {
 }
 
 func ExampleRequire() {
-	handler := caller.Require("issues:write")(http.NotFoundHandler())
+	createIssue := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusCreated) })
+	mux := http.NewServeMux()
+
+	mux.Handle("POST /api/issues", caller.Require("issues:write")(createIssue))
 
 	ctx := caller.NewContext(context.Background(), caller.Identity{User: "user-1", Permissions: []string{"issues:read"}})
 	w := httptest.NewRecorder()
-	handler.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/issues", nil))
+	mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/issues", nil))
 	fmt.Print(w.Body)
 	// Output: {"title":"Forbidden","status":403,"detail":"missing permission: issues:write"}
+}
+
+func ExampleDirectoryFunc() {
+	permissionsOf := map[string][]string{"user-1": {"issues:read"}}
+
+	users := caller.DirectoryFunc(func(_ context.Context, _, user string) (caller.Account, error) {
+		permissions, ok := permissionsOf[user]
+		return caller.Account{Active: ok, Permissions: permissions}, nil
+	})
+
+	account, _ := users.Lookup(context.Background(), "", "user-1")
+	fmt.Println(account.Active, account.Permissions)
+	// Output: true [issues:read]
 }
