@@ -21,6 +21,7 @@ func anonymous(here site.Site) caller.Identity {
 // headers to forward, if the credential is the host's own.
 func (s *Server) authenticate(r *http.Request, here site.Site) (id caller.Identity, forwarded []string, err error) {
 	if id, ok := preset.From(r.Context()); ok {
+		id.Tenant = cmp.Or(id.Tenant, here.Tenant)
 		return id, nil, nil
 	}
 	if s.config.NoAuth {

@@ -14,8 +14,8 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// Config describes an MCP endpoint. Name, PublicURL, Catalog, API and Auth are
-// all that most hosts set.
+// Config describes an MCP endpoint. Most hosts set only Name, PublicURL,
+// Catalog, API, Mux and Auth.
 type Config struct {
 	// Name identifies the server to clients. Required.
 	Name string

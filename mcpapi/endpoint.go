@@ -47,7 +47,7 @@ func (s *Server) serveEndpoint(w http.ResponseWriter, r *http.Request, here site
 		s.challenge(w, r, here, chosen.readOnly, nil)
 	case err != nil:
 		// Never 401, on which a client would throw its credential away.
-		s.config.Logger.ErrorContext(r.Context(), "an authenticator failed", "error", err)
+		s.config.Logger.ErrorContext(r.Context(), "an authenticator failed, so the client got 503; for a bad credential, return caller.Refuse", "error", err)
 		w.Header().Set("Retry-After", "1")
 		problem.Write(w, http.StatusServiceUnavailable, "the credential could not be checked; try again")
 	case rebound(r, here):

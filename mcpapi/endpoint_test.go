@@ -227,6 +227,9 @@ func TestNewReportsEveryFault(t *testing.T) {
 		PublicURL: "https://example.com/api", Path: "mcp", Catalog: h.catalog, Mux: h.mux, AllowedOrigins: []string{"*"},
 		CopyHeaders: []string{"cookie"}, DefaultToolsets: []string{"nope"}, Pinned: []string{"gone"}, Limits: mcpapi.Limits{Burst: -1},
 	})
+	h.config.Issuers = []caller.Issuer{{URL: publicURL, Resource: publicURL + "/api/mcp"}}
+	_, mismatch := mcpapi.New(h.config)
+	contains(t, fmt.Sprint(mismatch), "makes tokens for "+publicURL+"/api/mcp")
 	if err == nil {
 		t.Fatal("no error")
 	}

@@ -24,20 +24,23 @@ func dialled(r *http.Request) string {
 	return target
 }
 
-// issuers returns the authorization servers, and the scopes to ask them for.
-func (s *Server) issuers(here site.Site, readOnly bool) (urls, scopes []string) {
-	var all []caller.Issuer
-	for _, a := range s.config.Auth {
+func (c *Config) issuersAt(publicURL string) (all []caller.Issuer) {
+	for _, a := range c.Auth {
 		if own, ok := a.(interface{ Issuer(string) caller.Issuer }); ok {
-			all = append(all, own.Issuer(here.URL))
+			all = append(all, own.Issuer(publicURL))
 		}
 	}
+	return append(all, c.Issuers...)
+}
+
+// issuers returns the authorization servers, and the scopes to ask them for.
+func (s *Server) issuers(here site.Site, readOnly bool) (urls, scopes []string) {
 	add := func(list *[]string, item string) {
 		if item != "" && !slices.Contains(*list, item) {
 			*list = append(*list, item)
 		}
 	}
-	for _, issuer := range append(all, s.config.Issuers...) {
+	for _, issuer := range s.config.issuersAt(here.URL) {
 		add(&urls, issuer.URL)
 		add(&scopes, issuer.ReadScope)
 		if !readOnly {

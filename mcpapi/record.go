@@ -64,6 +64,7 @@ func (r recording) end(ctx context.Context, v verdict) {
 	if v.Log != nil {
 		c.Logger.ErrorContext(ctx, "a tool call met a fault", "tool", call.Tool, "outcome", call.Outcome, "error", v.Log.Error())
 	}
+	r.server.advisor.observe(ctx, c.Logger, r.entry, call)
 	if c.Audit == nil {
 		return
 	}

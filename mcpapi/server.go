@@ -29,6 +29,7 @@ type Server struct {
 	prompts   map[string]*tool.Prompt
 	budget    *dispatch.Budget
 	telemetry *telemetry
+	advisor   advisor
 	sdk       *mcp.Server
 	transport http.Handler
 	lanes     lane.Pool
@@ -71,6 +72,7 @@ func (s *Server) load() error {
 	var toolErr error
 	s.tools, toolErr = newToolTable(&s.config, set)
 	s.newProtocol()
+	adviseOnRoutes(&s.config, set, s.tools.catalog)
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/portico/portico/internal/ratelimit"
 	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -69,6 +70,12 @@ func (c Config) check() error {
 			"Issuers: %q is not a URL: use the issuer exactly as its metadata gives it", issuer.URL)
 		fault(!legalScope.MatchString(issuer.ReadScope+issuer.WriteScope),
 			"Issuers: %s has a scope with a space or a quote: give one scope in each field", issuer.URL)
+	}
+	if here, err := site.Parse(cmp.Or(c.PublicURL, "https://tenant.example")); err == nil {
+		for _, issuer := range c.issuersAt(here.URL) {
+			fault(issuer.Resource != "" && !strings.EqualFold(issuer.Resource, here.URL+c.Path),
+				"an issuer makes tokens for %s, and this endpoint is %s: give both the same PublicURL or Tenants, and the same path", issuer.Resource, here.URL+c.Path)
+		}
 	}
 	for _, name := range c.CopyHeaders {
 		fault(tool.IsCredentialHeader(name), "CopyHeaders: %s is a credential: remove it, and wrap its authenticator in caller.Forward", name)

@@ -30,6 +30,9 @@ func Parse(publicURL string) (Site, error) {
 	host := strings.ToLower(u.Host)
 	host = strings.TrimSuffix(host, map[string]string{"https": ":443", "http": ":80"}[u.Scheme])
 	s := Site{URL: u.Scheme + "://" + host, Scheme: u.Scheme, Host: host}
+	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsUnspecified() {
+		return Site{}, fmt.Errorf("%s is an address to listen on, not one to dial: use the name that clients use, like http://localhost:8080", s.URL)
+	}
 	if u.User != nil || (u.Path != "" && u.Path != "/") || u.RawQuery != "" || u.Fragment != "" {
 		return Site{}, fmt.Errorf("%q has more than a scheme and a host, and clients look for discovery documents at the root: use %s", u.Redacted(), s.URL)
 	}

@@ -21,7 +21,7 @@ func TestParse(t *testing.T) {
 	}
 	for _, written := range []string{
 		"", "api.example.com", "ftp://example.com", "https://", "https://example.com/api",
-		"https://example.com?a", "https://example.com#a", "https://user:secret@example.com",
+		"http://0.0.0.0:8080", "https://example.com?a", "https://example.com#a", "https://user:secret@example.com",
 	} {
 		if _, err := site.Parse(written); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("Parse(%q) gave the error %v", written, err)

@@ -64,6 +64,19 @@ func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
 	})
 }
 
+// DropSkills makes the tools added so far name no skill, for a server that has none.
+func (c *Catalog) DropSkills() {
+	c.change(func() {
+		for i, source := range c.tools {
+			c.tools[i] = func(w *goschema.Walker) (*Tool, error) {
+				t, err := source(w)
+				t.Skill = ""
+				return t, err
+			}
+		}
+	})
+}
+
 // AddProblem records a mistake for Resolve to report.
 func (c *Catalog) AddProblem(err error) { c.change(func() { c.problems = append(c.problems, err) }) }
 
@@ -72,7 +85,7 @@ func (c *Catalog) AddProblem(err error) { c.change(func() { c.problems = append(
 func (c *Catalog) Resolve() (*Set, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	set := &Set{Routes: slices.Concat(c.routes, c.listed)}
+	set := &Set{Routes: slices.Concat(c.routes, c.listed), KnowsRoutes: len(c.routes)+len(c.listed) > 0}
 	problems := slices.Clone(c.problems)
 	walker := goschema.New(c.schemas)
 	listed, known := newRouteList(c.listed), newRouteList(set.Routes)

@@ -7,10 +7,14 @@
 package mcptest
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
+	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/auth"
@@ -25,12 +29,14 @@ type Client struct {
 	// Session serves for anything that Client has no method for.
 	Session *mcp.ClientSession
 
-	t testing.TB
+	t     testing.TB
+	oauth auth.OAuthHandler
 }
 
 // Connect returns a client that app's MCP endpoint takes to be id, whatever its
 // authenticators. app is the server or any handler around it. The endpoint is a
-// path, like "/mcp?toolsets=issues", or a whole URL where the host matters.
+// path, like "/mcp?toolsets=issues", or a whole URL where the host decides the
+// tenant. As with any identity, id needs CanWrite to use a write tool.
 func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
 	t.Helper()
 	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context { return preset.With(r.Context(), id) }), nil)
@@ -51,13 +57,23 @@ func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHa
 	if strings.HasPrefix(endpoint, "/") {
 		endpoint = "http://localhost" + endpoint
 	}
+	var answer atomic.Value
+	watched := &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
+		res, err := via.Transport.RoundTrip(r)
+		if err == nil {
+			body, _ := io.ReadAll(res.Body) // it is in memory
+			res.Body = io.NopCloser(bytes.NewReader(body))
+			answer.Store(fmt.Sprintf("%s %.300s", res.Status, body))
+		}
+		return res, err
+	})}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, nil).Connect(t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: via, OAuthHandler: oauth, DisableStandaloneSSE: true}, nil)
+		&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: watched, OAuthHandler: oauth, DisableStandaloneSSE: true}, nil)
 	if err != nil {
-		t.Fatalf("connecting to %s: %v", endpoint, err)
+		t.Fatalf("connecting to %s, which Server.Wrap must answer ahead of the host's middleware: %v\nThe last answer: %v", endpoint, err, answer.Load())
 	}
 	t.Cleanup(func() { _ = session.Close() })
-	return &Client{session, t}
+	return &Client{session, t, oauth}
 }
 
 // Tools returns the names of the tools that the client is shown.

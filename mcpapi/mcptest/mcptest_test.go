@@ -144,7 +144,7 @@ func TestCalls(t *testing.T) {
 	fails(t, "requestBody", func(t testing.TB) { mcptest.Connect(t, a.server, "/mcp", admin).Call("add_note", nil, nil) })
 	fails(t, "sum succeeded", func(t testing.TB) { mcptest.Connect(t, a.server, "/mcp", admin).CallError("sum", nil) })
 	fails(t, "not JSON", func(t testing.TB) { mcptest.Connect(t, a.server, "/mcp", admin).CallError("sum", "{") })
-	fails(t, "Unauthorized", func(t testing.TB) { mcptest.ConnectWithToken(t, a.server, "/mcp", "wrong") })
+	fails(t, "the token is not recognised", func(t testing.TB) { mcptest.ConnectWithToken(t, a.server, "/mcp", "wrong") })
 }
 
 func TestCheckReadsFindsDrift(t *testing.T) {
@@ -199,6 +199,6 @@ func TestSignIn(t *testing.T) {
 	if refusal := full.CallError("list_notes", nil); !strings.Contains(refusal, "sign in again") {
 		t.Error(refusal)
 	}
-	limited.Call("list_notes", nil, nil)
+	mcptest.ConnectWithToken(t, a.handler, endpoint, limited.AccessToken()).Call("list_notes", nil, nil)
 	fails(t, "nobody is signed in", func(t testing.TB) { mcptest.SignIn(t, a.handler, endpoint, mcptest.Browser{}) })
 }

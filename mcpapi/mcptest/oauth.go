@@ -43,17 +43,22 @@ func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *C
 	t.Helper()
 	via := inProcess(app, func(r *http.Request) context.Context { return preset.WithClient(r.Context()) })
 	var asked atomic.Bool
+	var failure atomic.Pointer[error]
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
 		PreregisteredClient: &oauthex.ClientCredentials{ClientID: preset.ClientID},
 		RedirectURL:         preset.RedirectURI,
 		Client:              via,
 		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+			// The SDK tries again on an older protocol version, and reports only that try.
+			if err := failure.Load(); err != nil {
+				return nil, *err
+			}
 			if asked.Swap(true) {
 				return nil, errors.New("the server refused the session and asks the user to sign in again")
 			}
 			res, err := browser.approve(ctx, via.Transport, args.URL)
 			if err != nil {
-				t.Errorf("signing in: %v", err) // the SDK's retry on an older protocol would hide it
+				failure.Store(&err)
 			}
 			return res, err
 		},
@@ -66,6 +71,24 @@ func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *C
 		t.Fatalf("%s did not ask the client to sign in", endpoint)
 	}
 	return c
+}
+
+// AccessToken returns the current token of a client from [SignIn], to try it
+// where it must not work.
+func (c *Client) AccessToken() string {
+	c.t.Helper()
+	if c.oauth == nil {
+		c.t.Fatal("only a client from SignIn has an access token")
+	}
+	source, err := c.oauth.TokenSource(c.t.Context())
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	token, err := source.Token()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return token.AccessToken
 }
 
 // approve answers through the consent API, which a host cannot restyle.

@@ -19,7 +19,7 @@ const busyTimeout = 10 * time.Second
 // exclusively runs f, which writes.
 func (s *Store) exclusively(ctx context.Context, f func() error) error {
 	if s.dialect != SQLite {
-		return f()
+		return withFix(f())
 	}
 	return whenFree(ctx, func() error {
 		s.file.Lock()
@@ -31,7 +31,7 @@ func (s *Store) exclusively(ctx context.Context, f func() error) error {
 // shared runs f, which only reads.
 func (s *Store) shared(ctx context.Context, f func() error) error {
 	if s.dialect != SQLite {
-		return f()
+		return withFix(f())
 	}
 	return whenFree(ctx, func() error {
 		if !s.wal.Load() { // with a write-ahead log, readers and the writer do not meet
@@ -48,7 +48,7 @@ func whenFree(ctx context.Context, f func() error) error {
 		err := f()
 		// The text is SQLite's own, and all that its drivers have in common.
 		if err == nil || !strings.Contains(err.Error(), "database is locked") || time.Now().After(deadline) {
-			return err
+			return withFix(err)
 		}
 		select {
 		case <-ctx.Done():

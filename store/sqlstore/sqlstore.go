@@ -7,6 +7,8 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -126,4 +128,15 @@ func (s *Store) transact(ctx context.Context, f func(*sql.Tx) error) error {
 		}
 		return tx.Commit()
 	})
+}
+
+const undefinedTable = "42P01"
+
+// withFix adds the fix to the error for a table that was never made.
+func withFix(err error) error {
+	failure, isPostgres := errors.AsType[stateError](err)
+	if isPostgres && failure.SQLState() == undefinedTable || err != nil && strings.Contains(err.Error(), "no such table") {
+		return fmt.Errorf("%w: call sqlstore's Migrate at start-up", err)
+	}
+	return err
 }

@@ -201,3 +201,15 @@ func TestMigrateNamesTheFix(t *testing.T) {
 	db.SetMaxOpenConns(1)
 	migrated(t, db, sqlstore.SQLite)
 }
+
+func TestAMissingTableNamesMigrate(t *testing.T) {
+	forDatabases(t, func(t *testing.T, d database) {
+		store := sqlstore.New(testdb.Open(t, d.driver, d.source(t)), d.dialect)
+		_, readErr := store.Session(t.Context(), "id")
+		for _, err := range []error{readErr, store.DeleteSession(t.Context(), "id")} {
+			if !strings.Contains(fmt.Sprint(err), "Migrate") {
+				t.Errorf("got %v", err)
+			}
+		}
+	})
+}
