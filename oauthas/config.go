@@ -19,7 +19,8 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// Config configures a [Server]. The first six fields are required.
+// Config configures a [Server]. The first six fields are required, unless
+// Tenants replaces PublicURL or ConsentURL replaces LoginURL.
 type Config struct {
 	// PublicURL is the origin that clients use, like https://api.example.com.
 	// It is the issuer, and must equal mcpapi's.
@@ -94,7 +95,7 @@ type Config struct {
 
 	// TrustedProxies lists the addresses and ranges whose X-Forwarded-For header
 	// is believed, like 10.0.0.0/8. It decides only which rate limit a request
-	// counts against. Default: this machine and private networks.
+	// counts against. Default: none, and the log names an address that forwards.
 	TrustedProxies []string
 	// Limits holds the rate limits.
 	Limits Limits

@@ -61,7 +61,8 @@ func Example() {
 		Auth: []caller.Authenticator{keys, oauth},
 	})
 	exitOn(err)
-	handler := srv.Wrap(oauth.Wrap(api))
+	defer srv.Close()
+	handler := srv.Wrap(oauth.Wrap(keys.Middleware(api)))
 
 	for _, path := range []string{"/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-authorization-server"} {
 		w := httptest.NewRecorder()

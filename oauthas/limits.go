@@ -33,7 +33,7 @@ func (s *Server) limitAddress(r *http.Request, name string, perMinute int) error
 	}
 	if err != nil && (from.Addr.IsPrivate() || from.Addr.IsLoopback()) {
 		s.sharedAdvice.Do(func() {
-			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, have it set X-Forwarded-For, and list it if you set Config.TrustedProxies", "address", from.Addr)
+			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, have it set X-Forwarded-For, and list it in Config.TrustedProxies", "address", from.Addr)
 		})
 	}
 	return err

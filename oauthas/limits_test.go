@@ -43,20 +43,27 @@ func TestAuthorizeLimit(t *testing.T) {
 	})
 }
 
-func TestAPrivateProxyNeedsNoSetting(t *testing.T) {
+func TestOnlyAConfiguredProxyIsBelieved(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		for peer, others := range map[string]int{
-			"127.0.0.1:1": http.StatusSeeOther, "[::1]:1": http.StatusSeeOther, "@": http.StatusSeeOther, "10.1.2.3:1": http.StatusSeeOther,
-			"172.17.0.1:1": http.StatusSeeOther, "100.64.0.2:1": http.StatusSeeOther, "[fd00::1]:1": http.StatusSeeOther,
-			"192.0.2.1:1": http.StatusTooManyRequests,
+		for _, tc := range []struct {
+			peer    string
+			trusted []string
+			others  int
+		}{
+			{"10.1.2.3:1", []string{"10.0.0.0/8"}, http.StatusSeeOther},
+			{"[::1]:1", []string{"::1"}, http.StatusSeeOther},
+			{"10.1.2.3:1", nil, http.StatusTooManyRequests},
+			{"127.0.0.1:1", nil, http.StatusTooManyRequests},
+			{"192.0.2.1:1", []string{"10.0.0.0/8"}, http.StatusTooManyRequests},
 		} {
-			h := newHost(t)
+			h, peer := newHost(t, func(c *oauthas.Config) { c.TrustedProxies = tc.trusted }), tc.peer
 			// Neither what this visitor puts in the header nor its refused requests affect another.
 			for i := range 700 {
 				got := h.authorizeFrom(peer, fmt.Sprintf("2001:db8:%x::1, 198.51.100.1", i), "")
 				check(t, peer+" is refused", got.Code == http.StatusTooManyRequests, i >= 30)
 			}
-			h.authorizeFrom(peer, "198.51.100.2", "").want(others)
+			h.authorizeFrom(peer, "198.51.100.2", "").want(tc.others)
+			h.authorizeFrom(peer, "198.51.100.2", "user-1").location()
 		}
 	})
 }

@@ -7,6 +7,7 @@
 package oauthas
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -73,10 +74,10 @@ func New(c Config) (*Server, error) {
 
 // Issuer describes the server at one site, for mcpapi's metadata and challenges.
 func (s *Server) Issuer(publicURL string) caller.Issuer {
-	if at, err := site.Parse(publicURL); err == nil {
+	if at, err := site.Parse(cmp.Or(s.config.PublicURL, publicURL)); err == nil {
 		publicURL = at.URL
 	}
-	return caller.Issuer{URL: publicURL, ReadScope: scopeRead, WriteScope: scopeWrite}
+	return caller.Issuer{URL: publicURL, ReadScope: scopeRead, WriteScope: scopeWrite, Resource: publicURL + s.config.MCPPath}
 }
 
 // Wrap returns a handler that answers the server's own paths and passes every

@@ -37,6 +37,7 @@ func TestMetadataComesFromTheSite(t *testing.T) {
 	m := decode[object](behindProxy("/.well-known/oauth-authorization-server").want(http.StatusOK))
 	check(t, "issuer", m["issuer"], any(origin))
 	check(t, "Issuer", h.Issuer(h.config.PublicURL).URL, origin)
+	check(t, "its resource, whatever mcpapi thinks", h.Issuer("https://other.example").Resource, origin+"/mcp")
 	for name, path := range map[string]string{"authorization": "authorize", "token": "token", "revocation": "revoke", "registration": "register"} {
 		check(t, name, m[name+"_endpoint"], any(origin+"/auth/mcp/"+path))
 	}

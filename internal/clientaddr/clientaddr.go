@@ -13,17 +13,8 @@ import (
 // Proxies holds the networks whose X-Forwarded-For header is believed.
 type Proxies []netip.Prefix
 
-// nearby is where a proxy on the same machine or network connects from. Hosting
-// platforms use the shared and link-local ranges too.
-var nearby = strings.Fields(`127.0.0.0/8 10.0.0.0/8 172.16.0.0/12 192.168.0.0/16 100.64.0.0/10 169.254.0.0/16 ::1 fc00::/7 fe80::/10`)
-
-// Parse reads addresses and CIDR ranges. None means this machine and private
-// networks. Such a peer may pass a forged header on, so whatever is limited by
-// address needs a limit on all addresses together as well.
+// Parse reads addresses and CIDR ranges.
 func Parse(entries []string) (Proxies, error) {
-	if len(entries) == 0 {
-		entries = nearby
-	}
 	var proxies Proxies
 	var errs []error
 	for _, entry := range entries {
