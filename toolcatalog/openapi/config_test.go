@@ -111,28 +111,32 @@ func TestNames(t *testing.T) {
 	}
 }
 
-func TestANameNeverMovesToAnotherOperation(t *testing.T) {
+func TestRivalsForAName(t *testing.T) {
 	rivals := []string{`/a: {get: {}}`, `/1: {delete: {operationId: get_a}}`, `/2: {delete: {operationId: get_a}}`, `/3: {put: {operationId: get/a}}`}
 	full := named(t, rivals...)
 	for i, a := range rivals {
 		for j, b := range rivals {
-			if i == j {
+			// Only an id that is the name itself keeps it, and not against another such.
+			want := []string{full[i], full[j]}
+			switch first, second := strings.Contains(a, "get_a"), strings.Contains(b, "get_a"); {
+			case i == j:
 				continue
+			case first && !second:
+				want[0] = "get_a"
+			case second && !first:
+				want[1] = "get_a"
 			}
-			if got := named(t, a, b); slices.Contains(got, named(t, a)[0]) || got[0] != full[i] || got[1] != full[j] {
-				t.Errorf("%s and %s are %q, and among all %q", a, b, got, full)
+			if got := named(t, a, b); !slices.Equal(got, want) || slices.Contains(full, "get_a") {
+				t.Errorf("%s and %s are %q, want %q", a, b, got, want)
 			}
 		}
-	}
-	if got := named(t, rivals[0], rivals[1], `/4: {get: {operationId: `+full[0]+`}}`); slices.Contains(got, full[0]) {
-		t.Errorf("a name with a digest was taken over: %q", got)
 	}
 	for _, mark := range []string{"false", "{name: other}"} {
 		if got := named(t, rivals[0], `/1: {get: {operationId: get_a, x-mcp: `+mark+`}}`); got[0] != "get_a" {
 			t.Errorf("x-mcp: %s does not settle it: %q", mark, got)
 		}
 	}
-	if _, report := load(t, v30+"paths: {"+rivals[0]+", "+rivals[1]+"}", all); len(report.Warnings) != 2 {
+	if _, report := load(t, v30+"paths: {"+rivals[1]+", "+rivals[2]+"}", all); len(report.Warnings) != 2 {
 		t.Errorf("the clash is not reported: %v", report.Warnings)
 	}
 }

@@ -22,9 +22,10 @@ var (
 )
 
 // names returns a name for each operation. It follows from that operation alone,
-// unless two ask for the same. Then neither has it, and each gets a digest of its
-// place in the document: a name that went to one of them could move from the other
-// when it is added, and callers would run the wrong operation.
+// unless two ask for the same. Then one whose id is that very name keeps it. Among
+// equals none does, and each gets a digest of its place in the document: a name
+// that went to one of them could move from the other when it is added, and callers
+// would run the wrong operation.
 func names(operations []*apidoc.Operation) []string {
 	const contested = -1
 	all := make([]string, len(operations))
@@ -36,15 +37,20 @@ func names(operations []*apidoc.Operation) []string {
 			all[i], holders[name] = name, i
 			return
 		}
-		holders[name] = contested
-		for _, j := range []int{rival, i} {
-			if j != contested {
-				claim(j, hashed(ownName(operations[j]), name+operations[j].Pointer))
-			}
+		losers := []int{i}
+		if rival != contested && (operations[rival].ID == name) == (operations[i].ID == name) {
+			losers, holders[name] = append(losers, rival), contested
+		}
+		for _, j := range losers {
+			claim(j, hashed(ownName(operations[j]), name+operations[j].Pointer))
 		}
 	}
-	for i, op := range operations {
-		claim(i, ownName(op))
+	for _, verbatim := range []bool{true, false} {
+		for i, op := range operations {
+			if tool.IsName(op.ID) == verbatim {
+				claim(i, ownName(op))
+			}
+		}
 	}
 	return all
 }
