@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -72,6 +73,8 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	switch err := json.Unmarshal(data, &header); {
 	case header.Format > SnapshotFormat:
 		return Snapshot{}, fmt.Errorf("the snapshot has format %d, and this version reads up to %d; upgrade Portico", header.Format, SnapshotFormat)
+	case header.Format < 1 && err != nil && snapshotStart.Match(data):
+		return Snapshot{}, fmt.Errorf("reading the snapshot: %w", err)
 	case header.Format < 1 && err != nil:
 		return Snapshot{}, fmt.Errorf("%w: %w", ErrNotSnapshot, err)
 	case header.Format < 1:
@@ -92,6 +95,9 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	}
 	return s, nil
 }
+
+// snapshotStart tells a damaged snapshot from another kind of file.
+var snapshotStart = regexp.MustCompile(`^\s*\{\s*"format"\s*:`)
 
 // compact returns a schema as it is sent, or unchanged if it is not JSON.
 func compact(doc json.RawMessage) json.RawMessage {

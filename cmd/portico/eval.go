@@ -70,5 +70,8 @@ func loadScenarios(name string) ([]skilleval.Scenario, error) {
 		return nil, err
 	}
 	scenario, err := skilleval.Parse(name, from.data)
-	return []skilleval.Scenario{scenario}, err
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return []skilleval.Scenario{scenario}, nil
 }

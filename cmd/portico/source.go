@@ -8,8 +8,10 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"slices"
 
 	"github.com/portico/portico/internal/apidoc"
+	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/skills"
 	"github.com/portico/portico/toolcatalog"
@@ -76,6 +78,12 @@ func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *open
 		fmt.Fprintln(os.Stderr, "skipped", skipped)
 	}
 	c.Name, c.Version = cmp.Or(report.Title, "portico"), report.Version
+	if f.Skills == "" {
+		(*tool.Catalog)(c.Catalog).DropSkills()
+	}
+	if slices.Contains(report.Tools, "get_skill") {
+		c.SkillTool = "get_portico_skill"
+	}
 	c.Skills, err = f.loadSkills()
 	return c, report, err
 }
@@ -88,7 +96,10 @@ func (f toolFlags) load(name, basePath string) (mcpapi.Config, error) {
 			return mcpapi.Config{}, err
 		}
 	}
-	c, _, err := f.configure(from, basePath)
+	c, report, err := f.configure(from, basePath)
+	if err == nil && len(report.Warnings) > 0 {
+		fmt.Fprintf(os.Stderr, "flaws in the document that were worked around: %d; \"portico lint\" lists them\n", len(report.Warnings))
+	}
 	return c, err
 }
 
