@@ -49,8 +49,7 @@ type Config struct {
 	// so that a copy of the database is not enough to forge a token. Default: a
 	// random secret that the first start keeps in the database.
 	Secrets string
-	// TrustedProxies are those whose X-Forwarded-For is believed.
-	// Default: loopback and private networks.
+	// TrustedProxies are those whose X-Forwarded-For is believed. Default: none.
 	TrustedProxies []string
 	// AccessTTL is how long an OAuth access token lasts. Default: 1 hour.
 	AccessTTL time.Duration
