@@ -55,6 +55,9 @@ func (s *Server) exchange(w http.ResponseWriter, conn *connection) {
 		x.status = http.StatusForbidden
 	}
 	_ = conn.payloads.Write(w, x.answer, func(size int) { // fails only if the client has gone
+		if size > socketBuffer { // a client that stops reading must not hold the reply for ever
+			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(answerTime))
+		}
 		w.Header().Set("Content-Length", strconv.Itoa(size))
 		w.WriteHeader(x.status)
 	})
@@ -84,20 +87,21 @@ func (s *Server) answer(ctx context.Context, x *exchange, body []byte) {
 	s.transport.ServeHTTP(x, r)
 }
 
-// How long a client has to read an answer.
-const answerTime = 30 * time.Second
+const (
+	answerTime   = 30 * time.Second // that a client has to read an answer
+	socketBuffer = 64 << 10         // an answer that fits is written without waiting
+)
 
 // extendDeadline keeps the host's WriteTimeout from cutting the answer off, and
 // returns how long a call may take.
 func (s *Server) extendDeadline(w http.ResponseWriter, r *http.Request) time.Duration {
 	timeout := s.config.Limits.Timeout
-	if http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeout+answerTime)) == nil {
+	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
+	if server == nil || server.WriteTimeout <= 0 ||
+		http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeout+answerTime)) == nil {
 		return timeout
 	}
 	// A middleware in front hides the connection. Ending the call early at
 	// least tells the model what happened.
-	if server, ok := r.Context().Value(http.ServerContextKey).(*http.Server); ok && server.WriteTimeout > 0 {
-		return min(timeout, server.WriteTimeout*9/10)
-	}
-	return timeout
+	return min(timeout, server.WriteTimeout*9/10)
 }
