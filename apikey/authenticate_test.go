@@ -18,8 +18,8 @@ import (
 
 func TestWhereAKeyIsRead(t *testing.T) {
 	m := newManager(t, apikey.Config{})
-	token, _ := create(t, m, "ada", apikey.Spec{})
-	other, _ := create(t, m, "bob", apikey.Spec{})
+	token, _ := create(t, m, "user-1", apikey.Spec{})
+	other, _ := create(t, m, "user-2", apikey.Spec{})
 	const two = "the request has more than one API key"
 	for _, c := range []struct {
 		headers []string
@@ -92,7 +92,7 @@ func TestADisabledOwnerStopsOnlyTheirOwnKeys(t *testing.T) {
 func TestAnOutageIsNoRefusal(t *testing.T) {
 	store, directory := memstore.New(), staff()
 	m := newManager(t, apikey.Config{Store: store, Directory: directory})
-	token, _ := create(t, m, "ada", apikey.Spec{})
+	token, _ := create(t, m, "user-1", apikey.Spec{})
 	expect(t, newManager(t, apikey.Config{Store: brokenStore{store}}), token, outage)
 	directory["flaky"] = nil
 	expect(t, m, token, outage)
@@ -102,10 +102,10 @@ func TestEachEndHasItsMessageOnlyForAGenuineKey(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := memstore.New()
 		m := newManager(t, apikey.Config{Store: store})
-		expiring, _ := create(t, m, "ada", apikey.Spec{ExpiresAt: time.Now().Add(time.Hour)})
-		toRevoke, a := create(t, m, "ada", apikey.Spec{})
-		toDelete, b := create(t, m, "ada", apikey.Spec{})
-		if m.Revoke(as("ada"), a.ID) != nil || m.Delete(as("ada"), b.ID) != nil {
+		expiring, _ := create(t, m, "user-1", apikey.Spec{ExpiresAt: time.Now().Add(time.Hour)})
+		toRevoke, a := create(t, m, "user-1", apikey.Spec{})
+		toDelete, b := create(t, m, "user-1", apikey.Spec{})
+		if m.Revoke(as("user-1"), a.ID) != nil || m.Delete(as("user-1"), b.ID) != nil {
 			t.Fatal("could not end the keys")
 		}
 		time.Sleep(time.Hour - time.Nanosecond)
@@ -128,9 +128,9 @@ func TestRotation(t *testing.T) {
 	with := func(secrets string) *apikey.Manager {
 		return newManager(t, apikey.Config{Store: store, Secrets: secrets})
 	}
-	old, _ := create(t, with(secret), "ada", apikey.Spec{Name: "old"})
+	old, _ := create(t, with(secret), "user-1", apikey.Spec{Name: "old"})
 	first, second := with("1:sign:"+secret+",2:verify:"+newSecret), with("1:verify:"+secret+",2:sign:"+newSecret)
-	fresh, _ := create(t, second, "ada", apikey.Spec{Name: "fresh"})
+	fresh, _ := create(t, second, "user-1", apikey.Spec{Name: "fresh"})
 	for _, m := range []*apikey.Manager{first, second} { // side by side, as in a rolling deploy
 		expect(t, m, old, accepted)
 		expect(t, m, fresh, accepted)
@@ -139,7 +139,7 @@ func TestRotation(t *testing.T) {
 		m := with(secrets)
 		expect(t, m, old, want)
 		expect(t, m, fresh, accepted)
-		keys, _ := m.List(as("ada"))
+		keys, _ := m.List(as("user-1"))
 		got := map[string]apikey.Status{}
 		for _, k := range keys {
 			got[k.Name] = k.Status
@@ -176,7 +176,7 @@ func TestAKeyWorksOnlyAtItsTenant(t *testing.T) {
 
 	forgetful := newManager(t, apikey.Config{Store: store})
 	expect(t, forgetful, token, invalid)
-	_, _, err := forgetful.Create(as("ada@acme"), apikey.Spec{Name: "CI", Permissions: []string{"read"}})
+	_, _, err := forgetful.Create(as("user-1@acme"), apikey.Spec{Name: "CI", Permissions: []string{"read"}})
 	if err == nil || !strings.Contains(err.Error(), "Config.Tenants") {
 		t.Errorf("a key for a tenant that nothing checks: %v", err)
 	}

@@ -44,7 +44,7 @@ func TestAKeyWorksUntilAnotherReplicaEndsIt(t *testing.T) {
 			b := newManager(t, apikey.Config{Store: pool(), LastUseInterval: time.Nanosecond})
 			var wg sync.WaitGroup
 			for i := range 8 {
-				token, key := create(t, a, "ada", apikey.Spec{})
+				token, key := create(t, a, "user-1", apikey.Spec{})
 				end, want := a.Revoke, revoked
 				if i%2 == 0 {
 					end, want = a.Delete, deleted
@@ -53,7 +53,7 @@ func TestAKeyWorksUntilAnotherReplicaEndsIt(t *testing.T) {
 					for range 5 {
 						expect(t, b, token, accepted)
 					}
-					if err := end(as("ada"), key.ID); err != nil {
+					if err := end(as("user-1"), key.ID); err != nil {
 						t.Error(err)
 					}
 					expect(t, b, token, want)
@@ -67,7 +67,7 @@ func TestAKeyWorksUntilAnotherReplicaEndsIt(t *testing.T) {
 func BenchmarkAuthenticate(b *testing.B) {
 	run := func(b *testing.B, store apikey.Store, suffix, want string) {
 		m := newManager(b, apikey.Config{Store: store})
-		token, _ := create(b, m, "ada", apikey.Spec{Permissions: []string{"read", "write"}})
+		token, _ := create(b, m, "user-1", apikey.Spec{Permissions: []string{"read", "write"}})
 		r := request(token + suffix)
 		b.ReportAllocs()
 		for b.Loop() {

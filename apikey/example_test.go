@@ -14,14 +14,17 @@ import (
 )
 
 var directory = caller.DirectoryFunc(func(_ context.Context, _, user string) (caller.Account, error) {
-	return caller.Account{Active: user == "ada", Permissions: []string{"issues:read", "issues:write"}}, nil
+	return caller.Account{Active: user == "user-1", Permissions: []string{"issues:read", "issues:write"}}, nil
 })
 
 func Example() {
-	store, secrets := memstore.New(), "use 32 or more random bytes, not these"
+	store, secrets := memstore.New(), "use 32 or more random bytes instead of these"
 	listIssues := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "[]") })
 
-	keys, err := apikey.New(apikey.Config{Store: store, Secrets: secrets, Directory: directory})
+	keys, err := apikey.New(apikey.Config{
+		Store: store, Secrets: secrets, Directory: directory,
+		APIChecksPermissions: true, // every route below has caller.Require
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -32,7 +35,7 @@ func Example() {
 	api := keys.Middleware(mux)
 
 	// The host's session middleware does this for a user who is signed in.
-	ctx := caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "ada"})
+	ctx := caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "user-1"})
 
 	token, key, err := keys.Create(ctx, apikey.Spec{
 		Name:        "Nightly report",
@@ -63,7 +66,7 @@ func Example() {
 
 // A script of the host's own acts as a session with no user.
 func ExampleManager_Create_serviceKey() {
-	keys, err := apikey.New(apikey.Config{Store: memstore.New(), Secrets: "use 32 or more random bytes, not these", Directory: directory})
+	keys, err := apikey.New(apikey.Config{Store: memstore.New(), Secrets: "use 32 or more random bytes instead of these", Directory: directory})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -29,12 +29,12 @@ func TestLastUseIsWrittenOncePerIntervalAcrossReplicas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &touchStore{Store: memstore.New()}
 		replicas := []*apikey.Manager{newManager(t, apikey.Config{Store: store}), newManager(t, apikey.Config{Store: store})}
-		token, _ := create(t, replicas[0], "ada", apikey.Spec{})
+		token, _ := create(t, replicas[0], "user-1", apikey.Spec{})
 		start := time.Now()
 		for minute := range 12 {
 			expect(t, replicas[minute%2], token, accepted)
 			synctest.Wait()
-			keys, _ := replicas[0].List(as("ada"))
+			keys, _ := replicas[0].List(as("user-1"))
 			if want := start.Add(time.Duration(minute/5*5) * time.Minute); !keys[0].LastUsedAt.Equal(want) {
 				t.Errorf("minute %d: last used at %v, want %v", minute, keys[0].LastUsedAt, want)
 			}
@@ -49,8 +49,8 @@ func TestLastUseIsWrittenOncePerIntervalAcrossReplicas(t *testing.T) {
 func TestARefusedRequestIsNoUse(t *testing.T) {
 	store, directory := &touchStore{Store: memstore.New()}, staff()
 	m := newManager(t, apikey.Config{Store: store, Directory: directory})
-	token, _ := create(t, m, "ada", apikey.Spec{})
-	delete(directory, "ada")
+	token, _ := create(t, m, "user-1", apikey.Spec{})
+	delete(directory, "user-1")
 	expect(t, m, token, "the API key's owner is not active")
 	if m.Close(); store.tries.Load() != 0 {
 		t.Error("a refused key was noted as used")
@@ -63,7 +63,7 @@ func TestAHangingWriteHoldsUpNoRequest(t *testing.T) {
 		m := newManager(t, apikey.Config{Store: store})
 		start := time.Now() // the fake clock moves only if a request blocks
 		for range 20 {
-			token, _ := create(t, m, "ada", apikey.Spec{})
+			token, _ := create(t, m, "user-1", apikey.Spec{})
 			for range 3 {
 				expect(t, m, token, accepted)
 			}

@@ -102,7 +102,7 @@ func (m *Manager) person(ctx context.Context) (caller.Identity, error) {
 	switch {
 	case !ok:
 		return who, fmt.Errorf("%w: nobody is signed in (the context has no caller.Identity)", ErrForbidden)
-	case who.Kind != caller.Session || who.Narrowed || caller.InToolCall(ctx):
+	case who.Kind != caller.Session || who.Narrowed || madeWithKey(ctx) || caller.InToolCall(ctx):
 		return who, fmt.Errorf("%w: API keys are managed from a browser session, not with a key, a token or a tool call", ErrForbidden)
 	case who.User == "":
 		return who, nil

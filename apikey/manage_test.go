@@ -36,7 +36,7 @@ func TestOnlyABrowserSessionManagesKeys(t *testing.T) {
 	for name, ctx := range map[string]context.Context{
 		"nobody": t.Context(), "a key": with(caller.APIKey, false), "an access token": with(caller.OAuth, false),
 		"a host's token": with(caller.HostToken, false), "no kind": with("", false), "a narrowed session": with(caller.Session, true),
-		"a tool call": inproc.MarkToolCall(as("root")), "a disabled user": as("mallory"),
+		"a tool call": inproc.MarkToolCall(as("root")), "a disabled user": as("disabled"),
 	} {
 		_, _, createErr := m.Create(ctx, apikey.Spec{Name: "CI", Permissions: []string{caller.All}})
 		_, listErr := m.List(ctx)
@@ -63,48 +63,48 @@ func TestCreateRefuses(t *testing.T) {
 		status int
 		want   string
 	}{
-		{"bob", apikey.Spec{Name: "x", Permissions: []string{"read", "write"}}, 403, "missing permission: write"},
-		{"bob", apikey.Spec{Name: "x", Permissions: read, Service: true}, 403, "missing permission: apikeys:manage"},
+		{"user-2", apikey.Spec{Name: "x", Permissions: []string{"read", "write"}}, 403, "missing permission: write"},
+		{"user-2", apikey.Spec{Name: "x", Permissions: read, Service: true}, 403, "missing permission: apikeys:manage"},
 		{"ops", apikey.Spec{Name: "x", Permissions: []string{"write"}, Service: true}, 403, "missing permission: write"},
 		{"ops", apikey.Spec{Name: "x", Permissions: []string{caller.All}, Service: true}, 403, "missing permission: *"},
 		{"", apikey.Spec{Name: "x", Permissions: read, Service: true}, 403, "missing permission"},
 		{"", apikey.Spec{Name: "x", Permissions: []string{caller.All}}, 400, "no user to own it"},
-		{"bob", apikey.Spec{Name: " "}, 400, "control characters; give it 1 to 256 permissions"},
-		{"bob", apikey.Spec{Name: "a\nb", Permissions: read}, 400, "name"},
-		{"bob", apikey.Spec{Name: "a\x00", Permissions: read}, 400, "name"},
-		{"bob", apikey.Spec{Name: "a\xff", Permissions: read}, 400, "name"},
-		{"bob", apikey.Spec{Name: "a\u202eb", Permissions: read}, 400, "name"},
-		{"bob", apikey.Spec{Name: strings.Repeat("é", 101), Permissions: read}, 400, "name"},
+		{"user-2", apikey.Spec{Name: " "}, 400, "control characters; give it 1 to 256 permissions"},
+		{"user-2", apikey.Spec{Name: "a\nb", Permissions: read}, 400, "name"},
+		{"user-2", apikey.Spec{Name: "a\x00", Permissions: read}, 400, "name"},
+		{"user-2", apikey.Spec{Name: "a\xff", Permissions: read}, 400, "name"},
+		{"user-2", apikey.Spec{Name: "a\u202eb", Permissions: read}, 400, "name"},
+		{"user-2", apikey.Spec{Name: strings.Repeat("é", 101), Permissions: read}, 400, "name"},
 		{"root", apikey.Spec{Name: "x", Permissions: many}, 400, "1 to 256 permissions"},
 		{"root", apikey.Spec{Name: "x", Permissions: []string{""}}, 400, "a permission has"},
-		{"bob", apikey.Spec{Name: "x", Permissions: read, ExpiresAt: time.Now()}, 400, "future"},
-		{"bob", apikey.Spec{Name: "x", Permissions: read, ExpiresAt: time.Now().AddDate(9000, 0, 0)}, 400, "future"},
+		{"user-2", apikey.Spec{Name: "x", Permissions: read, ExpiresAt: time.Now()}, 400, "future"},
+		{"user-2", apikey.Spec{Name: "x", Permissions: read, ExpiresAt: time.Now().AddDate(9000, 0, 0)}, 400, "future"},
 	} {
 		token, _, err := m.Create(as(c.who), c.spec)
 		if token != "" || apikey.HTTPStatus(err) != c.status || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s, %+v: got %v, want %d %q", c.who, c.spec, err, c.status, c.want)
 		}
 	}
-	create(t, m, "bob", apikey.Spec{Name: strings.Repeat("é", 100)})
+	create(t, m, "user-2", apikey.Spec{Name: strings.Repeat("é", 100)})
 }
 
 func TestAUserHasALimitedNumberOfKeys(t *testing.T) {
 	store := memstore.New()
 	m := newManager(t, apikey.Config{Store: store})
 	for i := range 999 {
-		if err := store.CreateKey(t.Context(), apikey.Record{Key: apikey.Key{ID: string(rune(i)), Owner: "bob"}}); err != nil {
+		if err := store.CreateKey(t.Context(), apikey.Record{Key: apikey.Key{ID: string(rune(i)), Owner: "user-2"}}); err != nil {
 			t.Fatal(err)
 		}
 	}
-	create(t, m, "bob", apikey.Spec{})
-	if _, _, err := m.Create(as("bob"), apikey.Spec{Name: "x", Permissions: []string{"read"}}); !errors.Is(err, apikey.ErrInvalid) {
+	create(t, m, "user-2", apikey.Spec{})
+	if _, _, err := m.Create(as("user-2"), apikey.Spec{Name: "x", Permissions: []string{"read"}}); !errors.Is(err, apikey.ErrInvalid) {
 		t.Errorf("key 1,001: %v", err)
 	}
 }
 
 func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 	m := newManager(t, apikey.Config{TenantFromKey: true})
-	own, ownKey := create(t, m, "ada@acme", apikey.Spec{Name: "own"})
+	own, ownKey := create(t, m, "user-1@acme", apikey.Spec{Name: "own"})
 	service, serviceKey := create(t, m, "ops@acme", apikey.Spec{Name: "service", Permissions: []string{"read"}, Service: true})
 	names := func(keys []apikey.Key, err error) string {
 		if err != nil {
@@ -118,15 +118,15 @@ func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 		return strings.Join(all, " ")
 	}
 	for who, want := range map[string][2]string{
-		"ada@acme": {"own", "refused"}, "bob@acme": {"", "refused"}, "ops@acme": {"", "own service"},
-		"ada@globex": {"", "refused"}, "root@globex": {"", ""}, "@acme": {"refused", "refused"},
+		"user-1@acme": {"own", "refused"}, "user-2@acme": {"", "refused"}, "ops@acme": {"", "own service"},
+		"user-1@globex": {"", "refused"}, "root@globex": {"", ""}, "@acme": {"refused", "refused"},
 	} {
 		if got := [2]string{names(m.List(as(who))), names(m.ListAll(as(who)))}; got != want {
 			t.Errorf("%s lists %q, want %q", who, got, want)
 		}
 	}
 	for _, c := range [][2]string{
-		{"bob@acme", ownKey.ID}, {"ada@globex", ownKey.ID}, {"root@globex", ownKey.ID}, {"ada@acme", serviceKey.ID},
+		{"user-2@acme", ownKey.ID}, {"user-1@globex", ownKey.ID}, {"root@globex", ownKey.ID}, {"user-1@acme", serviceKey.ID},
 		{"@acme", serviceKey.ID}, {"root@acme", "ABSENT"}, {"root@acme", "\x00"}, {"root@acme", ""},
 	} {
 		for _, err := range []error{m.Revoke(as(c[0]), c[1]), m.Delete(as(c[0]), c[1])} {
@@ -137,7 +137,7 @@ func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 	}
 	expect(t, m, own, accepted)
 	expect(t, m, service, accepted)
-	if err := errors.Join(m.Revoke(as("ops@acme"), ownKey.ID), m.Revoke(as("ada@acme"), ownKey.ID), m.Delete(as("ops@acme"), serviceKey.ID)); err != nil {
+	if err := errors.Join(m.Revoke(as("ops@acme"), ownKey.ID), m.Revoke(as("user-1@acme"), ownKey.ID), m.Delete(as("ops@acme"), serviceKey.ID)); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, m, own, revoked)
@@ -152,10 +152,10 @@ func (readOnlyStore) DeleteKey(context.Context, string) error            { retur
 
 func TestAFailedWriteIsReported(t *testing.T) {
 	store := memstore.New()
-	_, key := create(t, newManager(t, apikey.Config{Store: store}), "ada", apikey.Spec{})
+	_, key := create(t, newManager(t, apikey.Config{Store: store}), "user-1", apikey.Spec{})
 	m := newManager(t, apikey.Config{Store: readOnlyStore{store}})
-	token, _, createErr := m.Create(as("ada"), apikey.Spec{Name: "x", Permissions: []string{"read"}})
-	for _, err := range []error{createErr, m.Revoke(as("ada"), key.ID), m.Delete(as("ada"), key.ID)} {
+	token, _, createErr := m.Create(as("user-1"), apikey.Spec{Name: "x", Permissions: []string{"read"}})
+	for _, err := range []error{createErr, m.Revoke(as("user-1"), key.ID), m.Delete(as("user-1"), key.ID)} {
 		if token != "" || !errors.Is(err, errDown) || apikey.HTTPStatus(err) != http.StatusServiceUnavailable {
 			t.Errorf("got %q, %v", token, err)
 		}

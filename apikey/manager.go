@@ -18,6 +18,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/portico/portico/caller"
@@ -36,6 +37,12 @@ type Config struct {
 	// Directory says whether a key's owner is active and what they may do now.
 	Directory caller.Directory
 
+	// APIChecksPermissions declares that every route behind [Manager.Middleware]
+	// enforces caller.Identity.Permissions, as [caller.Require] does, or is closed
+	// with [Deny]. Default: a key limited to some permissions works only on the
+	// MCP endpoint, since a handler that reads only Identity.User would take it
+	// for its owner.
+	APIChecksPermissions bool
 	// Tenants gives a request's tenant, as it does for mcpapi. A key is refused
 	// at any tenant but its own. Default: the host has no tenants.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
@@ -65,6 +72,8 @@ type Manager struct {
 	sites         *site.Resolver // nil without Tenants
 	tenantFromKey bool
 	manage        string
+	apiChecks     bool
+	explained     sync.Once // why a limited key was refused
 	uses          *useWriter
 	log           *slog.Logger
 }
@@ -99,6 +108,7 @@ func New(c Config) (*Manager, error) {
 		secrets:       ring.For("apikey"),
 		directory:     c.Directory,
 		tenantFromKey: c.TenantFromKey,
+		apiChecks:     c.APIChecksPermissions,
 		manage:        cmp.Or(c.ManagePermission, "apikeys:manage"),
 		log:           cmp.Or(c.Logger, slog.Default()),
 	}

@@ -29,7 +29,7 @@ func newHost(t *testing.T, store *memstore.Store, secrets string) (http.Handler,
 	oauth, err := oauthas.New(oauthas.Config{
 		PublicURL: publicURL, Secrets: secrets, Store: store, Directory: staff(), LoginURL: "/login", Logger: log,
 		SignedIn: func(*http.Request) (caller.Identity, error) {
-			return caller.Identity{Kind: caller.Session, User: "ada"}, nil
+			return caller.Identity{Kind: caller.Session, User: "user-1"}, nil
 		},
 	})
 	if err != nil {
@@ -64,7 +64,7 @@ func TestKeysOnTheMCPEndpoint(t *testing.T) {
 	store := memstore.New()
 	app, keys, _ := newHost(t, store, "")
 	connect := func(s apikey.Spec, want ...string) (*mcptest.Client, string, apikey.Key) {
-		token, key := create(t, keys, "ada", s)
+		token, key := create(t, keys, "user-1", s)
 		client := mcptest.ConnectWithToken(t, app, publicURL+"/mcp", token)
 		if got := slices.Sorted(slices.Values(client.Tools())); !slices.Equal(got, want) {
 			t.Errorf("%+v is shown %q, want %q", s, got, want)
@@ -89,7 +89,7 @@ func TestKeysOnTheMCPEndpoint(t *testing.T) {
 	refused(full.CallError("create_key", nil), "browser session")
 
 	full.Call("write", nil, nil)
-	if err := keys.Revoke(as("ada"), key.ID); err != nil {
+	if err := keys.Revoke(as("user-1"), key.ID); err != nil {
 		t.Fatal(err)
 	}
 	rotated, _, _ := newHost(t, store, "1:retired:"+secret+",2:sign:"+newSecret)
@@ -118,7 +118,7 @@ func TestKeysAndAccessTokensDoNotPassForEachOther(t *testing.T) {
 	expect(t, keys, access, notMine)
 	expect(t, keys, apikey.Prefix+access, invalid)
 
-	key, _ := create(t, keys, "ada", apikey.Spec{})
+	key, _ := create(t, keys, "user-1", apikey.Spec{})
 	for token, want := range map[string]bool{access: true, key: false, strings.TrimPrefix(key, apikey.Prefix): false} {
 		r := httptest.NewRequest(http.MethodPost, publicURL+"/mcp", nil)
 		r.Header.Set("Authorization", "Bearer "+token)

@@ -1,6 +1,7 @@
 package apikey
 
 import (
+	"context"
 	"errors"
 	"net/http"
 
@@ -8,10 +9,17 @@ import (
 	"github.com/portico/portico/internal/problem"
 )
 
+// keyMark stays on a request's context when the host replaces the identity.
+type keyMark struct{}
+
+func madeWithKey(ctx context.Context) bool { return ctx.Value(keyMark{}) != nil }
+
 // Middleware authenticates keys on the host's own routes. A request with a good
 // key goes on with its [caller.Identity]; one with a bad key gets 401; one with
-// no key, and a tool call, go on untouched. A read-only key gets 403 for any
-// method but GET, HEAD and OPTIONS.
+// no key, and a tool call, go on untouched. A key limited to some permissions
+// gets 403 unless Config.APIChecksPermissions is set. A read-only key gets 403
+// for any method but GET, HEAD and OPTIONS, for a method override that names
+// another, for a form as the body, and for a WebSocket.
 //
 // Wrap the API in it, and not the MCP endpoint, where reads are POSTs too.
 func (m *Manager) Middleware(next http.Handler) http.Handler {
@@ -33,10 +41,16 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 				m.log.ErrorContext(r.Context(), "an API key could not be checked", "error", err)
 			}
 			problem.Write(w, http.StatusServiceUnavailable, "the API key could not be checked; try again")
-		case !id.CanWrite && r.Method != http.MethodGet && r.Method != http.MethodHead && r.Method != http.MethodOptions:
+		case id.Narrowed && !m.apiChecks:
+			m.explained.Do(func() {
+				m.log.WarnContext(r.Context(), "an API key limited to some permissions was refused on a REST route: once every route checks permissions, as caller.Require does, set apikey.Config.APIChecksPermissions")
+			})
+			problem.Write(w, http.StatusForbidden, "the API key is limited to some permissions, and this API takes such keys only on its MCP endpoint")
+		case !id.CanWrite && mayWrite(r):
 			problem.Write(w, http.StatusForbidden, "the API key is read-only")
 		default:
-			next.ServeHTTP(w, r.WithContext(caller.NewContext(r.Context(), id)))
+			ctx := context.WithValue(r.Context(), keyMark{}, true)
+			next.ServeHTTP(w, r.WithContext(caller.NewContext(ctx, id)))
 		}
 	})
 }
@@ -59,7 +73,7 @@ func Deny(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := caller.FromContext(r.Context())
 		// The headers count too, so that the order of middleware does not matter.
-		if _, err := presented(r); id.Kind == caller.APIKey || !errors.Is(err, caller.ErrNotMine) {
+		if _, err := presented(r); id.Kind == caller.APIKey || madeWithKey(r.Context()) || !errors.Is(err, caller.ErrNotMine) {
 			problem.Write(w, http.StatusForbidden, "this route does not take API keys")
 			return
 		}

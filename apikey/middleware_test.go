@@ -16,10 +16,10 @@ import (
 
 func TestMiddleware(t *testing.T) {
 	store := memstore.New()
-	m := newManager(t, apikey.Config{Store: store})
-	full, _ := create(t, m, "ada", apikey.Spec{})
-	narrow, _ := create(t, m, "ada", apikey.Spec{Permissions: []string{"read"}})
-	readOnly, _ := create(t, m, "ada", apikey.Spec{ReadOnly: true})
+	m := newManager(t, apikey.Config{Store: store, APIChecksPermissions: true})
+	full, _ := create(t, m, "user-1", apikey.Spec{})
+	narrow, _ := create(t, m, "user-1", apikey.Spec{Permissions: []string{"read"}})
+	readOnly, _ := create(t, m, "user-1", apikey.Spec{ReadOnly: true})
 
 	whoami := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := caller.FromContext(r.Context())
@@ -34,7 +34,7 @@ func TestMiddleware(t *testing.T) {
 	mux.Handle("/down", newManager(t, apikey.Config{Store: brokenStore{store}}).Middleware(whoami))
 
 	nobody, browser := t.Context(), as("root")
-	toolCall := inproc.MarkToolCall(caller.NewContext(nobody, caller.Identity{Kind: caller.APIKey, User: "bob"}))
+	toolCall := inproc.MarkToolCall(caller.NewContext(nobody, caller.Identity{Kind: caller.APIKey, User: "user-2"}))
 	for _, c := range []struct {
 		ctx          context.Context
 		route, token string
@@ -43,8 +43,8 @@ func TestMiddleware(t *testing.T) {
 	}{
 		{nobody, "GET /", "", 200, "< >"},
 		{browser, "POST /", "", 200, "<session root>"},
-		{nobody, "POST /", full, 200, "<api_key ada>"},
-		{browser, "GET /", full, 200, "<api_key ada>"},
+		{nobody, "POST /", full, 200, "<api_key user-1>"},
+		{browser, "GET /", full, 200, "<api_key user-1>"},
 		{browser, "GET /", full + "x", 401, invalid},
 		{nobody, "GET /down", full, 503, "could not be checked; try again"},
 		{nobody, "POST /write", full, 200, ""},
@@ -57,9 +57,9 @@ func TestMiddleware(t *testing.T) {
 		{nobody, "PATCH /", readOnly, 403, "read-only"},
 		{nobody, "DELETE /", readOnly, 403, "read-only"},
 		{nobody, "PURGE /", readOnly, 403, "read-only"},
-		{toolCall, "POST /", "", 200, "<api_key bob>"},
-		{toolCall, "POST /", full, 200, "<api_key bob>"},
-		{toolCall, "POST /", readOnly, 200, "<api_key bob>"},
+		{toolCall, "POST /", "", 200, "<api_key user-2>"},
+		{toolCall, "POST /", full, 200, "<api_key user-2>"},
+		{toolCall, "POST /", readOnly, 200, "<api_key user-2>"},
 		{nobody, "GET /only", full, 200, ""},
 		{toolCall, "GET /only", "", 200, ""},
 		{browser, "GET /only", "", 403, "only API keys"},

@@ -22,7 +22,7 @@ func TestFormat(t *testing.T) {
 	store := memstore.New()
 	m := newManager(t, apikey.Config{Store: store})
 	for _, expiry := range []time.Time{{}, time.Now().Add(time.Hour)} {
-		token, key := create(t, m, "ada", apikey.Spec{ExpiresAt: expiry})
+		token, key := create(t, m, "user-1", apikey.Spec{ExpiresAt: expiry})
 		c := jwt.MapClaims{}
 		_, err := jwt.ParseWithClaims(token[len("ptk_"):], c, func(*jwt.Token) (any, error) { return derived("apikey"), nil }, jwt.WithValidMethods([]string{"HS256"}))
 		if err != nil || c["jti"] != key.ID || c["kv"] != 1.0 || (c["exp"] == nil) != expiry.IsZero() {
@@ -42,7 +42,7 @@ func TestFormat(t *testing.T) {
 func TestForgeriesAreRefused(t *testing.T) {
 	store := memstore.New()
 	m, unread := newManager(t, apikey.Config{Store: store}), newManager(t, apikey.Config{Store: brokenStore{store}})
-	token, key := create(t, m, "ada", apikey.Spec{})
+	token, key := create(t, m, "user-1", apikey.Spec{})
 	genuine := jwt.MapClaims{}
 	if _, _, err := jwt.NewParser().ParseUnverified(token[len(apikey.Prefix):], genuine); err != nil {
 		t.Fatal(err)
@@ -76,7 +76,7 @@ func TestForgeriesAreRefused(t *testing.T) {
 
 func FuzzAuthenticate(f *testing.F) {
 	m := newManager(f, apikey.Config{})
-	token, _ := create(f, m, "ada", apikey.Spec{})
+	token, _ := create(f, m, "user-1", apikey.Spec{})
 	f.Add(uint8(0), uint8(0), "")
 	f.Add(uint8(4), uint8(255), "e30.e30.")
 	f.Add(uint8(4), uint8(255), "bnVsbA.bnVsbA.AA")
