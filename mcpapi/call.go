@@ -62,6 +62,9 @@ func (s *Server) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (m
 	if guided && e.guidance != "" {
 		v.Blocks = append(v.Blocks, result.Block{Kind: result.Text, Text: e.guidance})
 	}
+	if v.Structured != nil && len(v.Blocks) == 0 && !v.IsError && !s.plain {
+		return wireData(conn.payloads, params.Meta, v.Structured), nil
+	}
 	return wire(conn.payloads, e, v.Result), nil
 }
 

@@ -19,6 +19,7 @@ import (
 type entry struct {
 	*tool.Tool
 
+	spanName     string
 	description  string // as advertised
 	guidance     string // points the model to the tool's skill
 	encoded      []byte // the tool as tools/list gives it
@@ -37,17 +38,15 @@ type entry struct {
 	measures measureCache
 }
 
-// Hosts cut a description at this many bytes.
-const maxDescription = 2048
-
 // advertise fixes what clients see of the tool. The input schema that they see
 // is also the one that their arguments are held to.
 func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, output *schema.Schema) {
 	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
 	e.binder = argument.New(e.Tool, input)
-	e.description = schema.Clip(e.Description, maxDescription)
+	e.spanName = "tools/call " + e.Name
+	e.description = schema.Clip(e.Description, tool.MaxDescription)
 	if e.guidance != "" {
-		e.description = schema.Clip(e.Description, maxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
+		e.description = schema.Clip(e.Description, tool.MaxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
 	}
 
 	// The schemas are slices of the encoded tool, so that each is kept once.

@@ -46,7 +46,7 @@ func describeSkills(all []skills.Skill) string {
 	var b strings.Builder
 	b.WriteString("Returns guidance for working in one area of this server. Read an area's skill before you use its tools. Skills:")
 	for i, skill := range all {
-		room := (maxDescription-b.Len())/(len(all)-i) - len("\n- : "+skill.Name)
+		room := (tool.MaxDescription-b.Len())/(len(all)-i) - len("\n- : "+skill.Name)
 		b.WriteString("\n- " + skill.Name)
 		if room >= 20 {
 			b.WriteString(": " + schema.Clip(skill.Summary(), room))

@@ -41,7 +41,7 @@ func (t *telemetry) start(ctx context.Context, conn *connection, e *entry, meta 
 	if x := conn.http; x != nil && x.request.Header["Traceparent"] != nil && !trace.SpanContextFromContext(ctx).IsValid() {
 		ctx = propagation.TraceContext{}.Extract(ctx, propagation.HeaderCarrier(x.request.Header))
 	}
-	return t.tracer.Start(ctx, "tools/call "+e.Name, serverSpan...)
+	return t.tracer.Start(ctx, e.spanName, serverSpan...)
 }
 
 func (t *telemetry) end(ctx context.Context, span trace.Span, e *entry, call Call) {

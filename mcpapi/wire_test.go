@@ -42,6 +42,7 @@ func decode(t *testing.T, text string) (value any) {
 func TestSplicingGivesTheSameJSONAsTheSDK(t *testing.T) {
 	awkward := `{"n":9007199254740993,"f":1.10,"s":"<\"é\\😀\u2028\n>"}`
 	replies := map[string]struct{ mediaType, body string }{
+		"small":  {"application/json", awkward},
 		"list":   {"application/json", "[" + strings.Repeat(awkward+",", 50) + "null]"},
 		"cut":    {"application/json", "[" + strings.Repeat(awkward+",", 5000) + "null]"},
 		"text":   {"text/csv", strings.Repeat("a,\"b\"\t<\x01>\r\n", 100)},

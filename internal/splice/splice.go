@@ -28,6 +28,7 @@ const minSize = 128
 type Table struct {
 	mu      sync.Mutex
 	pending []value
+	first   [2]value // room for a result, as data and as text
 }
 
 type value struct {
@@ -62,7 +63,7 @@ func (t *Table) Text(text string) string {
 	if t == nil || len(text) < minSize {
 		return text
 	}
-	encoded, _ := jsontext.AppendQuote(nil, text) // invalid UTF-8 is replaced, as the SDK would
+	encoded, _ := jsontext.AppendQuote(make([]byte, 0, len(text)+len(text)/8), text) // invalid UTF-8 is replaced, as the SDK would
 	_, quoted := t.put([][]byte{encoded}, nil)
 	return string(quoted[1 : len(quoted)-1])
 }
@@ -82,6 +83,9 @@ func (t *Table) put(parts [][]byte, encode func(dst, src []byte) []byte) (raw, q
 	quoted = quoteBase64(raw[placeholderBytes:], raw)
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.pending == nil {
+		t.pending = t.first[:0]
+	}
 	t.pending = append(t.pending, value{quoted, parts, encode})
 	return raw, quoted
 }
