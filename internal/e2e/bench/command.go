@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,13 +17,13 @@ import (
 
 // timed returns the median time of f, in milliseconds.
 func (b bench) timed(f func()) string {
-	took := make([]time.Duration, b.rounds)
+	took := make([]time.Duration, min(b.rounds, 9))
 	for i := range took {
 		began := time.Now()
 		f()
 		took[i] = time.Since(began)
 	}
-	return fmt.Sprintf("%.1f", median(took, time.Duration.Seconds)*1000)
+	return fmt.Sprintf("%.1f", median(took).Seconds()*1e3)
 }
 
 // document writes the API as OpenAPI, from the schemas that Portico advertises.
@@ -55,8 +56,11 @@ func (b bench) command() {
 	small, large := document(dir, 20), document(dir, 2000)
 
 	b.header("Start-up, ms", "20 tools", "2,000 tools")
-	annotated := func(tools int) string { return b.timed(func() { must(mcpapi.New(portico(newAPI(tools, 0)))) }) }
-	b.row("Annotating handlers, and `mcpapi.New`", annotated(20), annotated(2000))
+	annotated := func(tools int) string {
+		config := portico(newAPI(tools, 0))
+		return b.timed(func() { must(mcpapi.New(config)) })
+	}
+	b.row("`mcpapi.New` on annotated handlers", annotated(20), annotated(2000))
 	for _, verb := range []string{"tools", "lint"} {
 		run := func(spec string) string { return b.timed(func() { check(exec.Command(binary, verb, spec).Run()) }) }
 		b.row("`portico "+verb+"`", run(small), run(large))
@@ -106,7 +110,12 @@ func (b bench) roundTrip(f func()) string {
 		f()
 		took = append(took, time.Since(began))
 	}
-	return whole(median(took, time.Duration.Seconds) * 1e6)
+	return whole(median(took).Seconds() * 1e6)
+}
+
+func median(took []time.Duration) time.Duration {
+	slices.Sort(took)
+	return took[len(took)/2]
 }
 
 func rootDir() string {

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -122,38 +121,31 @@ type trial struct {
 	workload
 }
 
-// compare runs the trials in turn, round after round, so that a slow spell of
-// the machine falls on all alike, and returns each one's median round.
+// compare runs the trials in short turns, so that a slow spell of the machine
+// falls on all alike, and returns each one's mean.
 func (b bench) compare(connections int, trials ...trial) []cost {
-	rounds := make([][]cost, len(trials))
-	for round := range b.rounds + 1 {
+	sums := make([]struct {
+		usage
+		requests int
+		took     time.Duration
+	}, len(trials))
+	for _, t := range trials { // to warm up
+		drive(t.address, t.workload, connections, 4*b.length)
+	}
+	for range b.rounds {
 		for i, t := range trials {
-			before, began := t.usage(), time.Now()
-			n := float64(drive(t.address, t.workload, connections, b.length))
-			took, after := time.Since(began), t.usage()
-			if round > 0 { // the first warms up
-				rounds[i] = append(rounds[i], cost{
-					float64((after.CPU - before.CPU).Microseconds()) / n, n / took.Seconds(), float64(after.Allocated-before.Allocated) / n,
-				})
-			}
+			sum, before, began := &sums[i], t.usage(), time.Now()
+			sum.requests += drive(t.address, t.workload, connections, b.length)
+			sum.took += time.Since(began)
+			after := t.usage()
+			sum.CPU += after.CPU - before.CPU
+			sum.Allocated += after.Allocated - before.Allocated
 		}
 	}
-	medians := make([]cost, len(trials))
-	for i, costs := range rounds {
-		medians[i] = cost{
-			median(costs, func(c cost) float64 { return c.micros }),
-			median(costs, func(c cost) float64 { return c.perSecond }),
-			median(costs, func(c cost) float64 { return c.allocated }),
-		}
+	costs := make([]cost, len(trials))
+	for i, sum := range sums {
+		n := float64(sum.requests)
+		costs[i] = cost{float64(sum.CPU.Microseconds()) / n, n / sum.took.Seconds(), float64(sum.Allocated) / n}
 	}
-	return medians
-}
-
-func median[T any](items []T, value func(T) float64) float64 {
-	values := make([]float64, len(items))
-	for i, item := range items {
-		values[i] = value(item)
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return costs
 }

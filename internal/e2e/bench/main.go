@@ -1,7 +1,7 @@
 // Command bench measures Portico beside its peers, in one run, and prints
 // Markdown tables. docs/performance.md gives the method.
 //
-//	go run ./bench [-rounds 7] [-length 300ms] [section ...]
+//	go run ./bench [-rounds 40] [-length 50ms] [section ...]
 package main
 
 import (
@@ -35,8 +35,8 @@ var sections = []struct {
 func main() {
 	serveIfChild()
 	b := bench{out: os.Stdout}
-	flag.IntVar(&b.rounds, "rounds", 7, "how many rounds to take the median of")
-	flag.DurationVar(&b.length, "length", 300*time.Millisecond, "how long each side is driven in a round")
+	flag.IntVar(&b.rounds, "rounds", 40, "how many turns each side gets")
+	flag.DurationVar(&b.length, "length", 50*time.Millisecond, "how long a turn is")
 	flag.Parse()
 	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, section := range sections {

@@ -11,6 +11,13 @@ const (
 	connections = 4
 )
 
+func records(count int) string {
+	if count == 1 {
+		return "1 record"
+	}
+	return fmt.Sprint(count, " records")
+}
+
 // peers compares a call and a list with the other Go servers, on 200 tools.
 func (b bench) peers() {
 	names := []string{"Portico", "Traced", "mcp-go", "SDK raw", "SDK type"}
@@ -22,7 +29,7 @@ func (b bench) peers() {
 	b.header(slices.Concat([]string{"CPU µs a request", "Protocol"}, names, []string{"REST", "Throughput against the fastest peer"})...)
 	for _, count := range []int{1, 100, 200, 0} {
 		for _, version := range []string{oldVersion, newVersion} {
-			label, w := fmt.Sprint(count, " records"), call(version, count)
+			label, w := records(count), call(version, count)
 			if count == 0 {
 				label, w = "tools/list", rpc("/mcp", version, "tools/list", "", "", toolName(199))
 			}
@@ -65,7 +72,7 @@ func (b bench) large() {
 	b.header("CPU µs a call", "20 tools", "2,000 tools", "Ratio")
 	for _, count := range []int{1, 100} {
 		costs := b.compare(connections, trial{few, call(newVersion, count)}, trial{many, call(newVersion, count)})
-		b.row(fmt.Sprint(count, " records"), whole(costs[0].micros), whole(costs[1].micros), ratio(costs[1].micros/costs[0].micros))
+		b.row(records(count), whole(costs[0].micros), whole(costs[1].micros), ratio(costs[1].micros/costs[0].micros))
 	}
 }
 
