@@ -12,8 +12,8 @@ import (
 	"strings"
 )
 
-// MinSecretBytes is the length of the shortest secret that is accepted.
-const MinSecretBytes = 32
+// minSecretBytes is the length of the shortest secret that is accepted.
+const minSecretBytes = 32
 
 // State says what a version may be used for.
 type State int
@@ -40,8 +40,9 @@ type Ring struct {
 }
 
 // listLike also matches a mistyped list. Taken for one long secret, such a list
-// would start without complaint and then refuse every credential in use.
-var listLike = regexp.MustCompile(`(?i)^v?\d+\s*:|(^|:)\s*(sign|verify|retire)[a-z]*\s*:|[\r\n]`)
+// would start without complaint and then refuse every credential in use. A
+// comma counts too, since a secret with one could never be put in a list.
+var listLike = regexp.MustCompile(`(?i)^v?\d+\s*:|(^|:)\s*(sign|verify|retire)[a-z]*\s*:|[,\r\n]`)
 
 const generate = "make one with `openssl rand -base64 32`"
 
@@ -117,8 +118,8 @@ func parseEntry(entry string) (Key, error) {
 }
 
 func checkLength(secret string) error {
-	if len(secret) < MinSecretBytes {
-		return fmt.Errorf("the secret has %d bytes and needs at least %d: %s", len(secret), MinSecretBytes, generate)
+	if len(secret) < minSecretBytes {
+		return fmt.Errorf("the secret has %d bytes and needs at least %d: %s", len(secret), minSecretBytes, generate)
 	}
 	return nil
 }

@@ -65,6 +65,8 @@ var mistakes = map[string]string{
 	"1:" + first:                              "VERSION:STATE:SECRET",
 	"sign:" + first:                           "VERSION:STATE:SECRET",
 	first + ",2:sign:" + second:               "entry 1",
+	third + "," + first:                       "entry 1",
+	first + ", and more":                      "no comma",
 	first + "\n" + third:                      "entry 2",
 	first + ":sign:1":                         "whole number",
 	"v1:sign:" + first:                        "whole number",
@@ -100,7 +102,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, s := range ring.secrets {
-			if len(s.Bytes) < MinSecretBytes || s.Version < 1 {
+			if len(s.Bytes) < minSecretBytes || s.Version < 1 {
 				t.Fatalf("accepted %v", s)
 			}
 		}
