@@ -53,7 +53,7 @@ func TestOneReadServesAllReplicasUntilTheKeyEnds(t *testing.T) {
 		if diff := cmp.Diff(want, got); err != nil || diff != "" || b.db.reads.Load() != before {
 			t.Errorf("%s: the second replica was not served from the cache: %v\n%s", name, err, diff)
 		}
-		hungUp, cancel := context.WithCancel(ada)
+		hungUp, cancel := context.WithCancel(signedIn)
 		a.db.afterRead = cancel
 		must(t, end(a.Manager, hungUp, k.id))
 		for range 2 { // from the database, then from the cache
@@ -76,7 +76,7 @@ func TestAReaderThatLosesTheRaceFillsNothing(t *testing.T) {
 			k := a.create()
 			slow.db.afterRead = func() { // it has the live row, and has not yet filled the cache
 				slow.db.afterRead = nil
-				must(t, end(a.Manager, ada, k.id))
+				must(t, end(a.Manager, signedIn, k.id))
 				meanwhile(a, k)
 			}
 			slow.expect(k, true) // that request began before the key ended
@@ -94,7 +94,7 @@ func TestAnEntryRestoredFromASnapshotIsVoid(t *testing.T) {
 	k, live := a.create(), a.create()
 	b.warm(k)
 	s.do("SAVE")
-	must(t, a.Revoke(ada, k.id))
+	must(t, a.Revoke(signedIn, k.id))
 	s.kill()
 	s.start()
 	b.warm(live)
@@ -111,7 +111,7 @@ func TestAnEntryThatOutlivesAnOutageIsVoid(t *testing.T) {
 	k, live := a.create(), a.create()
 	b.warm(k)
 	s.kill()
-	if err := a.Revoke(ada, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
+	if err := a.Revoke(signedIn, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
 		t.Errorf("Revoke = %v", err)
 	}
 	a.cache.Close() // the revoker dies, and nobody repeats its invalidation
@@ -143,7 +143,7 @@ func TestAnEntryOnAPromotedServerIsVoid(t *testing.T) {
 	}
 
 	standby.do("REPLICAOF", "NO", "ONE") // so it misses the deletion
-	must(t, a.Revoke(ada, k.id))
+	must(t, a.Revoke(signedIn, k.id))
 	network.point(standby.addr)
 	b.warm(live)
 	if !standby.holdsRecord(k.id) {
@@ -198,7 +198,7 @@ func TestUnderLoadNoEndedKeyIsAcceptedAndNoLiveOneRefused(t *testing.T) {
 					eventually(t, "the key is cached", func() bool { return s.holdsRecord(k.id) })
 					s.do("SAVE")
 				}
-				err := ends[[]string{"Revoke", "Delete"}[round%2]](replicas[round/2%2].Manager, ada, k.id)
+				err := ends[[]string{"Revoke", "Delete"}[round%2]](replicas[round/2%2].Manager, signedIn, k.id)
 				returned.Store(true)
 				if round%10 == 5 {
 					s.kill()

@@ -16,7 +16,7 @@ import (
 func Example() {
 	store, secrets := memstore.New(), os.Getenv("SECRETS")
 	directory := caller.DirectoryFunc(func(_ context.Context, _, user string) (caller.Account, error) {
-		return caller.Account{Active: user == "ada"}, nil
+		return caller.Account{Active: user == "user-1"}, nil
 	})
 	options, err := redis.ParseURL(os.Getenv("REDIS_URL"))
 	if err != nil {

@@ -36,11 +36,11 @@ func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 	s := startServer(t)
 	a, b := pair(t, s.addr)
 	staging := newReplica(t, a.db, s.addr, Config{Prefix: "staging:", Timeout: patient.Timeout})
-	if got := [3]int32{allowed(t, "ada", a, b), allowed(t, "bob", a, b), allowed(t, "ada", staging)}; got != [3]int32{5, 5, 5} {
+	if got := [3]int32{allowed(t, "user-1", a, b), allowed(t, "user-2", a, b), allowed(t, "user-1", staging)}; got != [3]int32{5, 5, 5} {
 		t.Errorf("allowed %v, want 5 from each bucket", got)
 	}
 	s.kill()
-	if got := allowed(t, "ada", a, b); got != 10 {
+	if got := allowed(t, "user-1", a, b); got != 10 {
 		t.Errorf("without Redis, allowed %d, want 5 on each replica", got)
 	}
 	s.args = append(s.args, "--rename-command", "INFO", "") // the limiter alone does not need it

@@ -17,8 +17,10 @@ func try[T any](ctx context.Context, s *Store, check probe, command func(context
 	if s.down.Load() {
 		return reply, false
 	}
-	reply, err := within(ctx, s.timeout, command)
-	if err != nil && ctx.Err() == nil { // a caller who left says nothing about Redis
+	// The command outlasts its caller. One who hangs up must still be counted,
+	// and callers with short deadlines must still find out that Redis hangs.
+	reply, err := within(context.WithoutCancel(ctx), s.timeout, command)
+	if err != nil {
 		s.lose(err, check)
 	}
 	return reply, err == nil

@@ -23,7 +23,7 @@ func TestAReaderCutOffWaitsOnceAndSeesRevocations(t *testing.T) {
 	k, live := a.create(), a.create()
 	a.warm(k)
 	network.cut.Store(true)
-	must(t, b.Revoke(ada, k.id))
+	must(t, b.Revoke(signedIn, k.id))
 
 	ctx := a.commands.mark(t.Context())
 	for range 20 {
@@ -44,7 +44,7 @@ func TestARevokerCutOffSaysSoAndFinishesLater(t *testing.T) {
 	k := a.create()
 	b.warm(k)
 	network.cut.Store(true)
-	if err := a.Revoke(ada, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
+	if err := a.Revoke(signedIn, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
 		t.Errorf("Revoke = %v", err)
 	}
 	a.expect(k, false)
@@ -61,10 +61,10 @@ func TestAFailedDeleteCanBeRepeatedElsewhere(t *testing.T) {
 	k := a.create()
 	b.warm(k)
 	network.cut.Store(true)
-	if err := a.Delete(ada, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
+	if err := a.Delete(signedIn, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
 		t.Errorf("Delete = %v", err)
 	}
-	if err := b.Delete(ada, k.id); !errors.Is(err, apikey.ErrNotFound) {
+	if err := b.Delete(signedIn, k.id); !errors.Is(err, apikey.ErrNotFound) {
 		t.Errorf("the second Delete = %v", err)
 	}
 	b.expect(k, false)
@@ -100,11 +100,26 @@ func TestAServerThatRefusesTheScriptIsDoneWithout(t *testing.T) {
 			s.do(refuse...)
 			k := b.create()
 			b.expect(k, true)
-			if err := b.Revoke(ada, k.id); err != nil && !errors.Is(err, apikey.ErrCacheUnreachable) {
+			if err := b.Revoke(signedIn, k.id); err != nil && !errors.Is(err, apikey.ErrCacheUnreachable) {
 				t.Error(err)
 			}
 			b.expect(k, false)
 			b.expect(k, false)
 		})
 	}
+}
+
+// Each request here gives up before the store's own time-out does.
+func TestImpatientCallersStillFindAnOutage(t *testing.T) {
+	a, _, network, _ := partitioned(t, patient)
+	k := a.create()
+	a.warm(k)
+	network.cut.Store(true)
+	eventually(t, "requests stop waiting for Redis", func() bool {
+		ctx, cancel := context.WithTimeout(a.commands.mark(t.Context()), 50*time.Millisecond)
+		defer cancel()
+		before := a.commands.n.Load()
+		a.accepts(key{k.id, k.request.WithContext(ctx)})
+		return a.commands.n.Load() == before && ctx.Err() == nil
+	})
 }

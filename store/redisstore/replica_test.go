@@ -16,7 +16,7 @@ import (
 	"github.com/portico/portico/caller"
 )
 
-var ada = caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "ada"})
+var signedIn = caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "user-1"})
 
 // patient keeps a busy machine from looking like an outage.
 var patient = Config{Timeout: 2 * time.Second}
@@ -56,7 +56,7 @@ type key struct {
 }
 
 func (r *replica) create() key {
-	token, k, err := r.Create(ada, apikey.Spec{Name: "CI", Permissions: []string{"read"}, ReadOnly: true})
+	token, k, err := r.Create(signedIn, apikey.Spec{Name: "CI", Permissions: []string{"read"}, ReadOnly: true})
 	must(r.t, err)
 	request := httptest.NewRequest(http.MethodGet, "/", nil)
 	request.Header.Set("X-API-Key", token)

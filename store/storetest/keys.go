@@ -40,7 +40,7 @@ func keyTime(minutes int) time.Time { return time.Date(2040, 1, 2, 3, minutes, 5
 
 func keyRecord(id string) apikey.Record {
 	return apikey.Record{Hash: "hash of " + id, Key: apikey.Key{
-		ID: id, Name: `Zoë's "key" 🔑; --`, Masked: "ptk_...abcd", Tenant: "acme", Owner: "ada", CreatedBy: "ada",
+		ID: id, Name: `Café's "key" 🔑; --`, Masked: "ptk_...abcd", Tenant: "acme", Owner: "user-1", CreatedBy: "user-1",
 		Permissions: []string{"a, b", `c"d`}, SecretVersion: 7, CreatedAt: keyTime(0),
 	}}
 }
@@ -97,8 +97,8 @@ func (s keySuite) lists() {
 		id, tenant, owner string
 		minute            int
 	}{
-		{"C", "acme", "ada", 1}, {"A", "acme", "ada", 0}, {"B", "acme", "ada", 1}, {"D", "acme", "Ada", 2},
-		{"E", "acme", "", 3}, {"F", "ACME", "ada", 4}, {"G", "", "ada", 5},
+		{"C", "acme", "user-1", 1}, {"A", "acme", "user-1", 0}, {"B", "acme", "user-1", 1}, {"D", "acme", "User-1", 2},
+		{"E", "acme", "", 3}, {"F", "ACME", "user-1", 4}, {"G", "", "user-1", 5},
 	} {
 		r := keyRecord(k.id)
 		r.Tenant, r.Owner, r.CreatedAt = k.tenant, k.owner, keyTime(k.minute)
@@ -114,7 +114,7 @@ func (s keySuite) lists() {
 	}
 	ctx := s.t.Context()
 	got := []string{
-		ids(s.store.ListKeys(ctx, "acme", "ada")), ids(s.store.ListKeys(ctx, "", "ada")), ids(s.store.ListKeys(ctx, "acme", "%")),
+		ids(s.store.ListKeys(ctx, "acme", "user-1")), ids(s.store.ListKeys(ctx, "", "user-1")), ids(s.store.ListKeys(ctx, "acme", "%")),
 		ids(s.store.ListTenantKeys(ctx, "acme")), ids(s.store.ListTenantKeys(ctx, "")),
 	}
 	if want := []string{"BCA", "G", "", "EDBCA", "G"}; !slices.Equal(got, want) {
