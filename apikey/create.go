@@ -25,19 +25,19 @@ const (
 // Spec describes a key to create.
 type Spec struct {
 	// Name tells the key from others, in 1 to 100 characters. Required.
-	Name string
+	Name string `json:"name"`
 	// Permissions is the most that the key may do, all of which its creator must
 	// hold. On a user's key, [caller.All] means whatever the user holds at the
 	// time of each request. Required, so that an empty form grants nothing.
-	Permissions []string
+	Permissions []string `json:"permissions"`
 	// ReadOnly keeps the key from write tools and, on REST routes, to GET, HEAD
 	// and OPTIONS. Default: it may write.
-	ReadOnly bool
+	ReadOnly bool `json:"read_only"`
 	// ExpiresAt is when the key stops working. Default: never.
-	ExpiresAt time.Time
+	ExpiresAt time.Time `json:"expires_at"`
 	// Service makes a key that has no owner and outlasts its creator, who needs
 	// Config.ManagePermission. Default: the key acts for its creator.
-	Service bool
+	Service bool `json:"service"`
 }
 
 // Create makes a key in the tenant of the user who is signed in. The token is

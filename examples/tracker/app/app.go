@@ -104,7 +104,10 @@ func (a *App) start(ctx context.Context, c Config) error {
 	}
 
 	directory := caller.DirectoryFunc(a.account)
-	a.keys, err = apikey.New(apikey.Config{Store: store, Secrets: secrets, Directory: directory, Cache: cache, Logger: a.log})
+	a.keys, err = apikey.New(apikey.Config{
+		Store: store, Secrets: secrets, Directory: directory, Cache: cache, Logger: a.log,
+		APIChecksPermissions: true, // every REST route has caller.Require
+	})
 	if err != nil {
 		return err
 	}

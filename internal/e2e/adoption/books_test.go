@@ -11,7 +11,7 @@ import (
 
 func TestBooks(t *testing.T) {
 	const site = "https://books.example.com"
-	shelf := books.New(map[string]string{"token-of-ada": "ada"})
+	shelf := books.New(map[string]string{"token-of-owner": "owner"})
 	srv, err := shelf.Tools()
 	if err != nil {
 		t.Fatal(err)
@@ -20,13 +20,13 @@ func TestBooks(t *testing.T) {
 	app := srv.Wrap(shelf.Mux)
 	mcptest.Lint(t, srv)
 
-	client := mcptest.ConnectWithToken(t, app, site+"/mcp", "token-of-ada")
+	client := mcptest.ConnectWithToken(t, app, site+"/mcp", "token-of-owner")
 	if got := client.Tools(); !slices.Equal(got, []string{"add-book", "get-book"}) {
 		t.Fatalf("got the tools %v", got)
 	}
 	client.Call("add-book", `{"requestBody":{"title":"Emma"}}`, nil)
 	var book books.Book
-	if client.Call("get-book", `{"id":1}`, &book); book != (books.Book{ID: 1, Title: "Emma", AddedBy: "ada"}) {
+	if client.Call("get-book", `{"id":1}`, &book); book != (books.Book{ID: 1, Title: "Emma", AddedBy: "owner"}) {
 		t.Errorf("got %+v", book)
 	}
 	contains(t, client.CallError("get-book", `{"id":2}`), "no such book")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -79,12 +80,15 @@ func (b *browser) bearer(token string) *browser {
 	return b
 }
 
-func (b *browser) createKey(path string) (key string) {
+func (b *browser) createKey(path string, readOnly bool) string {
 	b.t.Helper()
-	if err := json.Unmarshal(b.expect(http.StatusOK, "POST "+path, "").Body.Bytes(), &key); err != nil {
+	b.header.Set("Content-Type", "application/json")
+	reply := b.expect(http.StatusCreated, "POST "+path, fmt.Sprintf(`{"name":"script","permissions":["*"],"read_only":%t}`, readOnly))
+	var made struct{ Token string }
+	if err := json.Unmarshal(reply.Body.Bytes(), &made); err != nil {
 		b.t.Fatal(err)
 	}
-	return key
+	return made.Token
 }
 
 func contains(t *testing.T, got, want string) {

@@ -12,23 +12,23 @@ import (
 const notesSite = "https://notes.example.com"
 
 func startNotes(t *testing.T) http.Handler {
-	return start(t, notes.New(map[string]string{"ada": "pw", "bob": "pw"}).WithSignIn)
+	return start(t, notes.New(map[string]string{"owner": "pw", "guest": "pw"}).WithSignIn)
 }
 
 func TestNotesSignIn(t *testing.T) {
 	app := startNotes(t)
-	ada := visit(t, app, notesSite).logIn("ada")
-	client := mcptest.SignIn(t, app, notesSite+"/mcp", mcptest.Browser{Cookies: ada.cookies})
+	owner := visit(t, app, notesSite).logIn("owner")
+	client := mcptest.SignIn(t, app, notesSite+"/mcp", mcptest.Browser{Cookies: owner.cookies})
 	var note notes.Note
 	client.Call("add_note", `{"requestBody":{"text":"buy milk"}}`, &note)
 	contains(t, client.CallError("delete_note", `{"id":"all"}`), "another route")
-	contains(t, ada.expect(http.StatusOK, "GET /api/notes", "").Body.String(), "buy milk")
+	contains(t, owner.expect(http.StatusOK, "GET /api/notes", "").Body.String(), "buy milk")
 
 	var list []notes.Note
-	bob := visit(t, app, notesSite).logIn("bob")
-	mcptest.SignIn(t, app, notesSite+"/mcp", mcptest.Browser{Cookies: bob.cookies}).Call("list_notes", nil, &list)
+	guest := visit(t, app, notesSite).logIn("guest")
+	mcptest.SignIn(t, app, notesSite+"/mcp", mcptest.Browser{Cookies: guest.cookies}).Call("list_notes", nil, &list)
 	if len(list) != 0 {
-		t.Errorf("bob sees %v", list)
+		t.Errorf("guest sees %v", list)
 	}
 
 	client.Call("delete_note", map[string]string{"id": note.ID}, nil)
@@ -39,14 +39,14 @@ func TestNotesSignIn(t *testing.T) {
 
 func TestNotesKeys(t *testing.T) {
 	app := startNotes(t)
-	ada := visit(t, app, notesSite).logIn("ada")
-	key := ada.createKey("/api/keys?name=script")
+	owner := visit(t, app, notesSite).logIn("owner")
+	key := owner.createKey("/api/keys", false)
 	mcptest.ConnectWithToken(t, app, notesSite+"/mcp", key).Call("add_note", `{"requestBody":{"text":"by tool"}}`, nil)
 	script := visit(t, app, notesSite).bearer(key)
 	script.expect(http.StatusOK, "POST /api/notes", `{"text":"by REST"}`)
-	script.expect(http.StatusForbidden, "POST /api/keys?name=another", "")
+	script.expect(http.StatusForbidden, "POST /api/keys", "")
 
-	reader := mcptest.ConnectWithToken(t, app, notesSite+"/mcp", ada.createKey("/api/keys?name=report&read_only=1"))
+	reader := mcptest.ConnectWithToken(t, app, notesSite+"/mcp", owner.createKey("/api/keys", true))
 	if got := reader.Tools(); !slices.Equal(got, []string{"list_notes"}) {
 		t.Errorf("a read-only key is shown %v", got)
 	}
@@ -59,11 +59,11 @@ func TestNotesKeys(t *testing.T) {
 func TestNotesKeepsItsOwnChecks(t *testing.T) {
 	app := startNotes(t)
 	visit(t, app, notesSite).expect(http.StatusUnauthorized, "GET /api/notes", "")
-	ada := visit(t, app, notesSite).logIn("ada")
-	ada.expect(http.StatusUnauthorized, "POST /mcp", "{}")
-	ada.header.Del("X-CSRF-Token")
-	ada.expect(http.StatusForbidden, "POST /api/notes", `{"text":"forged"}`)
-	ada.expect(http.StatusForbidden, "POST /api/keys?name=forged", "")
+	owner := visit(t, app, notesSite).logIn("owner")
+	owner.expect(http.StatusUnauthorized, "POST /mcp", "{}")
+	owner.header.Del("X-CSRF-Token")
+	owner.expect(http.StatusForbidden, "POST /api/notes", `{"text":"forged"}`)
+	owner.expect(http.StatusForbidden, "POST /api/keys", "")
 }
 
 func TestNotesFallbackPageSwallowsNothing(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/portico/portico/apikey"
@@ -57,36 +56,21 @@ func (a *App) WithSignIn(ctx context.Context, db *sql.DB, secrets string) (http.
 		_, ok := a.passwords[user]
 		return caller.Account{Active: ok, Permissions: []string{caller.All}}, nil
 	})
+	signedIn := func(r *http.Request) (caller.Identity, error) {
+		return caller.Identity{Kind: caller.Session, User: a.session(r).user}, nil
+	}
 	oauth, errOAuth := oauthas.New(oauthas.Config{
 		PublicURL: publicURL, Secrets: secrets, Store: store, Directory: users, LoginURL: "/signin?next={return}", Registration: true,
-		SignedIn: func(r *http.Request) (caller.Identity, error) {
-			return caller.Identity{Kind: caller.Session, User: a.session(r).user}, nil
-		},
+		SignedIn: signedIn,
 	})
 	keys, errKeys := apikey.New(apikey.Config{Secrets: secrets, Store: store, Directory: users})
 	if err := errors.Join(store.Migrate(ctx), errOAuth, errKeys); err != nil {
 		return nil, nil, err
 	}
-	a.mux.Handle("POST /api/keys", private(createKey(keys)))
+	a.mux.Handle("POST /api/keys", keys.Handler(signedIn))
 	srv, api, err := a.tools(keys, oauth)
 	if err != nil {
 		return nil, nil, err
 	}
 	return srv.Wrap(oauth.Wrap(keys.Middleware(api))), func() error { return errors.Join(srv.Close(), keys.Close()) }, nil
-}
-
-func createKey(keys *apikey.Manager) func(http.ResponseWriter, *http.Request, string) {
-	return func(w http.ResponseWriter, r *http.Request, user string) {
-		ctx := r.Context()
-		// A key must not be promoted to a session, or it could make more keys.
-		if _, known := caller.FromContext(ctx); !known {
-			ctx = caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: user})
-		}
-		token, _, err := keys.Create(ctx, apikey.Spec{Name: r.FormValue("name"), Permissions: []string{caller.All}, ReadOnly: r.FormValue("read_only") != ""})
-		if err != nil {
-			http.Error(w, "no key was made", apikey.HTTPStatus(err))
-			return
-		}
-		fmt.Fprintf(w, "%q", token)
-	}
 }

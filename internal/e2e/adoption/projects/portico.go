@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
@@ -64,12 +63,12 @@ func (a *App) WithSignIn(ctx context.Context, db *sql.DB, secrets string) (http.
 		_, ok := a.passwords[org][user]
 		return caller.Account{Active: ok, Permissions: []string{caller.All}}, nil
 	})
+	signedIn := func(r *http.Request) (caller.Identity, error) {
+		c, _ := a.verify(r)
+		return caller.Identity{Kind: caller.Session, User: c.Subject, Tenant: c.Org}, nil
+	}
 	oauth, errOAuth := oauthas.New(oauthas.Config{
-		Tenants: a.site, Secrets: secrets, Store: store, Directory: users, LoginURL: "/login", Registration: true,
-		SignedIn: func(r *http.Request) (caller.Identity, error) {
-			c, _ := a.verify(r)
-			return caller.Identity{Kind: caller.Session, User: c.Subject, Tenant: c.Org}, nil
-		},
+		Tenants: a.site, Secrets: secrets, Store: store, Directory: users, SignedIn: signedIn, LoginURL: "/login", Registration: true,
 	})
 	keys, errKeys := apikey.New(apikey.Config{Tenants: a.site, Secrets: secrets, Store: store, Directory: users})
 	delegate, errDelegate := oauthas.NewDelegate(oauthas.DelegateConfig{
@@ -81,22 +80,10 @@ func (a *App) WithSignIn(ctx context.Context, db *sql.DB, secrets string) (http.
 	if err := errors.Join(store.Migrate(ctx), errOAuth, errKeys, errDelegate); err != nil {
 		return nil, nil, err
 	}
-	a.Router.With(a.requireJWT).Post("/keys", createKey(keys))
+	a.Router.Handle("/keys", keys.Handler(signedIn))
 	srv, err := a.tools(delegate, keys, oauth)
 	if err != nil {
 		return nil, nil, err
 	}
 	return srv.Wrap(oauth.Wrap(a.Router)), func() error { return errors.Join(srv.Close(), keys.Close()) }, nil
-}
-
-func createKey(keys *apikey.Manager) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		ctx := caller.NewContext(r.Context(), caller.Identity{Kind: caller.Session, User: claimsOf(r).Subject, Tenant: claimsOf(r).Org})
-		token, _, err := keys.Create(ctx, apikey.Spec{Name: r.FormValue("name"), Permissions: []string{caller.All}})
-		if err != nil {
-			http.Error(w, "no key was made", apikey.HTTPStatus(err))
-			return
-		}
-		fmt.Fprintf(w, "%q", token)
-	}
 }
