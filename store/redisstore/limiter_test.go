@@ -46,7 +46,7 @@ func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 	s.args = append(s.args, "--rename-command", "INFO", "") // the limiter alone does not need it
 	s.start()
 	eventually(t, "Redis is regained", func() bool { return !a.cache.down.Load() && !b.cache.down.Load() })
-	if got := allowed(t, "eve", a, b); got != 5 {
+	if got := allowed(t, "user-3", a, b); got != 5 {
 		t.Errorf("with Redis back, allowed %d, want 5", got)
 	}
 }

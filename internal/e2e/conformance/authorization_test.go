@@ -36,7 +36,7 @@ func TestAuthorizationServer(t *testing.T) {
 			return caller.Account{Active: true}, nil
 		}),
 		SignedIn: func(*http.Request) (caller.Identity, error) {
-			return caller.Identity{Kind: caller.Session, User: "ada"}, nil
+			return caller.Identity{Kind: caller.Session, User: "owner"}, nil
 		},
 		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})

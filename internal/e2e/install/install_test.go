@@ -74,8 +74,8 @@ func greet(t *testing.T, program string) {
 	site := &url.URL{Scheme: "http", Host: addr}
 	remote := httputil.NewSingleHostReverseProxy(site)
 	var reply string
-	mcptest.ConnectWithToken(t, remote, site.String()+"/mcp", token).Call("greet", `{"name":"Ada"}`, &reply)
-	if reply != "Hello, Ada" {
+	mcptest.ConnectWithToken(t, remote, site.String()+"/mcp", token).Call("greet", `{"name":"world"}`, &reply)
+	if reply != "Hello, world" {
 		t.Errorf("greet answered %q", reply)
 	}
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
-const asAda = `ada through editor, Authorization ""`
+const asOwner = `owner through editor, Authorization ""`
 
 func TestSDKClientFindsTheIssuerAndSignsIn(t *testing.T) {
 	w := newWorld(t)
@@ -45,8 +45,8 @@ func TestSDKClientFindsTheIssuerAndSignsIn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := result.Content[0].(*mcp.TextContent).Text; got != asAda {
-		t.Errorf("got %q, want %q", got, asAda)
+	if got := result.Content[0].(*mcp.TextContent).Text; got != asOwner {
+		t.Errorf("got %q, want %q", got, asOwner)
 	}
 }
 
@@ -72,7 +72,7 @@ func TestBadTokensGet401(t *testing.T) {
 			t.Errorf("%s: %v", name, reply)
 		}
 	}
-	if reply := w.call(t, w.token(jwt.MapClaims{"aud": []string{"other", w.host.URL + "/mcp"}}), "read_notes"); reply.Text() != asAda {
+	if reply := w.call(t, w.token(jwt.MapClaims{"aud": []string{"other", w.host.URL + "/mcp"}}), "read_notes"); reply.Text() != asOwner {
 		t.Errorf("one audience of two: %v", reply)
 	}
 }
@@ -80,7 +80,7 @@ func TestBadTokensGet401(t *testing.T) {
 func TestScopesAndPermissionsBothBind(t *testing.T) {
 	w := newWorld(t)
 	reader := w.token(jwt.MapClaims{"scope": "openid mcp:read"})
-	if reply := w.call(t, reader, "read_notes"); reply.Text() != asAda {
+	if reply := w.call(t, reader, "read_notes"); reply.Text() != asOwner {
 		t.Errorf("a read: %v", reply)
 	}
 	reply := w.call(t, reader, "clear_notes")

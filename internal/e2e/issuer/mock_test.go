@@ -57,7 +57,7 @@ func newWorld(t *testing.T) *world {
 		if user == "unlucky" {
 			return caller.Account{}, errors.New("the user table is unreachable")
 		}
-		return map[string]caller.Account{"ada": {Active: true, Permissions: []string{"notes:write"}}, "guest": {Active: true}}[user], nil
+		return map[string]caller.Account{"owner": {Active: true, Permissions: []string{"notes:write"}}, "guest": {Active: true}}[user], nil
 	})
 
 	w.host = httptest.NewUnstartedServer(nil)
@@ -104,7 +104,7 @@ func (w *world) issuerRoutes() http.Handler {
 // claims are those of a good token, with changes. A nil value removes a claim.
 func (w *world) claims(changes jwt.MapClaims) jwt.MapClaims {
 	claims := jwt.MapClaims{
-		"iss": w.issuer.URL, "aud": w.host.URL + "/mcp", "sub": "ada", "client_id": "editor",
+		"iss": w.issuer.URL, "aud": w.host.URL + "/mcp", "sub": "owner", "client_id": "editor",
 		"scope": "mcp:read mcp:write", "exp": time.Now().Add(time.Hour).Unix(),
 	}
 	maps.Copy(claims, changes)

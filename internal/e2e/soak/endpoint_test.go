@@ -50,7 +50,7 @@ func newEndpoint(t *testing.T, limits mcpapi.Limits, run http.HandlerFunc) endpo
 	})
 	check(t, err)
 	site := httptest.NewServer(server.Wrap(oauth))
-	e := endpoint{plainclient.Client{HTTP: site.Client(), Origin: site.URL, Token: "ada"}, t}
+	e := endpoint{plainclient.Client{HTTP: site.Client(), Origin: site.URL, Token: "owner"}, t}
 	t.Cleanup(func() {
 		defer site.Close()
 		if r, err := e.as("another").List(context.Background()); err != nil || len(r.Result.Tools) != 1 {

@@ -65,7 +65,7 @@ func (j jam) fill(user func(call int) string, value string, hangUp bool, most in
 
 func TestInFlightLimits(t *testing.T) {
 	const caller, server = "this caller has too much in flight", "the server has too much in flight"
-	one, many := func(int) string { return "ada" }, func(call int) string { return fmt.Sprint("user", call) }
+	one, many := func(int) string { return "owner" }, func(call int) string { return fmt.Sprint("user", call) }
 	for _, c := range []struct {
 		name           string
 		user           func(int) string

@@ -28,7 +28,7 @@ func (e endpoint) postForEver(path, contentType string) (status int, answer stri
 	check(e.t, err)
 	defer conn.Close()
 	go func() {
-		_, err := fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer ada\r\nContent-Type: %s\r\nTransfer-Encoding: chunked\r\n\r\n", path, address, contentType)
+		_, err := fmt.Fprintf(conn, "POST %s HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer owner\r\nContent-Type: %s\r\nTransfer-Encoding: chunked\r\n\r\n", path, address, contentType)
 		for body, chunk := httputil.NewChunkedWriter(conn), bytes.Repeat([]byte(" "), 64<<10); err == nil; {
 			_, err = body.Write(chunk)
 		}

@@ -71,9 +71,9 @@ func newHost(t *testing.T, adjust ...func(*mcpapi.Config)) *host {
 		Auth: []caller.Authenticator{caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
 			switch name := strings.TrimPrefix(token, private); name {
 			case "key":
-				return caller.Identity{Kind: caller.APIKey, User: "ada", Key: "key-1", CanWrite: true}, nil
+				return caller.Identity{Kind: caller.APIKey, User: "owner", Key: "key-1", CanWrite: true}, nil
 			case "editor", "terminal":
-				return caller.Identity{Kind: caller.OAuth, User: "ada", Client: name, CanWrite: true}, nil
+				return caller.Identity{Kind: caller.OAuth, User: "owner", Client: name, CanWrite: true}, nil
 			}
 			return caller.Identity{}, caller.Refuse("the token is not known")
 		})},
