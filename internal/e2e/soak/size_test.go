@@ -73,7 +73,9 @@ func TestRequestLimits(t *testing.T) {
 		says(t, r.Text(), "depth")
 	})
 	capped(t, "values", memoryCap, func(t *testing.T) {
-		says(t, newEndpoint(t, mcpapi.Limits{}, succeed).run("["+strings.Repeat("0,", 2_000_000)+"0]").Text(), "100000")
+		e := newEndpoint(t, mcpapi.Limits{}, succeed)
+		says(t, e.run("["+strings.Repeat("0,", 300_000)+"0]").Text(), "100000 values")
+		says(t, e.run("["+strings.Repeat("0,", 2_000_000)+"0]").Text(), "400000 JSON tokens")
 	})
 }
 
