@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"net/http"
-	"strconv"
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/delegated"
 	"github.com/portico/portico/internal/preset"
 	"github.com/portico/portico/internal/site"
-	"github.com/portico/portico/internal/splice"
 )
 
 func anonymous(here site.Site) caller.Identity {
@@ -58,32 +56,4 @@ func (s *Server) authenticate(r *http.Request, here site.Site) (id caller.Identi
 		return id, nil, caller.Refuse("the token is not recognised")
 	}
 	return id, nil, caller.ErrNotMine
-}
-
-func (s *Server) newConnection(here site.Site, id caller.Identity, chosen selection, remoteAddr string) *connection {
-	id.Kind = cmp.Or(id.Kind, caller.HostToken)
-	if chosen.readOnly {
-		id.CanWrite, id.StepUp = false, nil
-	}
-	conn := &connection{site: here, identity: id, key: limitKey(id, remoteAddr), selection: chosen}
-	conn.apiChecksPermissions = s.config.APIChecksPermissions
-	if !s.plain {
-		conn.payloads = new(splice.Table)
-	}
-	return conn
-}
-
-// limitKey says who the limits count against. A user's OAuth clients count as
-// one, because anyone can be any number of clients.
-func limitKey(id caller.Identity, remoteAddr string) string {
-	kind, name := "address", hostname(remoteAddr)
-	switch {
-	case id.Key != "":
-		kind, name = "key", id.Key
-	case id.User != "":
-		kind, name = "user", id.User
-	case id.Client != "":
-		kind, name = "client", id.Client
-	}
-	return "mcp:" + strconv.Itoa(len(id.Tenant)) + ":" + id.Tenant + ":" + kind + ":" + name
 }

@@ -2,42 +2,14 @@ package mcpapi
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/lane"
-	"github.com/portico/portico/internal/site"
-	"github.com/portico/portico/internal/splice"
 )
-
-// connection is what is known of a caller before the SDK reads a message: one
-// HTTP request, or a whole stdio session.
-type connection struct {
-	site      site.Site
-	identity  caller.Identity
-	key       string // who the limits count against
-	selection selection
-	payloads  *splice.Table
-
-	apiChecksPermissions bool
-
-	http *exchange // nil on stdio
-}
-
-type connectionKey struct{}
-
-func (c *connection) attach(ctx context.Context) context.Context {
-	return context.WithValue(ctx, connectionKey{}, c)
-}
-
-func connectionOf(ctx context.Context) *connection {
-	return ctx.Value(connectionKey{}).(*connection)
-}
 
 // Every list depends on the caller, and on headers that are in no cache's key.
 var uncached = mcp.Cacheable{CacheScope: "private"}
@@ -101,34 +73,6 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return res, err
 	}
-}
-
-// toolList is the SDK's result with tools that are already encoded.
-type toolList struct {
-	mcp.ListToolsResult
-	Tools json.RawMessage `json:"tools"`
-}
-
-var openList, comma, closeList = []byte("["), []byte(","), []byte("]")
-
-// listTools joins the tools that the caller may see. Each was encoded at
-// start-up, so no list is kept that could reach another caller.
-func (s *Server) listTools(conn *connection, params *mcp.ListToolsParams) (mcp.Result, error) {
-	if params != nil && params.Cursor != "" {
-		return nil, invalidParams("unknown cursor: the list of tools has one page")
-	}
-	listed := s.tools.listed(conn.selection)
-	parts := append(make([][]byte, 0, 2*len(listed)+2), openList)
-	for _, e := range listed {
-		if !conn.sees(e) {
-			continue
-		}
-		if len(parts) > 1 {
-			parts = append(parts, comma)
-		}
-		parts = append(parts, e.encoded)
-	}
-	return &toolList{mcp.ListToolsResult{Cacheable: uncached}, conn.payloads.JSON(append(parts, closeList)...)}, nil
 }
 
 // codeRateLimited is in the range that JSON-RPC leaves to servers.

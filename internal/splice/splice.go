@@ -4,12 +4,9 @@
 package splice
 
 import (
-	"bufio"
 	"bytes"
 	"crypto/rand"
-	"encoding/base64"
 	"encoding/json"
-	"io"
 	"slices"
 	"sync"
 
@@ -106,82 +103,4 @@ func (t *Table) take(message []byte) (v value, at int, ok bool) {
 	v = t.pending[first]
 	t.pending = slices.Delete(t.pending, first, first+1)
 	return v, at, true
-}
-
-type buffers struct {
-	scratch []byte
-	parts   [][]byte
-	out     *bufio.Writer
-}
-
-const bufferSize = 256 << 10
-
-var pool = sync.Pool{New: func() any {
-	return &buffers{scratch: make([]byte, 0, bufferSize), out: bufio.NewWriterSize(nil, bufferSize)}
-}}
-
-// Write writes message to w with the values in place of their placeholders.
-// First it calls announce, if that is not nil, with the number of bytes.
-func (t *Table) Write(w io.Writer, message []byte, announce func(size int)) error {
-	b := pool.Get().(*buffers)
-	defer func() {
-		clear(b.parts)
-		b.parts = b.parts[:0]
-		b.out.Reset(nil)
-		pool.Put(b)
-	}()
-
-	scratch := b.scratch
-	for t != nil {
-		v, at, ok := t.take(message)
-		if !ok {
-			break
-		}
-		b.parts = append(b.parts, message[:at])
-		message = message[at+len(v.placeholder):]
-		if v.encode == nil {
-			b.parts = append(b.parts, v.parts...)
-			continue
-		}
-		scratch = v.encode(scratch[len(scratch):], v.parts[0])
-		b.parts = append(b.parts, scratch)
-	}
-	b.parts = append(b.parts, message)
-
-	if announce != nil {
-		size := 0
-		for _, part := range b.parts {
-			size += len(part)
-		}
-		announce(size)
-	}
-	b.out.Reset(w)
-	for _, part := range b.parts {
-		_, _ = b.out.Write(part) // Flush reports the error
-	}
-	return b.out.Flush()
-}
-
-func quoteBase64(dst, src []byte) []byte {
-	return append(base64.StdEncoding.AppendEncode(append(dst, '"'), src), '"')
-}
-
-var escaped = [256]uint8{'"': 1, '\\': 1}
-
-// quoteJSON quotes compact JSON, in which only a quote or a backslash needs
-// escaping. Quotes are too frequent there for a branch on each to be foreseen,
-// so it always writes the backslash and overwrites those that are not needed.
-func quoteJSON(dst, src []byte) []byte {
-	n := len(dst)
-	dst = slices.Grow(dst, 2*len(src)+2)[:n+2*len(src)+2]
-	dst[n] = '"'
-	n++
-	for _, c := range src {
-		dst[n] = '\\'
-		n += int(escaped[c])
-		dst[n] = c
-		n++
-	}
-	dst[n] = '"'
-	return dst[:n+1]
 }

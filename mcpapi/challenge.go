@@ -1,0 +1,47 @@
+package mcpapi
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
+)
+
+// challenge answers 401. refusal is nil if the request had no credential.
+func (s *Server) challenge(w http.ResponseWriter, r *http.Request, here site.Site, readOnly bool, refusal *caller.RefusedError) {
+	_, scopes := s.issuers(here, readOnly)
+	code, reason := "", "authentication is required"
+	if refusal != nil {
+		code, reason = "invalid_token", refusal.Reason
+	}
+	w.Header().Set("WWW-Authenticate", bearerChallenge(r, here, scopes, code, reason))
+	problem.Write(w, http.StatusUnauthorized, reason)
+}
+
+func stepUpChallenge(r *http.Request, conn *connection) string {
+	return bearerChallenge(r, conn.site, conn.identity.StepUp, "insufficient_scope", "this tool needs write access")
+}
+
+var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
+// bearerChallenge follows RFC 6750 §3.
+func bearerChallenge(r *http.Request, here site.Site, scopes []string, code, reason string) string {
+	challenge := `Bearer resource_metadata="` + quoted.Replace(here.URL+metadataPrefix+dialled(r)) + `"`
+	if len(scopes) > 0 {
+		challenge += `, scope="` + quoted.Replace(strings.Join(scopes, " ")) + `"`
+	}
+	if code != "" {
+		challenge += `, error="` + code + `", error_description="` + strings.Map(describable, reason) + `"`
+	}
+	return challenge
+}
+
+// describable keeps to the characters that error_description allows.
+func describable(r rune) rune {
+	if r < ' ' || r > '~' || r == '"' || r == '\\' {
+		return ' '
+	}
+	return r
+}
