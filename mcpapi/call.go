@@ -111,8 +111,7 @@ func (j *job) call(ctx context.Context, e *entry, raw json.RawMessage) (verdict,
 	var reply *tool.Reply
 	if inner != nil {
 		reply, err = j.send(inner, &j.recorder)
-	} else {
-		j.started.Store(true)
+	} else if err = j.start(ctx); err == nil {
 		reply, err = e.Func(tool.WithInvoker(ctx, j.invoke), request.FuncInput(e.Tool, args))
 	}
 	if err != nil {

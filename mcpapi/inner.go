@@ -111,10 +111,8 @@ func (j *job) send(r *http.Request, w *dispatch.Recorder) (*tool.Reply, error) {
 			return nil, fmt.Errorf("the Delegate function failed: %w", err)
 		}
 	}
-	// Marked first, so that a call which is reported as never made is never made.
-	j.started.Store(true)
-	if r.Context().Err() != nil {
-		return nil, context.Cause(r.Context())
+	if err := j.start(r.Context()); err != nil {
+		return nil, err
 	}
 	w.Account, w.Limit, w.Abort = j.account, result.MaxReplyBytes, j.abort
 	return w.Serve(c.API, r)

@@ -78,6 +78,13 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 	return value, err
 }
 
+// start comes just before the host's code. It marks the job and only then looks
+// at ctx, so that a call which is reported as never made is never made.
+func (j *job) start(ctx context.Context) error {
+	j.started.Store(true)
+	return ctx.Err()
+}
+
 // abort ends the job because a reply cannot be kept.
 func (j *job) abort(cause error) {
 	j.aborted.CompareAndSwap(nil, &cause)
