@@ -1,9 +1,11 @@
 package goschema
 
 import (
+	"encoding/json"
 	"reflect"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -20,7 +22,7 @@ type field struct {
 	sealed    bool // promoted through an unexported pointer, which decoding cannot set
 }
 
-// validName is what encoding/json accepts in a tag. It ignores any other name.
+// validName is what every version of encoding/json accepts in a tag.
 var validName = regexp.MustCompile(`^[\pL\p{Nd}!#$%&()*+\-./:;<=>?@\[\]^_{|}~ ]+$`)
 
 // fields returns the members of struct t in the order that they are encoded.
@@ -57,7 +59,10 @@ func candidates(t reflect.Type, within []reflect.Type) []field {
 			continue
 		}
 		name, rest, _ := strings.Cut(tag, ",")
-		tagged := validName.MatchString(name)
+		if name != "" && !validName.MatchString(name) {
+			name = askName(name)
+		}
+		tagged := name != ""
 		if embedsStruct && !tagged {
 			for _, promoted := range candidates(indirect(f.Type), append(within, t)) {
 				if f.Type.Kind() == reflect.Pointer {
@@ -78,4 +83,20 @@ func candidates(t reflect.Type, within []reflect.Type) []field {
 		})
 	}
 	return found
+}
+
+// askName returns what encoding/json makes of an unusual name in a tag, or "" if
+// it ignores it. Go 1.26 and 1.27 differ.
+func askName(name string) string {
+	const untagged = "Untagged"
+	probe := reflect.StructOf([]reflect.StructField{{Name: untagged, Type: reflect.TypeFor[int](), Tag: reflect.StructTag("json:" + strconv.Quote(name))}})
+	encoded, _ := json.Marshal(reflect.Zero(probe).Interface())
+	var members map[string]int
+	_ = json.Unmarshal(encoded, &members) // with a tag that it refuses, there are none
+	for member := range members {
+		if member != untagged {
+			return member
+		}
+	}
+	return ""
 }
