@@ -10,7 +10,7 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// record encodes to about 170 bytes.
+// record encodes to about 162 bytes.
 type record struct {
 	ID       int      `json:"id"`
 	Title    string   `json:"title"`
