@@ -26,15 +26,11 @@ type media struct {
 
 // essence returns a media type without its parameters, in lower case.
 func essence(mediaType string) string {
-	mediaType, _, _ = strings.Cut(mediaType, ";")
-	mediaType, _, _ = strings.Cut(mediaType, ",")
-	return strings.ToLower(strings.TrimSpace(mediaType))
+	first, _, _ := strings.Cut(mediaType, ",")
+	return tool.Essence(first)
 }
 
-func isJSON(mediaType string) bool {
-	e := essence(mediaType)
-	return strings.HasSuffix(e, "/json") || strings.HasSuffix(e, "+json")
-}
+func isJSON(mediaType string) bool { return tool.IsJSONType(essence(mediaType)) }
 
 func isText(mediaType string) bool {
 	e := essence(mediaType)

@@ -14,18 +14,18 @@ const formType = "application/x-www-form-urlencoded"
 func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 	mediaType := cmp.Or(p.MediaType, jsonType)
 	if !p.File && strings.Contains(mediaType, "*") {
-		if mediaType = jsonType; strings.HasPrefix(essence(p.MediaType), "text/") {
+		if mediaType = jsonType; strings.HasPrefix(tool.Essence(p.MediaType), "text/") {
 			mediaType = "text/plain; charset=utf-8"
 		}
 	}
 	body := []byte(raw)
-	if p.File || !isJSON(mediaType) {
+	if p.File || !tool.IsJSONType(mediaType) {
 		n, ok := c.parse(p, raw)
 		if !ok {
 			return
 		}
 		body, mediaType = c.encodeBody(p, n, mediaType)
-		if essence(mediaType) == formType {
+		if tool.Essence(mediaType) == formType {
 			c.checkFormSize(p, body)
 		}
 	}
@@ -37,7 +37,7 @@ func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 
 // encodeBody returns a body that is not JSON, and its type.
 func (c *call) encodeBody(p *tool.Param, n jsontree.Node, mediaType string) ([]byte, string) {
-	t := essence(mediaType)
+	t := tool.Essence(mediaType)
 	switch isForm := t == formType || strings.HasPrefix(t, "multipart/"); {
 	case p.File:
 		return c.rawFile(p, n)

@@ -52,7 +52,7 @@ func (c *call) readFile(p *tool.Param, at, declared string, n jsontree.Node) fil
 func (c *call) rawFile(p *tool.Param, n jsontree.Node) ([]byte, string) {
 	f := c.readFile(p, p.Arg, p.MediaType, n)
 	// A server would read the file's content as parameters, which nothing has checked.
-	if t := essence(f.mediaType); (t == formType || t == "multipart/form-data") && t != essence(p.MediaType) {
+	if t := tool.Essence(f.mediaType); (t == formType || t == "multipart/form-data") && t != tool.Essence(p.MediaType) {
 		c.refuse(p, p.Arg+".type", "must be the type of a file, not of a form")
 	}
 	if f.name != "" && c.request.Header.Get("Content-Disposition") == "" {
@@ -63,7 +63,7 @@ func (c *call) rawFile(p *tool.Param, n jsontree.Node) ([]byte, string) {
 
 func allows(declared, mediaType string) bool {
 	for pattern := range strings.SplitSeq(declared, ",") {
-		pattern = essence(pattern)
+		pattern = tool.Essence(pattern)
 		if ok, _ := path.Match(pattern, mediaType); ok || pattern == "" || pattern == binaryType {
 			return true
 		}

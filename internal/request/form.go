@@ -34,7 +34,7 @@ func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
 	switch {
 	case len(name) > maxFieldName:
 		f.refuse(f.param, path, longName)
-	case isJSON(e.MediaType):
+	case tool.IsJSONType(e.MediaType):
 		f.field(name, string(n.AppendCompact(nil)))
 	case n.IsScalar():
 		f.field(name, n.Text)

@@ -12,7 +12,7 @@ import (
 const jsonType = "application/json"
 
 func (c *call) setHeader(p *tool.Param, n jsontree.Node) {
-	if isBlank(n) && !isJSON(p.MediaType) {
+	if isBlank(n) && !tool.IsJSONType(p.MediaType) {
 		c.omit(p, p.Arg, n)
 		return
 	}
@@ -27,14 +27,6 @@ func hasControl(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return r != '\t' && unicode.IsControl(r) })
 }
 
-// essence returns a media type without its parameters, in lower case.
-func essence(mediaType string) string {
-	mediaType, _, _ = strings.Cut(mediaType, ";")
-	return strings.ToLower(strings.TrimSpace(mediaType))
-}
-
-func isJSON(mediaType string) bool { return tool.IsJSONType(mediaType) }
-
 // accept asks for JSON where the tool declares it, and puts up with its other types.
 func accept(out tool.Output) string {
 	types := out.MediaTypes
@@ -44,16 +36,16 @@ func accept(out tool.Output) string {
 		}
 		return jsonType + ", */*;q=0.5"
 	}
-	best := slices.IndexFunc(types, func(t string) bool { return essence(t) == jsonType })
+	best := slices.IndexFunc(types, func(t string) bool { return tool.Essence(t) == jsonType })
 	if best < 0 {
-		best = slices.IndexFunc(types, isJSON)
+		best = slices.IndexFunc(types, tool.IsJSONType)
 	}
 	if best < 0 {
 		return strings.Join(types, ", ")
 	}
 	ranked := []string{types[best]}
 	for _, t := range types {
-		if !isJSON(t) { // another JSON type may have another shape than the output schema's
+		if !tool.IsJSONType(t) { // another JSON type may have another shape than the output schema's
 			ranked = append(ranked, t+";q=0.5")
 		}
 	}

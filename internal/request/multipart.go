@@ -32,9 +32,9 @@ func (c *call) multipart(p *tool.Param, n jsontree.Node, mediaType string) ([]by
 			c.refuse(p, path, longName)
 		case hasControl(member.Name):
 			c.refuse(p, path, "must have no line break or other control character in its name")
-		case e.Style != "" && !e.File && !isJSON(e.MediaType):
+		case e.Style != "" && !e.File && !tool.IsJSONType(e.MediaType):
 			m.addStyled(member.Name, path, e, member)
-		case member.Kind == jsontree.Array && (e.File || !isJSON(e.MediaType)):
+		case member.Kind == jsontree.Array && (e.File || !tool.IsJSONType(e.MediaType)):
 			if len(member.Items) == 0 && !e.File {
 				c.omit(p, path, member)
 			}
@@ -55,7 +55,7 @@ func (m *parts) add(name, path string, e tool.Encoding, n jsontree.Node) {
 		f := m.readFile(m.param, path, e.MediaType, n)
 		// Without a file name, servers take the part for a plain field.
 		m.write(multipart.FileContentDisposition(name, cmp.Or(f.name, name)), f.mediaType, f.data)
-	case isJSON(e.MediaType):
+	case tool.IsJSONType(e.MediaType):
 		m.write(disposition(name), cmp.Or(concrete(e.MediaType), jsonType), n.AppendCompact(nil))
 	case n.Kind == jsontree.Null:
 		m.omit(m.param, path, n)

@@ -17,8 +17,8 @@ func (c *call) setPath(values map[string]json.RawMessage) {
 		}
 		// The guard refuses an empty value, which a style's prefix would hide from it.
 		var v route.Value
-		if n.Text != "" || len(n.Items) > 0 || n.Kind != jsontree.Null && isJSON(p.MediaType) {
-			v = route.Value{Text: c.expand(p, n), Matrix: p.Style == tool.Matrix && !isJSON(p.MediaType)}
+		if n.Text != "" || len(n.Items) > 0 || n.Kind != jsontree.Null && tool.IsJSONType(p.MediaType) {
+			v = route.Value{Text: c.expand(p, n), Matrix: p.Style == tool.Matrix && !tool.IsJSONType(p.MediaType)}
 		}
 		filled = append(filled, v)
 	}

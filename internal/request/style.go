@@ -85,7 +85,7 @@ func (c *call) flatten(p *tool.Param, path string, n jsontree.Node, reserved str
 
 // expand writes n in the style of a path or header parameter (RFC 6570, 3.2).
 func (c *call) expand(p *tool.Param, n jsontree.Node) string {
-	if isJSON(p.MediaType) {
+	if tool.IsJSONType(p.MediaType) {
 		return string(n.AppendCompact(nil))
 	}
 	var prefix, reserved string

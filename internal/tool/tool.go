@@ -113,9 +113,14 @@ func (p Param) IsJSON() bool {
 
 // IsJSONType reports whether a content type is JSON.
 func IsJSONType(contentType string) bool {
-	t, _, _ := strings.Cut(contentType, ";")
-	t = strings.ToLower(strings.TrimSpace(t))
+	t := Essence(contentType)
 	return strings.HasSuffix(t, "/json") || strings.HasSuffix(t, "+json")
+}
+
+// Essence returns a media type without its parameters, in lower case.
+func Essence(mediaType string) string {
+	mediaType, _, _ = strings.Cut(mediaType, ";")
+	return strings.ToLower(strings.TrimSpace(mediaType))
 }
 
 // Encoding says how a value is written.
