@@ -54,12 +54,6 @@ func New(t *tool.Tool, input *schema.Schema) *Binder {
 	})}
 }
 
-// Check builds the validator now.
-func (b *Binder) Check() error {
-	_, err := b.root()
-	return err
-}
-
 // Bind returns the values to send, fixed ones included, and notes for the
 // result. The values refer to raw. The error is fit for the model, and names
 // every wrong argument.

@@ -219,9 +219,9 @@ func TestFixedAndExtraArguments(t *testing.T) {
 	}
 }
 
-func TestCheck(t *testing.T) {
+func TestAnInvalidSchemaIsReported(t *testing.T) {
 	source := &tool.Tool{Name: "t", Params: []tool.Param{{Arg: "n", Schema: &schema.Schema{MultipleOf: "0"}}}}
-	if err := argument.New(source, argument.Schema(source, nil)).Check(); !strings.Contains(fmt.Sprint(err), "argument n: multipleOf") {
+	if _, _, err := argument.New(source, argument.Schema(source, nil)).Bind(nil); !strings.Contains(fmt.Sprint(err), "argument n: multipleOf") {
 		t.Error(err)
 	}
 }
