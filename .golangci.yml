@@ -30,7 +30,7 @@ linters:
           allow:
             - $gostd
             - github.com/portico/portico/internal/inproc
-            - github.com/portico/portico/internal/problem
+            - github.com/portico/portico/internal/site
         core:
           files: ["**/mcpapi/*.go", "**/toolcatalog/*.go", "!$test"]
           deny:

@@ -9,8 +9,8 @@ import (
 	"net/http"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
-	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/inproc"
+	"github.com/portico/portico/internal/site"
 )
 
 const maxSpecBytes = 64 << 10
@@ -30,10 +30,10 @@ func (m *Manager) Handler(signedIn func(*http.Request) (caller.Identity, error))
 		id, err := signedIn(r)
 		switch {
 		case err != nil:
-		case caller.Delegated(r.Context()) || delegated.Present(r.Header):
+		case caller.Delegated(r.Context()) || inproc.HasDelegatedToken(r.Header):
 			err = fmt.Errorf("%w: API keys are managed from a browser session", ErrForbidden)
 		case id.User == "":
-			problem.Write(w, http.StatusUnauthorized, "nobody is signed in")
+			site.Problem(w, http.StatusUnauthorized, "nobody is signed in")
 			return
 		default:
 			err = m.answer(caller.NewContext(r.Context(), id), w, r)
@@ -46,7 +46,7 @@ func (m *Manager) Handler(signedIn func(*http.Request) (caller.Identity, error))
 			m.log.ErrorContext(r.Context(), "API keys could not be managed", "error", err)
 			reason = "API keys cannot be managed just now; try again"
 		}
-		problem.Write(w, status, reason)
+		site.Problem(w, status, reason)
 	})))
 }
 
@@ -74,7 +74,7 @@ func (m *Manager) answer(ctx context.Context, w http.ResponseWriter, r *http.Req
 		return err
 	default:
 		w.Header().Set("Allow", "GET, POST, DELETE")
-		problem.Write(w, http.StatusMethodNotAllowed, "this route takes GET, POST and DELETE")
+		site.Problem(w, http.StatusMethodNotAllowed, "this route takes GET, POST and DELETE")
 		return nil
 	}
 	if err == nil {

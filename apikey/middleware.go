@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
 )
 
 // keyMark stays on a request's context when the host replaces the identity.
@@ -35,19 +35,19 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		case isRefused:
 			w.Header().Set("WWW-Authenticate", `Bearer error="invalid_token"`)
-			problem.Write(w, http.StatusUnauthorized, refused.Reason)
+			site.Problem(w, http.StatusUnauthorized, refused.Reason)
 		case err != nil:
 			if r.Context().Err() == nil {
 				m.log.ErrorContext(r.Context(), "an API key could not be checked", "error", err)
 			}
-			problem.Write(w, http.StatusServiceUnavailable, "the API key could not be checked; try again")
+			site.Problem(w, http.StatusServiceUnavailable, "the API key could not be checked; try again")
 		case id.Narrowed && !m.apiChecks:
 			m.explained.Do(func() {
 				m.log.WarnContext(r.Context(), "an API key limited to some permissions was refused on a REST route: once every route checks permissions, as caller.Require does, set apikey.Config.APIChecksPermissions")
 			})
-			problem.Write(w, http.StatusForbidden, "the API key is limited to some permissions, and this API takes such keys only on its MCP endpoint")
+			site.Problem(w, http.StatusForbidden, "the API key is limited to some permissions, and this API takes such keys only on its MCP endpoint")
 		case !id.CanWrite && mayWrite(r):
-			problem.Write(w, http.StatusForbidden, "the API key is read-only")
+			site.Problem(w, http.StatusForbidden, "the API key is read-only")
 		default:
 			ctx := context.WithValue(r.Context(), keyMark{}, true)
 			next.ServeHTTP(w, r.WithContext(caller.NewContext(ctx, id)))
@@ -60,7 +60,7 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 func Only(next http.Handler) http.Handler {
 	return caller.Require()(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if id, _ := caller.FromContext(r.Context()); id.Kind != caller.APIKey {
-			problem.Write(w, http.StatusForbidden, "this route takes only API keys")
+			site.Problem(w, http.StatusForbidden, "this route takes only API keys")
 			return
 		}
 		next.ServeHTTP(w, r)
@@ -74,7 +74,7 @@ func Deny(next http.Handler) http.Handler {
 		id, _ := caller.FromContext(r.Context())
 		// The headers count too, so that the order of middleware does not matter.
 		if _, err := presented(r); id.Kind == caller.APIKey || madeWithKey(r.Context()) || !errors.Is(err, caller.ErrNotMine) {
-			problem.Write(w, http.StatusForbidden, "this route does not take API keys")
+			site.Problem(w, http.StatusForbidden, "this route does not take API keys")
 			return
 		}
 		next.ServeHTTP(w, r)

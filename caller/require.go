@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
 )
 
 // Require returns middleware that lets a request through only if its context
@@ -16,11 +16,11 @@ func Require(permissions ...string) func(http.Handler) http.Handler {
 			id, ok := FromContext(r.Context())
 			if !ok {
 				w.Header().Set("WWW-Authenticate", "Bearer")
-				problem.Write(w, http.StatusUnauthorized, "authentication is required")
+				site.Problem(w, http.StatusUnauthorized, "authentication is required")
 				return
 			}
 			if missing := id.Missing(permissions...); len(missing) > 0 {
-				problem.Write(w, http.StatusForbidden, "missing permission: "+strings.Join(missing, ", "))
+				site.Problem(w, http.StatusForbidden, "missing permission: "+strings.Join(missing, ", "))
 				return
 			}
 			next.ServeHTTP(w, r)

@@ -6,8 +6,7 @@ import (
 	"net/http"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
-	"github.com/portico/portico/internal/preset"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -18,14 +17,14 @@ func anonymous(here site.Site) caller.Identity {
 // authenticate answers as a [caller.Authenticator] does. It also returns the
 // headers to forward, if the credential is the host's own.
 func (s *Server) authenticate(r *http.Request, here site.Site) (id caller.Identity, forwarded []string, err error) {
-	if id, ok := preset.From(r.Context()); ok {
+	if id, ok := inproc.Identity[caller.Identity](r.Context()); ok {
 		id.Tenant = cmp.Or(id.Tenant, here.Tenant)
 		return id, nil, nil
 	}
 	if s.config.NoAuth {
 		return anonymous(here), nil, nil
 	}
-	if delegated.Present(r.Header) {
+	if inproc.HasDelegatedToken(r.Header) {
 		return id, nil, caller.Refuse("this token was minted for the API and is not accepted here")
 	}
 	// A browser sends cookies on any site's behalf.

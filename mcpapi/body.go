@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/portico/portico/internal/dispatch"
-	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
 )
 
 // readBody returns the one message in the request, or has refused it.
@@ -30,14 +30,14 @@ func (s *Server) readBody(w http.ResponseWriter, x *exchange) ([]byte, bool) {
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
 	case tooLarge:
-		problem.Write(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d bytes", limit))
+		site.Problem(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is larger than %d bytes", limit))
 	case errors.Is(err, errTooManyTokens):
-		problem.Write(w, http.StatusRequestEntityTooLarge, err.Error())
+		site.Problem(w, http.StatusRequestEntityTooLarge, err.Error())
 	case busy(err):
 		w.Header().Set("Retry-After", "1")
-		problem.Write(w, http.StatusTooManyRequests, err.Error())
+		site.Problem(w, http.StatusTooManyRequests, err.Error())
 	case err != nil:
-		problem.Write(w, http.StatusBadRequest, "the request's body could not be read")
+		site.Problem(w, http.StatusBadRequest, "the request's body could not be read")
 	case bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")):
 		// The SDK would run a batch for a client that names no version.
 		w.Header().Set("Content-Type", "application/json")

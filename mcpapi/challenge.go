@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/problem"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -17,7 +16,7 @@ func (s *Server) challenge(w http.ResponseWriter, r *http.Request, here site.Sit
 		code, reason = "invalid_token", refusal.Reason
 	}
 	w.Header().Set("WWW-Authenticate", bearerChallenge(r, here, scopes, code, reason))
-	problem.Write(w, http.StatusUnauthorized, reason)
+	site.Problem(w, http.StatusUnauthorized, reason)
 }
 
 func stepUpChallenge(r *http.Request, conn *connection) string {

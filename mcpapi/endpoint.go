@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/problem"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -24,9 +23,9 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request, next http.Handler
 	switch {
 	case !ok:
 	case caller.InToolCall(r.Context()):
-		problem.Write(w, http.StatusForbidden, "a tool call cannot reach the MCP endpoint")
+		site.Problem(w, http.StatusForbidden, "a tool call cannot reach the MCP endpoint")
 	case len(r.URL.RawQuery) > maxQuery:
-		problem.Write(w, http.StatusRequestURITooLong, fmt.Sprintf("the query is longer than %d bytes", maxQuery))
+		site.Problem(w, http.StatusRequestURITooLong, fmt.Sprintf("the query is longer than %d bytes", maxQuery))
 	case metadata:
 		s.serveMetadata(w, r, here)
 	case s.admitOrigin(w, r, here):
@@ -49,11 +48,11 @@ func (s *Server) serveEndpoint(w http.ResponseWriter, r *http.Request, here site
 		// Never 401, on which a client would throw its credential away.
 		s.config.Logger.ErrorContext(r.Context(), "an authenticator failed, so the client got 503; for a bad credential, return caller.Refuse", "error", err)
 		w.Header().Set("Retry-After", "1")
-		problem.Write(w, http.StatusServiceUnavailable, "the credential could not be checked; try again")
+		site.Problem(w, http.StatusServiceUnavailable, "the credential could not be checked; try again")
 	case rebound(r, here):
-		problem.Write(w, http.StatusForbidden, "the Host header is not this server's: a proxy in front must pass on the public host name")
+		site.Problem(w, http.StatusForbidden, "the Host header is not this server's: a proxy in front must pass on the public host name")
 	case selectionErr != nil:
-		problem.Write(w, http.StatusBadRequest, selectionErr.Error())
+		site.Problem(w, http.StatusBadRequest, selectionErr.Error())
 	default:
 		conn := s.newConnection(here, id, chosen, r.RemoteAddr)
 		conn.http = &exchange{request: r, forwarded: forwarded}

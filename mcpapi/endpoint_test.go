@@ -15,7 +15,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/toolcatalog"
 )
@@ -71,7 +71,7 @@ func TestADelegatedTokenIsRefusedBeforeAnyAuthenticator(t *testing.T) {
 	h.start()
 	token := jwt.New(jwt.SigningMethodHS256)
 	ordinary, _ := token.SignedString([]byte("key"))
-	token.Header[delegated.HeaderParam] = true
+	token.Header[inproc.DelegatedParam] = true
 	marked, _ := token.SignedString([]byte("key"))
 	for _, prefix := range []string{"Authorization: Bearer ", "Authorization: bearer\t", "X-Token: ", "Authorization: Bearer", "X-Token: jwt_"} {
 		equal(t, h.send("POST", "/mcp", listTools, prefix+ordinary).status, http.StatusOK)

@@ -12,6 +12,7 @@ import (
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -44,9 +45,9 @@ func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, outp
 	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
 	e.binder = argument.New(e.Tool, input)
 	e.spanName = "tools/call " + e.Name
-	e.description = schema.Clip(e.Description, tool.MaxDescription)
+	e.description = text.Clip(e.Description, tool.MaxDescription)
 	if e.guidance != "" {
-		e.description = schema.Clip(e.Description, tool.MaxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
+		e.description = text.Clip(e.Description, tool.MaxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
 	}
 
 	// The schemas are slices of the encoded tool, so that each is kept once.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/problem"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -75,6 +74,6 @@ func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request, here site
 		}{here.URL + dialled(r), s.config.Name, urls, scopes, []string{"header"}})
 	default:
 		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
-		problem.Write(w, http.StatusMethodNotAllowed, "the metadata is read with GET")
+		site.Problem(w, http.StatusMethodNotAllowed, "the metadata is read with GET")
 	}
 }

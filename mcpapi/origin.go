@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/portico/portico/internal/problem"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -42,7 +41,7 @@ func (s *Server) admitOrigin(w http.ResponseWriter, r *http.Request, here site.S
 	}
 	w.Header().Add("Vary", "Origin")
 	if origin := strings.ToLower(origins[0]); len(origins) > 1 || origin != here.URL && !s.origins[origin] {
-		problem.Write(w, http.StatusForbidden, "this Origin is not allowed")
+		site.Problem(w, http.StatusForbidden, "this Origin is not allowed")
 		return false
 	}
 	w.Header().Set("Access-Control-Allow-Origin", origins[0])

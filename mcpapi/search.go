@@ -14,6 +14,7 @@ import (
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/search"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -142,7 +143,7 @@ func (t *toolTable) searchTools(index *search.Index, conn *connection, args argu
 		e := t.catalog[i]
 		line, _, _ := strings.Cut(strings.TrimSpace(e.Description), "\n")
 		b = appendString(append(b, `{"name":`...), e.Name)
-		b = appendString(append(b, `,"summary":`...), schema.Clip(strings.TrimSpace(line), 200))
+		b = appendString(append(b, `,"summary":`...), text.Clip(strings.TrimSpace(line), 200))
 		b = appendString(append(b, `,"dispatcher":`...), dispatcherOf(e.Hints))
 		if rank == 0 {
 			b = append(append(b, `,"inputSchema":`...), e.inputSchema...)

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/portico/portico/internal/text"
 )
 
 // selection is which tools a connection has chosen, within the operator's.
@@ -50,8 +52,6 @@ func (t *toolTable) choose(rawQuery string, header http.Header) (selection, erro
 	return chosen, cmp.Or(toolsetErr, readOnlyErr, discoveryErr)
 }
 
-var separators = strings.NewReplacer("-", "", "_", "", " ", "", "[]", "")
-
 // parseQuery reads names in any spelling, because a setting that went unseen
 // would leave the connection wider than its user meant.
 func parseQuery(rawQuery string) (url.Values, error) {
@@ -61,7 +61,7 @@ func parseQuery(rawQuery string) (url.Values, error) {
 	}
 	query := url.Values{}
 	for name, values := range written {
-		name = separators.Replace(strings.ToLower(name))
+		name = text.Fold(name)
 		if name == "toolset" {
 			name = "toolsets"
 		}

@@ -8,7 +8,7 @@ import (
 
 	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/result"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/skills"
 )
@@ -49,7 +49,7 @@ func describeSkills(all []skills.Skill) string {
 		room := (tool.MaxDescription-b.Len())/(len(all)-i) - len("\n- : "+skill.Name)
 		b.WriteString("\n- " + skill.Name)
 		if room >= 20 {
-			b.WriteString(": " + schema.Clip(skill.Summary(), room))
+			b.WriteString(": " + text.Clip(skill.Summary(), room))
 		}
 	}
 	return b.String()

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/portico/portico/cimd"
-	"github.com/portico/portico/internal/displayname"
 	"github.com/portico/portico/internal/redirect"
+	"github.com/portico/portico/internal/text"
 )
 
 // The ways in which a client may authenticate.
@@ -44,7 +44,7 @@ func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client
 }
 
 func factsOf(found *cimd.Client, kind ClientKind) Client {
-	c := Client{ID: found.ID, Kind: kind, Name: displayname.Clean(found.Name), Public: slices.Contains(found.AuthMethods, methodNone)}
+	c := Client{ID: found.ID, Kind: kind, Name: text.DisplayName(found.Name), Public: slices.Contains(found.AuthMethods, methodNone)}
 	if slices.Contains(found.AuthMethods, methodPrivateKeyJWT) {
 		c.JWKSURI, c.JWKS = found.JWKSURI, found.JWKS
 	}

@@ -12,7 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/inproc"
 )
 
 const delegatedTTL = 60 * time.Second
@@ -103,7 +103,7 @@ func (c DelegateConfig) delegate(inner *http.Request, id caller.Identity) error 
 
 func (c DelegateConfig) sign(claims jwt.MapClaims) (string, error) {
 	token := jwt.NewWithClaims(c.Method, claims)
-	token.Header["typ"], token.Header[delegated.HeaderParam] = cmp.Or(c.Type, "JWT"), true
+	token.Header["typ"], token.Header[inproc.DelegatedParam] = cmp.Or(c.Type, "JWT"), true
 	if c.KeyID != "" {
 		token.Header["kid"] = c.KeyID
 	}

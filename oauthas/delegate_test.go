@@ -11,7 +11,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/oauthas"
 )
 
@@ -43,7 +43,7 @@ func TestDelegate(t *testing.T) {
 		check(t, "error", delegate(inner, id), nil)
 		c := must(checkAsHost(caller.BearerToken(inner)))
 		check(t, "claims", fmt.Sprintln(c["iss"], c["sub"], c["aud"], c["role"], c["act"], c["exp"].(float64)-c["iat"].(float64)), origin+" user-1 api editor map["+act+"] 60\n")
-		check(t, "marked", delegated.Present(inner.Header), true)
+		check(t, "marked", inproc.HasDelegatedToken(inner.Header), true)
 		h.wantToken(caller.BearerToken(inner), notMine)
 	}
 	_, err := checkAsHost(got.Access)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -20,7 +20,7 @@ var errNotABrowser = accessDenied("only a person signed in with a browser can an
 func (s *Server) signedIn(r *http.Request, at site.Site) (caller.Identity, error) {
 	var nobody caller.Identity
 	outer, _ := caller.FromContext(r.Context())
-	if caller.InToolCall(r.Context()) || delegated.Present(r.Header) || outer.Kind == caller.APIKey || outer.Kind == caller.OAuth {
+	if caller.InToolCall(r.Context()) || inproc.HasDelegatedToken(r.Header) || outer.Kind == caller.APIKey || outer.Kind == caller.OAuth {
 		return nobody, errNotABrowser
 	}
 	id, err := s.config.SignedIn(r)

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/preset"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
 )
@@ -64,7 +64,7 @@ func TestDelegatedTokenCannotReturnToTheEndpoint(t *testing.T) {
 
 func TestHarnessClientIsKnownOnlyInProcess(t *testing.T) {
 	h := newHost(t)
-	r := h.request(http.MethodGet, "/oauth/authorize?"+authorization("client_id", preset.ClientID, "redirect_uri", preset.RedirectURI).Encode(), nil)
+	r := h.request(http.MethodGet, "/oauth/authorize?"+authorization("client_id", inproc.ClientID, "redirect_uri", inproc.RedirectURI).Encode(), nil)
 	h.do(r).want(http.StatusBadRequest, "invalid_client")
-	h.do(r.WithContext(preset.WithClient(t.Context()))).location()
+	h.do(r.WithContext(inproc.WithClient(t.Context()))).location()
 }

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"github.com/portico/portico/cimd"
-	"github.com/portico/portico/internal/preset"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/redirect"
 )
 
 // listedClient returns the pre-registered client with the id.
 func (s *Server) listedClient(ctx context.Context, id string) (*cimd.Client, bool) {
 	c, ok := s.preregistered[id]
-	if !ok && id == preset.ClientID && preset.HasClient(ctx) { // mcptest, in process
-		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{preset.RedirectURI}, AuthMethods: []string{methodNone}}, true
+	if !ok && id == inproc.ClientID && inproc.HasClient(ctx) { // mcptest, in process
+		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{inproc.RedirectURI}, AuthMethods: []string{methodNone}}, true
 	}
 	return &c, ok
 }

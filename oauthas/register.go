@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/portico/portico/cimd"
-	"github.com/portico/portico/internal/displayname"
 	"github.com/portico/portico/internal/redirect"
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/text"
 )
 
 // A registered client's id is this prefix and its metadata in base64. It is
@@ -47,7 +47,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request, _ site.Site) e
 	if len(usable) == 0 {
 		return badRequest("invalid_redirect_uri", firstProblem.Error())
 	}
-	saved := registration{Name: displayname.Clean(asked.Name), RedirectURIs: usable, Nonce: random()[:16]}
+	saved := registration{Name: text.DisplayName(asked.Name), RedirectURIs: usable, Nonce: random()[:16]}
 	encoded, err := json.Marshal(saved)
 	if err != nil {
 		return err

@@ -17,7 +17,6 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/cimd"
-	"github.com/portico/portico/internal/clientaddr"
 	"github.com/portico/portico/internal/keyring"
 	"github.com/portico/portico/internal/site"
 )
@@ -27,7 +26,7 @@ import (
 type Server struct {
 	config  Config
 	sites   *site.Resolver
-	proxies clientaddr.Proxies
+	proxies site.Proxies
 
 	routes        map[string]route // by path
 	requestRoutes map[string]route // the JSON API, by what follows the handle
@@ -47,7 +46,7 @@ func New(c Config) (*Server, error) {
 	if ringErr != nil {
 		ringErr = fmt.Errorf("Config.Secrets: %w", ringErr)
 	}
-	proxies, proxyErr := clientaddr.Parse(c.TrustedProxies)
+	proxies, proxyErr := site.ParseProxies(c.TrustedProxies)
 	clients, clientErr := preregister(c.Clients)
 	var resolverErr error
 	if c.Resolver == nil {

@@ -6,7 +6,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/portico/portico/internal/printable"
+	"github.com/portico/portico/internal/text"
 )
 
 // maxLines is the length at which the Agent Skills format advises splitting SKILL.md.
@@ -26,7 +26,7 @@ type Finding struct {
 
 // String returns the finding on one line.
 func (f Finding) String() string {
-	return printable.Line(fmt.Sprintf("%s/%s: %s (%s)", f.Skill, f.File, f.Message, f.Rule))
+	return text.Line(fmt.Sprintf("%s/%s: %s (%s)", f.Skill, f.File, f.Message, f.Rule))
 }
 
 // Lint finds links that lead nowhere, reference files that SKILL.md does not

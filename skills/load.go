@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/portico/portico/internal/printable"
+	"github.com/portico/portico/internal/text"
 )
 
 // The limits of the MCP Skills extension, for one skill.
@@ -66,7 +66,7 @@ type loader struct {
 }
 
 func (l *loader) fault(file string, err error) {
-	l.faults = append(l.faults, printable.Error(fmt.Errorf("skills: %s: %w", file, err)))
+	l.faults = append(l.faults, text.Error(fmt.Errorf("skills: %s: %w", file, err)))
 }
 
 // find loads the skills at or below dir, and reports whether there were any.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/printable"
 	"github.com/portico/portico/internal/schemadiff"
+	"github.com/portico/portico/internal/text"
 )
 
 // A Change is one difference between two snapshots.
@@ -23,9 +23,9 @@ type Change struct {
 // String returns the change as a line for a changelog.
 func (c Change) String() string {
 	if c.Tool == "" {
-		return printable.Line(c.Message)
+		return text.Line(c.Message)
 	}
-	return printable.Line(c.Tool + ": " + c.Message)
+	return text.Line(c.Tool + ": " + c.Message)
 }
 
 // Changes is the result of [Diff].

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/toolcatalog"
 )
@@ -131,7 +130,7 @@ func TestCompatibleMeansThatOldInputStaysValid(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, v := range values {
-			valid[i] = append(valid[i], goschema.Validate(s, []byte(v)) == nil)
+			valid[i] = append(valid[i], schema.Validate(s, []byte(v)) == nil)
 		}
 	}
 	compatible := 0

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/printable"
+	"github.com/portico/portico/internal/text"
 )
 
 // Severity is how much a [Finding] matters.
@@ -34,9 +34,9 @@ type Finding struct {
 func (f Finding) String() string {
 	line := string(f.Severity) + ": "
 	if f.Tool != "" {
-		line += printable.Line(f.Tool) + ": "
+		line += text.Line(f.Tool) + ": "
 	}
-	return line + printable.Line(f.Message) + " [" + strings.Join(append([]string{f.Rule}, f.Hosts...), ", ") + "]"
+	return line + text.Line(f.Message) + " [" + strings.Join(append([]string{f.Rule}, f.Hosts...), ", ") + "]"
 }
 
 // Size is how much of the tool list a toolset or a tool takes.
@@ -74,11 +74,11 @@ func (r Report) String() string {
 	}
 	b.WriteString("Bytes by toolset:\n")
 	for _, s := range r.Toolsets {
-		fmt.Fprintf(&b, "%9d  %s, %s\n", s.Bytes, printable.Line(toolsetLabel(s.Name)), counted(s.Tools, "tool"))
+		fmt.Fprintf(&b, "%9d  %s, %s\n", s.Bytes, text.Line(toolsetLabel(s.Name)), counted(s.Tools, "tool"))
 	}
 	b.WriteString("Largest tools:\n")
 	for _, s := range r.Largest {
-		fmt.Fprintf(&b, "%9d  %s\n", s.Bytes, printable.Line(s.Name))
+		fmt.Fprintf(&b, "%9d  %s\n", s.Bytes, text.Line(s.Name))
 	}
 	return b.String()
 }

@@ -37,7 +37,7 @@ func DecodeTexts[T any](in *Input, texts map[string]string) (T, error) {
 		}
 		value, err := goschema.Literal(p.Schema, text)
 		if err == nil {
-			err = goschema.Validate(p.Schema, value)
+			err = schema.Validate(p.Schema, value)
 		}
 		if err != nil {
 			wrong = append(wrong, fmt.Sprintf("%s: %v", p.Arg, err))

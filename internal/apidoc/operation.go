@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/doctree"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -149,7 +149,7 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(), Output: op.output()}
 	const maxTitle = 120
 	title, _, _ := strings.Cut(op.Summary, "\n")
-	t.Title = schema.Clip(strings.TrimSpace(title), maxTitle)
+	t.Title = text.Clip(strings.TrimSpace(title), maxTitle)
 
 	var literal url.Values
 	t.Path, t.Params, literal = op.template(basePath, declared)
@@ -171,17 +171,17 @@ func (op *Operation) Route(basePath string) tool.Route {
 }
 
 func (op *Operation) description() string {
-	summary, text := op.Summary, strings.TrimSpace(op.node.Get("description").Str())
-	if summary == "" && text == "" {
-		summary, text = strings.TrimSpace(op.item.Get("summary").Str()), strings.TrimSpace(op.item.Get("description").Str())
+	summary, words := op.Summary, strings.TrimSpace(op.node.Get("description").Str())
+	if summary == "" && words == "" {
+		summary, words = strings.TrimSpace(op.item.Get("summary").Str()), strings.TrimSpace(op.item.Get("description").Str())
 	}
-	if rest, repeats := strings.CutPrefix(text, strings.TrimSuffix(summary, ".")); !repeats || rest != "" && !strings.ContainsAny(rest[:1], ".\n") {
-		text = strings.TrimSpace(summary + "\n\n" + text)
+	if rest, repeats := strings.CutPrefix(words, strings.TrimSuffix(summary, ".")); !repeats || rest != "" && !strings.ContainsAny(rest[:1], ".\n") {
+		words = strings.TrimSpace(summary + "\n\n" + words)
 	}
-	text = cmp.Or(text, op.Method+" "+op.Path)
+	words = cmp.Or(words, op.Method+" "+op.Path)
 	note := ""
 	if op.Deprecated {
 		note = "\n\nDeprecated."
 	}
-	return schema.Clip(text, tool.MaxDescription-len(note)) + note
+	return text.Clip(words, tool.MaxDescription-len(note)) + note
 }

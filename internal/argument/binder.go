@@ -11,8 +11,8 @@ import (
 	"sync"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mistake"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -66,7 +66,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 	if len(bytes.TrimSpace(raw)) > 0 {
 		var bad *jsontree.Error
 		if args, bad = jsontree.Parse(raw, 0); bad != nil {
-			var list mistake.List
+			var list tool.Mistakes
 			list.Addf("", cmp.Or(bad.Path, rootName), "%s", bad.Reason)
 			return nil, nil, list.Err()
 		}
@@ -77,7 +77,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 
 	args, repaired := root.repair(args, 0)
 	if repaired && args.Count() > jsontree.MaxValues { // each piece of JSON text was counted alone
-		var list mistake.List
+		var list tool.Mistakes
 		list.Addf("", rootName, "goes past the limit of %d values in a call", jsontree.MaxValues)
 		return nil, nil, list.Err()
 	}
@@ -85,7 +85,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 		for i, arg := range args.Items {
 			if r := root.members[arg.Name]; r != nil && r.exceedsPage(arg) {
 				args.Items[i] = jsontree.Node{Kind: jsontree.Number, Name: arg.Name, Text: r.maxPage.String()}
-				notes = append(notes, fmt.Sprintf("%s was lowered from %s to its maximum, %s.", arg.Name, mistake.Clip(arg.Text, 40), r.maxPage))
+				notes = append(notes, fmt.Sprintf("%s was lowered from %s to its maximum, %s.", arg.Name, text.Clip(arg.Text, 40), r.maxPage))
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 
 // fix adds what the host has fixed to values, and refuses what it has hidden.
 func (b *Binder) fix(args jsontree.Node, values Values) error {
-	var list mistake.List
+	var list tool.Mistakes
 	for i := range b.tool.Params {
 		switch p := &b.tool.Params[i]; {
 		case p.Fixed != nil:

@@ -10,7 +10,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mistake"
+	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/tool"
 )
 
 // rootName stands for the path of the arguments as a whole.
@@ -51,7 +52,7 @@ func explain(root *rule, instance any, err error) error {
 	})
 	faults = slices.CompactFunc(faults, func(a, b fault) bool { return a.rule == b.rule && slices.Equal(a.at, b.at) })
 
-	var list mistake.List
+	var list tool.Mistakes
 	for _, f := range faults {
 		name := ""
 		if len(f.at) > 0 {
@@ -136,7 +137,7 @@ func locate(value any, at []string) (string, any) {
 			i, _ := strconv.Atoi(step) // the validator wrote it
 			path, value = path+"["+step+"]", v[i]
 		case map[string]any:
-			path, value = jsontree.Join(path, mistake.Clip(step, 64)), v[step]
+			path, value = jsontree.Join(path, text.Clip(step, 64)), v[step]
 		}
 	}
 	return path, value

@@ -8,7 +8,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mistake"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -115,7 +114,7 @@ func TestMessageIsBounded(t *testing.T) {
 	_, _, err := binder(false, issueParams(t)...).Bind(fmt.Appendf(nil, `{%s"state":"%s","requestBody":{"ids":[%s1]}}`,
 		&args, strings.Repeat("x", 1<<20), strings.Repeat(`"x",`, 5000)))
 	message := fmt.Sprint(err)
-	if len(message) > mistake.MaxBytes {
+	if len(message) > tool.MaxMistakeBytes {
 		t.Errorf("%d bytes", len(message))
 	}
 	for _, want := range []string{"- id is required", "- state must be", "ids[2] ", "requestBody has 4993 more", "Also wrong"} {

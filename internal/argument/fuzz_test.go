@@ -9,7 +9,6 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/portico/portico/internal/argument"
-	"github.com/portico/portico/internal/mistake"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -48,7 +47,7 @@ func FuzzBind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, args string, read bool) {
 		values, _, err := binders[read].Bind([]byte(args))
 		if err != nil {
-			if len(err.Error()) > mistake.MaxBytes {
+			if len(err.Error()) > tool.MaxMistakeBytes {
 				t.Fatalf("a message of %d bytes", len(err.Error()))
 			}
 			return

@@ -2,12 +2,8 @@ package argument
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
-	"github.com/agnivade/levenshtein"
-
-	"github.com/portico/portico/internal/mistake"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -24,24 +20,13 @@ func (r *rule) unknown(name string, isArgument bool) string {
 		return reason + "; there are none"
 	}
 
-	sent := letters(mistake.Clip(name, 64))
-	names, distance := make([]string, len(r.Properties)), map[string]int{}
+	names := make([]string, len(r.Properties))
 	for i, p := range r.Properties {
-		valid := letters(p.Name)
-		d := levenshtein.ComputeDistance(sent, valid)
-		if min(len(sent), len(valid)) > 1 && (strings.Contains(sent, valid) || strings.Contains(valid, sent)) {
-			d = min(d, 2) // "issue_id" for "id"
-		}
-		names[i], distance[p.Name] = p.Name, d
+		names[i] = p.Name
 	}
-	slices.SortStableFunc(names, func(a, b string) int { return distance[a] - distance[b] })
-	if d := distance[names[0]]; d <= max(2, len(sent)/3) && d < len(sent) {
+	names, near := text.Nearest(name, names)
+	if near {
 		return fmt.Sprintf("%s; did you mean %q?", reason, names[0])
 	}
-	return fmt.Sprintf("%s; the valid names, nearest first, are %s", reason, mistake.Series(names, 400))
+	return fmt.Sprintf("%s; the valid names, nearest first, are %s", reason, text.Series(names, 400))
 }
-
-var separators = strings.NewReplacer("_", "", "-", "", " ", "", ".", "")
-
-// letters makes page_size and pageSize the same.
-func letters(name string) string { return separators.Replace(strings.ToLower(name)) }

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mistake"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 )
 
 // reason reads on from the fault's path.
@@ -24,14 +24,14 @@ func (f fault) reason(value any) string {
 		}
 		return "is required"
 	}
-	reason := fmt.Sprintf("must be %s, but is %s", mistake.Clip(f.rule.expected(), 480), describe(value))
-	text, isText := value.(string)
-	switch trimmed := strings.TrimSpace(text); {
-	case len(f.at) == 1 && (value == nil || isText && text == ""):
+	reason := fmt.Sprintf("must be %s, but is %s", text.Clip(f.rule.expected(), 480), describe(value))
+	words, isText := value.(string)
+	switch trimmed := strings.TrimSpace(words); {
+	case len(f.at) == 1 && (value == nil || isText && words == ""):
 		reason += "; give a value, or leave it out if it is optional and none is meant"
 	case !f.rule.takes(schema.String) && (strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[")):
-		if _, err := jsontree.Parse([]byte(text), len(f.at)); err != nil {
-			reason += fmt.Sprintf(" (read as JSON, %s %s)", strconv.Quote(mistake.Clip(jsontree.Under(f.name(), err.Path), 60)), err.Reason)
+		if _, err := jsontree.Parse([]byte(words), len(f.at)); err != nil {
+			reason += fmt.Sprintf(" (read as JSON, %s %s)", strconv.Quote(text.Clip(jsontree.Under(f.name(), err.Path), 60)), err.Reason)
 		}
 	}
 	return reason
@@ -51,12 +51,12 @@ func (r *rule) expected() string {
 	}
 	var options []string
 	for _, n := range r.enum {
-		options = append(options, mistake.Clip(string(n.AppendCompact(nil)), 80))
+		options = append(options, text.Clip(string(n.AppendCompact(nil)), 80))
 	}
 	if len(options) == 1 {
 		return options[0]
 	} else if options != nil {
-		return "one of " + mistake.Series(options, 400)
+		return "one of " + text.Series(options, 400)
 	}
 
 	for _, branch := range r.branches {
@@ -71,11 +71,11 @@ func (r *rule) expected() string {
 			}
 		}
 	}
-	text := strings.Join(slices.Compact(options), " or ")
+	words := strings.Join(slices.Compact(options), " or ")
 	if limits := r.limits(); limits != nil {
-		text += " (" + strings.Join(limits, "; ") + ")"
+		words += " (" + strings.Join(limits, "; ") + ")"
 	}
-	return text
+	return words
 }
 
 func (r *rule) limits() (limits []string) {
@@ -100,7 +100,7 @@ func (r *rule) limits() (limits []string) {
 	if r.Types&schema.String != 0 {
 		add("in %s format", r.Format)
 	}
-	add("matching %s", mistake.Clip(r.Pattern, 200))
+	add("matching %s", text.Clip(r.Pattern, 200))
 	count("characters", r.MinLength, r.MaxLength)
 	count("items", r.MinItems, r.MaxItems)
 	count("members", r.MinProperties, r.MaxProperties)
@@ -116,7 +116,7 @@ func (r *rule) limits() (limits []string) {
 			required[i] += " = " + r.members[name].expected()
 		}
 	}
-	add("with %s", mistake.Series(required, 200))
+	add("with %s", text.Series(required, 200))
 	return limits
 }
 
@@ -124,11 +124,11 @@ func describe(value any) string {
 	switch v := value.(type) {
 	case string:
 		if len(v) > 60 {
-			return fmt.Sprintf("%q (%d characters)", mistake.Clip(v, 40), utf8.RuneCountInString(v))
+			return fmt.Sprintf("%q (%d characters)", text.Clip(v, 40), utf8.RuneCountInString(v))
 		}
 		return "the string " + strconv.Quote(v)
 	case json.Number:
-		return "the number " + mistake.Clip(string(v), 60)
+		return "the number " + text.Clip(string(v), 60)
 	case []any:
 		return fmt.Sprintf("an array of length %d", len(v))
 	case map[string]any:

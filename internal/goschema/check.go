@@ -1,7 +1,6 @@
 package goschema
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/portico/portico/internal/schema"
 )
@@ -87,7 +85,7 @@ func checkSatisfiable(s *schema.Schema) error {
 	}
 	// An object may still be under construction, so only flat values are checked.
 	if s.Default != nil && isFlat(s) && (s.Items == nil || isFlat(s.Items) && s.Items.Items == nil) {
-		if err := Validate(s, s.Default); err != nil {
+		if err := schema.Validate(s, s.Default); err != nil {
 			return fmt.Errorf("the default %s is not a valid value (%w); correct it", s.Default, err)
 		}
 	}
@@ -105,34 +103,4 @@ func compare(a, b json.Number) int {
 		return 0
 	}
 	return x.Cmp(y)
-}
-
-// Validate checks a value against s. It compiles s each time,
-// so it is not for tool calls.
-func Validate(s *schema.Schema, value json.RawMessage) error {
-	const name = "urn:portico:value"
-	doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema.Strict(s)))
-	if err != nil {
-		return err
-	}
-	compiler := jsonschema.NewCompiler()
-	if err := compiler.AddResource(name, doc); err != nil {
-		return err
-	}
-	compiled, err := compiler.Compile(name)
-	if err != nil {
-		return err
-	}
-	instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(value))
-	if err != nil {
-		return err
-	}
-	invalid, ok := errors.AsType[*jsonschema.ValidationError](compiled.Validate(instance))
-	if !ok {
-		return nil
-	}
-	for len(invalid.Causes) > 0 {
-		invalid = invalid.Causes[0]
-	}
-	return errors.New(strings.TrimPrefix(invalid.Error(), "at '': "))
 }

@@ -3,15 +3,15 @@ package goschema
 import (
 	"reflect"
 
-	"github.com/portico/portico/internal/mask"
+	"github.com/portico/portico/internal/schema"
 )
 
 // Mask returns the members within t that are tagged hidden, or nil if there are none.
-func Mask(t reflect.Type) *mask.Mask { return masks{}.of(t) }
+func Mask(t reflect.Type) *schema.Mask { return masks{}.of(t) }
 
-type masks map[reflect.Type]*mask.Mask
+type masks map[reflect.Type]*schema.Mask
 
-func (done masks) of(t reflect.Type) *mask.Mask {
+func (done masks) of(t reflect.Type) *schema.Mask {
 	if !hides(t, map[reflect.Type]bool{}) {
 		return nil
 	}
@@ -21,7 +21,7 @@ func (done masks) of(t reflect.Type) *mask.Mask {
 	if m := done[t]; m != nil {
 		return m
 	}
-	m := new(mask.Mask)
+	m := new(schema.Mask)
 	done[t] = m
 	if t.Kind() == reflect.Map {
 		m.Values = done.of(t.Elem())
@@ -29,9 +29,9 @@ func (done masks) of(t reflect.Type) *mask.Mask {
 	}
 	for _, f := range fields(t) {
 		if IsHidden(f.Tag) {
-			m.Members = append(m.Members, mask.Member{Name: f.name})
+			m.Members = append(m.Members, schema.MaskMember{Name: f.name})
 		} else if inside := done.of(f.Type); inside != nil {
-			m.Members = append(m.Members, mask.Member{Name: f.name, Inside: inside})
+			m.Members = append(m.Members, schema.MaskMember{Name: f.name, Inside: inside})
 		}
 	}
 	return m

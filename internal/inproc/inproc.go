@@ -1,4 +1,5 @@
-// Package inproc holds the context mark that only Portico can set.
+// Package inproc holds the marks that only Portico can set: on the context of a
+// tool call or of the test harness, and on a token minted for an inner request.
 package inproc
 
 import "context"

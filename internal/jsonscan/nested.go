@@ -1,6 +1,6 @@
 package jsonscan
 
-import "github.com/portico/portico/internal/schema"
+import "github.com/portico/portico/internal/text"
 
 // MaxEnvelope is how many objects may lie between a document and a nested list.
 const MaxEnvelope = 4
@@ -30,7 +30,7 @@ func appendLists(lists []List, data []byte, i int, parent string, depth int) ([]
 		case len(lists) == MaxLists:
 			i = Skip(data, i)
 		case data[i] == '{' && depth < MaxEnvelope:
-			lists, i = appendLists(lists, data, i, parent+schema.Clip(string(Unquote(key)), maxParentBytes)+".", depth+1)
+			lists, i = appendLists(lists, data, i, parent+text.Clip(string(Unquote(key)), maxParentBytes)+".", depth+1)
 		case data[i] == '[' && data[i+1] != ']':
 			list := List{Parent: parent, Key: key, Start: i + 1}
 			for ; data[i] != ']'; list.Items++ {

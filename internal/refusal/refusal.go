@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
+	"github.com/portico/portico/internal/text"
 )
 
 // Member names, in lower case without - and _.
@@ -63,7 +64,7 @@ func (r reader) describe(value []byte, depth int) string {
 func (r reader) problem(object []byte, depth int) string {
 	var places, messages, lists, rest []string
 	for name, value := range jsonscan.Members(object) {
-		switch key := fold(name); {
+		switch key := text.Fold(name); {
 		case !r.titles && slices.Contains(fieldKeys, key):
 		case !r.extensions && key == "details": // as often the record itself as a list of its faults
 			lists = append(lists, r.describe(value, depth+1))
@@ -82,12 +83,12 @@ func (r reader) problem(object []byte, depth int) string {
 	if !r.extensions && join(slices.Concat(messages, lists), "") == "" {
 		return "" // a name or a location alone is data
 	}
-	text := join([]string{join(places, " "), join(slices.Compact(messages), ": ")}, ": ")
-	text = join([]string{text, join(lists, "; ")}, " - ")
-	if text != "" && len(rest) > 0 {
-		return text + " (" + join(rest, ", ") + ")"
+	words := join([]string{join(places, " "), join(slices.Compact(messages), ": ")}, ": ")
+	words = join([]string{words, join(lists, "; ")}, " - ")
+	if words != "" && len(rest) > 0 {
+		return words + " (" + join(rest, ", ") + ")"
 	}
-	return text + join(rest, ", ")
+	return words + join(rest, ", ")
 }
 
 // list describes an array of problems, or an object that maps fields to them.
@@ -134,12 +135,6 @@ func place(value []byte) string {
 		add(value)
 	}
 	return join(steps, ".")
-}
-
-var separators = strings.NewReplacer("_", "", "-", "")
-
-func fold(name string) string {
-	return strings.ToLower(separators.Replace(name))
 }
 
 // join leaves out empty parts.

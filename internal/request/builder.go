@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mistake"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/tool"
 )
@@ -78,7 +77,7 @@ type call struct {
 	*Builder
 	request  Request
 	url      url.URL
-	mistakes mistake.List
+	mistakes tool.Mistakes
 }
 
 // Build returns the request for values, which are keyed by Param.Arg. Other keys

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/mask"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -87,7 +86,7 @@ func (c *call) checkName(p *tool.Param, path, name string) {
 // masks reports whether name is a member of p itself that its mask has dealt with.
 func masks(p *tool.Param, path, name string) bool {
 	return p.Mask != nil && path == jsontree.Join(p.Arg, name) &&
-		slices.ContainsFunc(p.Mask.Members, func(m mask.Member) bool { return m.Name == name })
+		slices.ContainsFunc(p.Mask.Members, func(m schema.MaskMember) bool { return m.Name == name })
 }
 
 // checkEncodedForm checks the names in a form that the model encoded itself.

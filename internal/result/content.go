@@ -8,7 +8,7 @@ import (
 	"regexp"
 
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 )
 
 const repairedNote = "The reply was not valid Unicode; U+FFFD stands in for what could not be read."
@@ -71,7 +71,7 @@ func sniff(body []byte) mediaType {
 }
 
 func (c *call) binary(media mediaType, body []byte) Result {
-	name := schema.Clip(string(media), maxNameBytes)
+	name := text.Clip(string(media), maxNameBytes)
 	if len(body) > MaxBinaryBytes {
 		return c.unusable(fmt.Sprintf("The reply is a file of %d bytes (%q), and a result can hold one of at most %d MiB.", len(body), name, MaxBinaryBytes>>20), nil)
 	}

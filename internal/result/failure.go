@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -67,7 +67,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 			message = strings.ReplaceAll(message, v.Message, v.Redacted)
 		}
 	}
-	message = strings.ToValidUTF8(schema.Clip(message, s.maxChars), "\uFFFD")
+	message = strings.ToValidUTF8(text.Clip(message, s.maxChars), "\uFFFD")
 	// The function may have wrapped Open's error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {

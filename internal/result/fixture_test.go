@@ -14,6 +14,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -185,7 +186,7 @@ func (s shaped) ids(t fataler, key string) []int {
 	t.Helper()
 	var list []record
 	if err := json.Unmarshal(s.Members[key], &list); err != nil {
-		t.Fatalf("%s in %s: %v", key, schema.Clip(s.all(), 500), err)
+		t.Fatalf("%s in %s: %v", key, text.Clip(s.all(), 500), err)
 	}
 	var ids []int
 	for _, r := range list {
@@ -199,12 +200,12 @@ func (s shaped) want(t fataler, outcome Outcome, texts ...string) {
 	t.Helper()
 	all := s.all()
 	if s.Outcome != outcome {
-		t.Fatalf("outcome %v, want %v: %s", s.Outcome, outcome, schema.Clip(all, 500))
+		t.Fatalf("outcome %v, want %v: %s", s.Outcome, outcome, text.Clip(all, 500))
 	}
-	for _, text := range texts {
-		text, absent := strings.CutPrefix(text, "!")
-		if strings.Contains(all, text) == absent {
-			t.Fatalf("%q: want present = %v in …%s", text, !absent, all[max(0, len(all)-1200):])
+	for _, words := range texts {
+		words, absent := strings.CutPrefix(words, "!")
+		if strings.Contains(all, words) == absent {
+			t.Fatalf("%q: want present = %v in …%s", words, !absent, all[max(0, len(all)-1200):])
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -22,7 +23,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 		if doc, err = c.rewrite(ctx, doc.JSON); err != nil {
 			why := "The server could not prepare the API's reply."
 			if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-				why = schema.Clip(visible.Message, maxReasonBytes)
+				why = text.Clip(visible.Message, maxReasonBytes)
 			}
 			return c.unusable(why, fmt.Errorf("rewriting the reply: %w", err))
 		}
@@ -44,7 +45,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 	case doc.Mismatch >= 0:
 		place := "its root"
 		if path := jsonscan.Path(doc.JSON, doc.Mismatch); path != "" {
-			place = fmt.Sprintf("%q", schema.Clip(path, maxNameBytes))
+			place = fmt.Sprintf("%q", text.Clip(path, maxNameBytes))
 		}
 		c.log = fmt.Errorf("the reply differs from the tool's output schema at %s: correct the declared output", place)
 		c.noteWriteSucceeded()

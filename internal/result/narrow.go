@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/fields"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 )
 
 // Limits on a note about fields that match nothing.
@@ -66,7 +66,7 @@ func (c *call) narrow(doc []byte, paths []string, under string) []byte {
 func (c *call) reportMisses(misses []fields.Miss) {
 	listed := map[string]bool{}
 	for _, miss := range misses[:min(len(misses), maxMisses)] {
-		c.info.add(fmt.Sprintf("Field %q matches nothing.", schema.Clip(miss.Path, maxNameBytes)))
+		c.info.add(fmt.Sprintf("Field %q matches nothing.", text.Clip(miss.Path, maxNameBytes)))
 		if !listed[miss.Under] {
 			listed[miss.Under] = true
 			c.info.add(listKeys(miss))
@@ -80,12 +80,12 @@ func (c *call) reportMisses(misses []fields.Miss) {
 func listKeys(miss fields.Miss) string {
 	place := "The reply"
 	if miss.Under != "" {
-		place = strconv.Quote(schema.Clip(miss.Under, maxNameBytes))
+		place = strconv.Quote(text.Clip(miss.Under, maxNameBytes))
 	}
 	if len(miss.Keys) == 0 {
 		return place + " has no keys."
 	}
-	keys := schema.Clip(strings.Join(miss.Keys, ", "), maxKeysBytes)
+	keys := text.Clip(strings.Join(miss.Keys, ", "), maxKeysBytes)
 	if miss.MoreKeys {
 		keys += " and more"
 	}

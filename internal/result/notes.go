@@ -8,7 +8,7 @@ import (
 	"github.com/portico/portico/internal/fields"
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/page"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 )
 
 // maxNamedLists keeps the note short for a map of lists.
@@ -37,17 +37,17 @@ func (c *call) describe(p page.Page, layout page.Layout, offset, room int) info 
 func (c *call) shares(parts []page.Part) string {
 	var each []string
 	for _, part := range parts[:min(len(parts), maxNamedLists)] {
-		text := share(part.Skipped, part.Kept, part.List.Items, "items")
+		words := share(part.Skipped, part.Kept, part.List.Items, "items")
 		if part.List.Key != nil {
-			text += fmt.Sprintf(" in %q", schema.Clip(part.List.Parent+string(jsonscan.Unquote(part.List.Key)), maxNameBytes))
+			words += fmt.Sprintf(" in %q", text.Clip(part.List.Parent+string(jsonscan.Unquote(part.List.Key)), maxNameBytes))
 		}
 		switch {
 		case part.Skipped == part.List.Items:
-			text += " (they came at lower offsets)"
+			words += " (they came at lower offsets)"
 		case part.Kept == 0 && c.offsetArg != "":
-			text += " (they come at higher offsets)"
+			words += " (they come at higher offsets)"
 		}
-		each = append(each, text)
+		each = append(each, words)
 	}
 	if more := len(parts) - len(each); more > 0 {
 		each = append(each, fmt.Sprintf("and none of %d more lists", more))

@@ -9,7 +9,7 @@ import (
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/refusal"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -81,8 +81,8 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(reply.Status))
 	case class == 4:
 		why.Message = refusedWith(reply.Status)
-		if text := reason(reply, data); text != "" && !strings.EqualFold(text, http.StatusText(reply.Status)) {
-			why.Message += ": " + strings.TrimPrefix(text, http.StatusText(reply.Status)+": ")
+		if words := reason(reply, data); words != "" && !strings.EqualFold(words, http.StatusText(reply.Status)) {
+			why.Message += ": " + strings.TrimPrefix(words, http.StatusText(reply.Status)+": ")
 		}
 		if !strings.HasSuffix(why.Message, ".") {
 			why.Message += "."
@@ -93,13 +93,13 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 		}
 	default:
 		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(reply.Status))
-		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status, schema.Clip(string(errorBody(reply)), maxReasonBytes))
+		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status, text.Clip(string(errorBody(reply)), maxReasonBytes))
 	}
 	if wait := reply.Header.Get("Retry-After"); wait != "" {
 		if _, err := strconv.Atoi(wait); err == nil {
 			wait += " seconds"
 		}
-		why.Message += " Retry-After: " + schema.Clip(wait, maxNameBytes) + "."
+		why.Message += " Retry-After: " + text.Clip(wait, maxNameBytes) + "."
 	}
 	why.Message = strings.ToValidUTF8(why.Message, "\uFFFD")
 	return why
@@ -115,16 +115,16 @@ func reason(reply *tool.Reply, data bool) string {
 		} else if parseMediaType(reply.Header.Get("Content-Type")) == "application/problem+json" {
 			extent = refusal.Problem
 		}
-		return schema.Clip(refusal.Reason(doc.JSON, extent), maxReasonBytes)
+		return text.Clip(refusal.Reason(doc.JSON, extent), maxReasonBytes)
 	}
-	text := strings.TrimSpace(string(body))
+	words := strings.TrimSpace(string(body))
 	switch sniffed := sniff(body); {
-	case sniffed.isHTML() || parseMediaType(reply.Header.Get("Content-Type")).isHTML() && strings.HasPrefix(text, "<"):
+	case sniffed.isHTML() || parseMediaType(reply.Header.Get("Content-Type")).isHTML() && strings.HasPrefix(words, "<"):
 		return "it answered with an HTML page"
-	case !sniffed.isText(), !data && strings.IndexAny(text, "{[<") == 0:
+	case !sniffed.isText(), !data && strings.IndexAny(words, "{[<") == 0:
 		return ""
 	}
-	return schema.Clip(text, maxReasonBytes)
+	return text.Clip(words, maxReasonBytes)
 }
 
 // errorBody returns as much of the body as can be read: the status matters more.

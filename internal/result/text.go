@@ -7,30 +7,30 @@ import (
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/page"
-	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 )
 
-func (c *call) text(media mediaType, text []byte) Result {
-	if !utf8.Valid(text) {
-		text = bytes.ToValidUTF8(text, []byte("\uFFFD"))
+func (c *call) text(media mediaType, words []byte) Result {
+	if !utf8.Valid(words) {
+		words = bytes.ToValidUTF8(words, []byte("\uFFFD"))
 		c.info.add(repairedNote)
 	}
 	if c.output != nil {
 		c.noteWriteSucceeded()
-		c.info.add(fmt.Sprintf("The reply is %s, not JSON, and stands under %q.", schema.Clip(string(media), maxNameBytes), c.spareKey))
+		c.info.add(fmt.Sprintf("The reply is %s, not JSON, and stands under %q.", text.Clip(string(media), maxNameBytes), c.spareKey))
 	}
 	if len(c.paths()) > 0 {
 		c.info.add("The reply is not JSON, so fields was not applied.")
 	}
-	if offset := c.offset(); offset > 0 || len(text) > c.maxChars {
-		lines := page.CutLines(text, offset, c.maxChars, media.isCSV())
-		text = lines.Text
+	if offset := c.offset(); offset > 0 || len(words) > c.maxChars {
+		lines := page.CutLines(words, offset, c.maxChars, media.isCSV())
+		words = lines.Text
 		c.noteLines(lines, offset)
 	}
 	if c.output == nil {
-		return Result{Blocks: append([]Block{{Text: string(text)}}, c.info.blocks()...)}
+		return Result{Blocks: append([]Block{{Text: string(words)}}, c.info.blocks()...)}
 	}
-	object := jsontree.AppendString(append(jsontree.AppendString([]byte{'{'}, c.spareKey), ':'), string(text))
+	object := jsontree.AppendString(append(jsontree.AppendString([]byte{'{'}, c.spareKey), ':'), string(words))
 	return c.structured(append(append(object, c.info.member()...), '}'))
 }
 

@@ -5,6 +5,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
+
+	"github.com/portico/portico/internal/text"
 )
 
 // The most bytes of JSON that an advertised schema takes.
@@ -44,7 +46,7 @@ func (c *Cleaner) Input(root *Schema, reserve int) *Schema {
 	f := c.flat(root)
 	top := &Schema{
 		Types:       Object,
-		Description: Clip(f.Description, maxDescription),
+		Description: text.Clip(f.Description, maxDescription),
 		Properties:  append([]Property{}, f.Properties...), // VS Code needs the keyword even when empty
 		Required:    f.Required,
 		Closed:      f.Closed,
@@ -104,7 +106,7 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 		s.Enum = nil
 	}
 	s.numbersAsRanges()
-	s.Description = Clip(s.Description, maxDescription)
+	s.Description = text.Clip(s.Description, maxDescription)
 
 	// Some hosts refuse a required member that is not declared.
 	if len(s.Required) > 0 {
@@ -126,7 +128,7 @@ func (c *Cleaner) outputView(f *Schema) *Schema {
 	f = c.shape(f, func(p *Schema) bool { return p.WriteOnly })
 	s := &Schema{
 		Types:                f.Types,
-		Description:          Clip(f.Description, maxDescription),
+		Description:          text.Clip(f.Description, maxDescription),
 		Items:                f.Items,
 		Properties:           f.Properties,
 		AdditionalProperties: f.AdditionalProperties,

@@ -1,4 +1,5 @@
-// Package site decides which public origin and tenant a request is for.
+// Package site is the host as the web sees it: the public origin and tenant that
+// a request is for, the address that it came from, and how it is refused.
 package site
 
 import (
@@ -9,8 +10,6 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
-
-	"github.com/portico/portico/internal/problem"
 )
 
 // Site is one public origin of the host.
@@ -111,7 +110,7 @@ func (r *Resolver) Admit(w http.ResponseWriter, req *http.Request, log *slog.Log
 		http.NotFound(w, req)
 	case err != nil:
 		log.ErrorContext(req.Context(), "the Tenants function failed", "error", err)
-		problem.Write(w, http.StatusServiceUnavailable, "the site could not be looked up; try again")
+		Problem(w, http.StatusServiceUnavailable, "the site could not be looked up; try again")
 	}
 	return s, err == nil
 }

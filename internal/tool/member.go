@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 )
@@ -35,7 +34,7 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 		if bad != nil {
 			return fmt.Errorf("its value %w", bad)
 		}
-		if err := goschema.Validate(r.member, fixed); err != nil {
+		if err := schema.Validate(r.member, fixed); err != nil {
 			return fmt.Errorf("its value is invalid (%w); correct it", err)
 		}
 		value, p.Required = &n, p.Required || len(rest.Required) > 0

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/portico/portico/internal/text"
 )
 
 const maxName = 64
@@ -13,7 +15,6 @@ const maxName = 64
 var (
 	toolName    = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`)
 	notArgument = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
-	separators  = strings.NewReplacer("_", "", "-", "", ".", "", "$", "", "[", "", "]", "")
 )
 
 // IsName reports whether every major host accepts name for a tool.
@@ -65,7 +66,7 @@ func IsPageSize(name string) bool {
 	return slices.Contains([]string{
 		"limit", "pagesize", "perpage", "pagelimit", "pagelen", "maxresults", "maxitems", "maxrecords",
 		"maxpagesize", "itemsperpage", "resultsperpage", "top", "take",
-	}, separators.Replace(strings.ToLower(name)))
+	}, text.Fold(name))
 }
 
 var credentialHeader = regexp.MustCompile(`(authorization|authentication|cookie2?|(api|access|auth|secret|subscription|application|functions|master|license|private)key|` +
@@ -73,5 +74,5 @@ var credentialHeader = regexp.MustCompile(`(authorization|authentication|cookie2
 
 // IsCredentialHeader reports whether a header of this name carries a credential.
 func IsCredentialHeader(name string) bool {
-	return credentialHeader.MatchString(separators.Replace(strings.ToLower(name)))
+	return credentialHeader.MatchString(text.Fold(name))
 }

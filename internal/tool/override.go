@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/schema"
 )
 
 // DefaultHints returns the hints that follow from a method. A function tool,
@@ -66,7 +66,7 @@ func (o Override) Apply(t *Tool) error {
 			continue
 		}
 		if err == nil {
-			err = goschema.Validate(params[i].Schema, value)
+			err = schema.Validate(params[i].Schema, value)
 		}
 		if err != nil {
 			p.Addf("the fixed value of %q is invalid (%w); correct it", name, err)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/portico/portico/internal/mask"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -91,7 +90,7 @@ type Param struct {
 	// Fixed, if set, is always sent, and the model never sees the argument.
 	Fixed json.RawMessage
 	// Mask holds the members that are hidden or fixed. Schema leaves them out.
-	Mask *mask.Mask
+	Mask *schema.Mask
 	// PageSize says that the argument is how many records a page holds.
 	PageSize bool
 

@@ -21,7 +21,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/preset"
+	"github.com/portico/portico/internal/inproc"
 )
 
 // Client is a session of the official SDK's client. It ends with the test.
@@ -39,7 +39,7 @@ type Client struct {
 // tenant. As with any identity, id needs CanWrite to use a write tool.
 func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
 	t.Helper()
-	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context { return preset.With(r.Context(), id) }), nil)
+	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context { return inproc.WithIdentity(r.Context(), id) }), nil)
 }
 
 // ConnectWithToken returns a client that sends a real credential, such as an API

@@ -18,7 +18,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/auth"
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 
-	"github.com/portico/portico/internal/preset"
+	"github.com/portico/portico/internal/inproc"
 )
 
 // Browser stands for the person who approves a client.
@@ -41,12 +41,12 @@ type Browser struct {
 // session has been revoked.
 func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *Client {
 	t.Helper()
-	via := inProcess(app, func(r *http.Request) context.Context { return preset.WithClient(r.Context()) })
+	via := inProcess(app, func(r *http.Request) context.Context { return inproc.WithClient(r.Context()) })
 	var asked atomic.Bool
 	var failure atomic.Pointer[error]
 	handler, err := auth.NewAuthorizationCodeHandler(&auth.AuthorizationCodeHandlerConfig{
-		PreregisteredClient: &oauthex.ClientCredentials{ClientID: preset.ClientID},
-		RedirectURL:         preset.RedirectURI,
+		PreregisteredClient: &oauthex.ClientCredentials{ClientID: inproc.ClientID},
+		RedirectURL:         inproc.RedirectURI,
 		Client:              via,
 		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
 			// The SDK tries again on an older protocol version, and reports only that try.

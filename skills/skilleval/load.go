@@ -13,7 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 
 	"github.com/portico/portico/internal/doctree"
-	"github.com/portico/portico/internal/printable"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/skills"
 )
 
@@ -38,7 +38,7 @@ func Load(fsys fs.FS) ([]Scenario, error) {
 		}
 		s, err := loadFile(fsys, name)
 		if err != nil {
-			faults = append(faults, printable.Error(fmt.Errorf("skilleval: %s: %w", name, err)))
+			faults = append(faults, text.Error(fmt.Errorf("skilleval: %s: %w", name, err)))
 		}
 		scenarios = append(scenarios, s)
 		return nil
@@ -95,7 +95,7 @@ func decode(doc []byte, into any) error {
 	if !ok {
 		return err
 	}
-	place := cmp.Or(printable.Line(string(wrong.JSONPointer)), "the document")
+	place := cmp.Or(text.Line(string(wrong.JSONPointer)), "the document")
 	switch {
 	case wrong.Err == jsonv2.ErrUnknownName && wrong.JSONPointer.LastToken() == "arguments": //nolint:errorlint // only this level's own fault
 		return fmt.Errorf("%s is out of place: write it beside the tool, as in called: {tool: NAME, arguments: {...}}", place)

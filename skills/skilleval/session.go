@@ -12,7 +12,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/portico/portico/internal/problem"
+	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/mcpapi"
 )
 
@@ -46,7 +46,7 @@ func (s *session) locked(f func()) {
 func (s *session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequestBytes))
 	if err != nil {
-		problem.Write(w, http.StatusRequestEntityTooLarge, err.Error())
+		site.Problem(w, http.StatusRequestEntityTooLarge, err.Error())
 		return
 	}
 	v := visit{session: s, call: s.callIn(body)}
@@ -63,7 +63,7 @@ func (s *session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if over {
 		err := fmt.Errorf("the agent made over %d calls", maxCalls)
 		s.abort(err)
-		problem.Write(w, http.StatusTooManyRequests, err.Error())
+		site.Problem(w, http.StatusTooManyRequests, err.Error())
 		return
 	}
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/apidoc"
-	"github.com/portico/portico/internal/printable"
 	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
 )
@@ -66,6 +66,6 @@ func (im *importer) skip(op *apidoc.Operation, err error) {
 
 func (im *importer) refuse(op *apidoc.Operation, err error) {
 	for reason := range strings.SplitSeq(err.Error(), "\n") {
-		im.problems = append(im.problems, printable.Error(fmt.Errorf("%s %s (%s): %s", op.Method, op.Path, op.Pointer, reason)))
+		im.problems = append(im.problems, text.Error(fmt.Errorf("%s %s (%s): %s", op.Method, op.Path, op.Pointer, reason)))
 	}
 }

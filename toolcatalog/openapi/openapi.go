@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 
 	"github.com/portico/portico/internal/apidoc"
-	"github.com/portico/portico/internal/printable"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -76,7 +76,7 @@ type Problem struct {
 }
 
 // String returns the pointer and the reason on one line.
-func (p Problem) String() string { return printable.Line(p.Pointer + ": " + p.Reason) }
+func (p Problem) String() string { return text.Line(p.Pointer + ": " + p.Reason) }
 
 // Add adds tools to cat from a document that is whole in itself. It also tells
 // cat of every route in the document, so that a path argument cannot steer a

@@ -1,5 +1,4 @@
-// Package clientaddr finds the address by which a caller is rate-limited.
-package clientaddr
+package site
 
 import (
 	"errors"
@@ -13,8 +12,8 @@ import (
 // Proxies holds the networks whose X-Forwarded-For header is believed.
 type Proxies []netip.Prefix
 
-// Parse reads addresses and CIDR ranges.
-func Parse(entries []string) (Proxies, error) {
+// ParseProxies reads addresses and CIDR ranges.
+func ParseProxies(entries []string) (Proxies, error) {
 	var proxies Proxies
 	var errs []error
 	for _, entry := range entries {

@@ -1,4 +1,4 @@
-package displayname
+package text
 
 import (
 	"strings"
@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-func FuzzClean(f *testing.F) {
+func FuzzDisplayName(f *testing.F) {
 	for name, want := range map[string]string{
 		"Claude Code": "Claude Code", "日本語 😀 <b>": "日本語 😀 <b>", "हिन्दी": "हिन्दी",
 		" a\r\n\u2028 b\u00a0":      "a b",
@@ -17,16 +17,16 @@ func FuzzClean(f *testing.F) {
 		"\u0301a \u0301 b":          "a b",
 		strings.Repeat("é", 61):     strings.Repeat("é", 60),
 	} {
-		if got := Clean(name); got != want {
-			f.Errorf("Clean(%+q) = %+q, want %+q", name, got, want)
+		if got := DisplayName(name); got != want {
+			f.Errorf("DisplayName(%+q) = %+q, want %+q", name, got, want)
 		}
 		f.Add(name)
 	}
 	f.Fuzz(func(t *testing.T, name string) {
-		got := Clean(name)
+		got := DisplayName(name)
 		hidden := strings.ContainsFunc(got, func(r rune) bool { return r != ' ' && unicode.In(r, unicode.C, unicode.Z) })
-		if hidden || !utf8.ValidString(got) || utf8.RuneCountInString(got) > MaxLength || Clean(got) != got {
-			t.Errorf("Clean(%+q) = %+q", name, got)
+		if hidden || !utf8.ValidString(got) || utf8.RuneCountInString(got) > maxDisplayName || DisplayName(got) != got {
+			t.Errorf("DisplayName(%+q) = %+q", name, got)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package clientaddr
+package site
 
 import (
 	"net/http"
@@ -6,7 +6,7 @@ import (
 )
 
 func from(t testing.TB, peer string, forwarded ...string) Caller {
-	proxies, err := Parse([]string{"10.0.0.0/8", " 127.0.0.1", "fd00::/8"})
+	proxies, err := ParseProxies([]string{"10.0.0.0/8", " 127.0.0.1", "fd00::/8"})
 	if err != nil {
 		t.Fatal(err)
 	}

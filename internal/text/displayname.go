@@ -1,18 +1,18 @@
-// Package displayname makes a name that a stranger chose safe to show.
-package displayname
+package text
 
 import (
 	"strings"
 	"unicode"
 )
 
-// MaxLength is the length in characters of the longest result.
-const MaxLength = 60
+// maxDisplayName is the length in characters of the longest result.
+const maxDisplayName = 60
 
-// Clean drops what could disguise name or disturb the text around it: control,
+// DisplayName makes a name that a stranger chose safe to show.
+// It drops what could disguise name or disturb the text around it: control,
 // format (bidi, zero-width), separator and other invisible characters, and all
 // but two combining marks on a character. Runs of white space become one space.
-func Clean(name string) string {
+func DisplayName(name string) string {
 	var out []rune
 	marks := 0
 	for _, r := range name {
@@ -33,7 +33,7 @@ func Clean(name string) string {
 		default:
 			marks = 0
 		}
-		if out = append(out, r); len(out) == MaxLength {
+		if out = append(out, r); len(out) == maxDisplayName {
 			break
 		}
 	}

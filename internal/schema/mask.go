@@ -1,7 +1,4 @@
-// Package mask keeps a model from the members of an argument that a host has
-// hidden or fixed. The advertised schema cannot: it is left open wherever it
-// recurs, passes its size limit or has a read-only member.
-package mask
+package schema
 
 import (
 	"slices"
@@ -10,16 +7,20 @@ import (
 	"github.com/portico/portico/internal/jsontree"
 )
 
-// Mask describes an object, or each object in a list. Masks may form cycles,
+// Mask keeps a model from the members of an argument that a host has hidden or
+// fixed. The advertised schema cannot: it is left open wherever it recurs, passes
+// its size limit or has a read-only member.
+//
+// It describes an object, or each object in a list. Masks may form cycles,
 // and a nil one allows anything.
 type Mask struct {
-	Members []Member
+	Members []MaskMember
 	Values  *Mask // of a map
 	fixes   bool
 }
 
-// Member is one that the model cannot send, unless it has Inside.
-type Member struct {
+// MaskMember is one that the model cannot send, unless it has Inside.
+type MaskMember struct {
 	Name   string
 	Inside *Mask
 	fixed  *jsontree.Node
@@ -36,9 +37,9 @@ func (m *Mask) With(steps []string, fixed *jsontree.Node) (*Mask, bool) {
 		c = *m
 	}
 	c.Members, c.fixes = slices.Clone(c.Members), c.fixes || fixed != nil
-	i := slices.IndexFunc(c.Members, func(member Member) bool { return member.Name == steps[0] })
+	i := slices.IndexFunc(c.Members, func(member MaskMember) bool { return member.Name == steps[0] })
 	if i < 0 {
-		i, c.Members = len(c.Members), append(c.Members, Member{Name: steps[0]})
+		i, c.Members = len(c.Members), append(c.Members, MaskMember{Name: steps[0]})
 	}
 	member := &c.Members[i]
 	ok := member.fixed == nil && (len(steps) > 1 || !member.Inside.Fixes())

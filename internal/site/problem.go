@@ -1,13 +1,13 @@
-// Package problem writes refusals as problem details (RFC 9457).
-package problem
+package site
 
 import (
 	"encoding/json"
 	"net/http"
 )
 
-// Write answers with the status and a body that gives detail as the reason.
-func Write(w http.ResponseWriter, status int, detail string) {
+// Problem answers with the status and problem details (RFC 9457) that give
+// detail as the reason.
+func Problem(w http.ResponseWriter, status int, detail string) {
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.WriteHeader(status)

@@ -1,4 +1,4 @@
-package delegated_test
+package inproc_test
 
 import (
 	"net/http"
@@ -6,7 +6,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/portico/portico/internal/delegated"
+	"github.com/portico/portico/internal/inproc"
 )
 
 func TestTheMarkIsFoundAtEveryAlignment(t *testing.T) {
@@ -15,10 +15,10 @@ func TestTheMarkIsFoundAtEveryAlignment(t *testing.T) {
 		token.Header["kid"] = kid
 		for _, marked := range []bool{false, true} {
 			if marked {
-				token.Header[delegated.HeaderParam] = true
+				token.Header[inproc.DelegatedParam] = true
 			}
 			signed, err := token.SignedString([]byte("key"))
-			if err != nil || delegated.Present(http.Header{"X-Token": {"other", "prefix_" + signed}}) != marked {
+			if err != nil || inproc.HasDelegatedToken(http.Header{"X-Token": {"other", "prefix_" + signed}}) != marked {
 				t.Errorf("kid %q, marked %t: %v", kid, marked, err)
 			}
 		}

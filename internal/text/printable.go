@@ -1,13 +1,12 @@
-// Package printable keeps text from someone else's file from steering a
-// terminal, or posing as another line.
-package printable
+package text
 
 import (
 	"strings"
 	"unicode"
 )
 
-// Line replaces each character that does not print, line breaks included.
+// Line replaces each character that does not print, line breaks included. It
+// keeps someone else's text from steering a terminal or posing as another line.
 func Line(s string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {

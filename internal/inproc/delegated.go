@@ -1,7 +1,4 @@
-// Package delegated recognises the tokens that are minted for an inner
-// request. The host's own authenticator would accept one, so the MCP endpoint
-// has to refuse it first.
-package delegated
+package inproc
 
 import (
 	"encoding/base64"
@@ -9,23 +6,25 @@ import (
 	"strings"
 )
 
-// HeaderParam is the JOSE header parameter that marks a delegated token. The
+// DelegatedParam is the JOSE header parameter that marks a delegated token. The
 // header is signed, so the mark cannot be removed.
-const HeaderParam = "portico_delegated"
+const DelegatedParam = "portico_delegated"
 
-// marks is how HeaderParam reads in base64 at each of its three alignments,
+// marks is how DelegatedParam reads in base64 at each of its three alignments,
 // without the characters that depend on its neighbours. Looking for these finds
 // a token however a header wraps it.
 var marks = func() (marks [3]string) {
 	for shift := range marks {
-		whole := HeaderParam[shift:]
+		whole := DelegatedParam[shift:]
 		marks[shift] = base64.RawURLEncoding.EncodeToString([]byte(whole[:len(whole)/3*3]))
 	}
 	return marks
 }()
 
-// Present reports whether any value in h holds a marked token.
-func Present(h http.Header) bool {
+// HasDelegatedToken reports whether any value in h holds a token that was
+// minted for an inner request. The host's own authenticator would accept one, so
+// the MCP endpoint has to refuse it first.
+func HasDelegatedToken(h http.Header) bool {
 	for _, values := range h {
 		for _, value := range values {
 			for _, mark := range marks {
