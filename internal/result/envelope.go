@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/page"
 )
 
 // isID reports whether a member of this name makes its object a record. A record
@@ -21,9 +20,9 @@ func isRecord(object []byte) bool {
 }
 
 // layOut spreads doc over results of room characters, of which _info takes reserved.
-func (c *call) layOut(doc jsonscan.Document, room, reserved int) page.Layout {
+func (c *call) layOut(doc jsonscan.Document, room, reserved int) Layout {
 	fits := doc.Chars+reserved <= room
-	direct := page.NewLayout(doc, room, fits)
+	direct := NewLayout(doc, room, fits)
 	// With no offset to go on with, a cut loses items: only an error is worse.
 	needed := direct.Fixed+reserved > room && (c.offsetArg != "" || direct.Fixed > overshoot*c.maxChars)
 	if !needed && !fits || doc.JSON[0] != '{' || isRecord(doc.JSON) {
@@ -31,7 +30,7 @@ func (c *call) layOut(doc jsonscan.Document, room, reserved int) page.Layout {
 	}
 	doc.Lists = doc.NestedLists()
 	// A reply that fits, as it may once fields is added, keeps the offset's meaning.
-	if nested := page.NewLayout(doc, room, fits); nested.Fixed <= room {
+	if nested := NewLayout(doc, room, fits); nested.Fixed <= room {
 		return nested
 	}
 	return direct

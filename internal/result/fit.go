@@ -2,7 +2,6 @@ package result
 
 import (
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/page"
 )
 
 // fit answers with as much of doc as the offset and the cap allow.
@@ -18,11 +17,11 @@ func (c *call) fit(doc jsonscan.Document, key string) Result {
 		if key == "" && member == nil {
 			return c.structured(doc.JSON)
 		}
-		return c.structured(assemble(page.Whole(doc), key, member))
+		return c.structured(assemble(Whole(doc), key, member))
 	}
 
 	layout := c.layOut(doc, room, jsonscan.Chars(member))
-	var p page.Page
+	var p Page
 	var in info
 	// The note takes room from the items, and its length depends on which are kept.
 	for reserved := jsonscan.Chars(member); ; reserved = in.chars() {
@@ -45,7 +44,7 @@ func (c *call) fit(doc jsonscan.Document, key string) Result {
 }
 
 // assemble returns one object with the page, under key if there is one, and member.
-func assemble(p page.Page, key string, member []byte) []byte {
+func assemble(p Page, key string, member []byte) []byte {
 	object := make([]byte, 0, p.Size()+len(key)+len(`{"":}`)+len(member))
 	if key == "" {
 		object = p.AppendJSON(object)

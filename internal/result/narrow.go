@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/portico/portico/internal/fields"
 	"github.com/portico/portico/internal/text"
 )
 
@@ -38,7 +37,7 @@ func (c *call) paths() []string {
 // narrow applies paths to doc. A model that saw the reply under a key may start
 // its paths with that key.
 func (c *call) narrow(doc []byte, paths []string, under string) []byte {
-	narrowed, misses := fields.Select(doc, paths)
+	narrowed, misses := selectFields(doc, paths)
 	retry := map[string]string{}
 	for _, miss := range misses {
 		if under == "" || miss.Under != "" {
@@ -57,13 +56,13 @@ func (c *call) narrow(doc []byte, paths []string, under string) []byte {
 				paths[i] = shorter
 			}
 		}
-		narrowed, misses = fields.Select(doc, paths)
+		narrowed, misses = selectFields(doc, paths)
 	}
 	c.reportMisses(misses)
 	return narrowed
 }
 
-func (c *call) reportMisses(misses []fields.Miss) {
+func (c *call) reportMisses(misses []fieldMiss) {
 	listed := map[string]bool{}
 	for _, miss := range misses[:min(len(misses), maxMisses)] {
 		c.info.add(fmt.Sprintf("Field %q matches nothing.", text.Clip(miss.Path, maxNameBytes)))
@@ -77,7 +76,7 @@ func (c *call) reportMisses(misses []fields.Miss) {
 	}
 }
 
-func listKeys(miss fields.Miss) string {
+func listKeys(miss fieldMiss) string {
 	place := "The reply"
 	if miss.Under != "" {
 		place = strconv.Quote(text.Clip(miss.Under, maxNameBytes))

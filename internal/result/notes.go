@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/portico/portico/internal/fields"
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/text"
 )
 
@@ -16,7 +14,7 @@ const maxNamedLists = 12
 
 // describe returns the call's info with what there is to say of p, for which
 // there was room for so many characters.
-func (c *call) describe(p page.Page, layout page.Layout, offset, room int) info {
+func (c *call) describe(p Page, layout Layout, offset, room int) info {
 	in, over := c.info, p.Chars > room
 	switch {
 	case offset > 0 && offset >= p.Total:
@@ -34,7 +32,7 @@ func (c *call) describe(p page.Page, layout page.Layout, offset, room int) info 
 	return in
 }
 
-func (c *call) shares(parts []page.Part) string {
+func (c *call) shares(parts []Part) string {
 	var each []string
 	for _, part := range parts[:min(len(parts), maxNamedLists)] {
 		words := share(part.Skipped, part.Kept, part.List.Items, "items")
@@ -96,7 +94,7 @@ func (c *call) askForLess() string {
 }
 
 // tooLong explains why a record of size characters is not returned.
-func (c *call) tooLong(size, offset int, p page.Page, layout page.Layout) string {
+func (c *call) tooLong(size, offset int, p Page, layout Layout) string {
 	why := fmt.Sprintf("A single record of %d characters is more than %d times the limit of %d.%s", size, overshoot, c.maxChars, c.askForLess())
 	if c.hasFields {
 		why += keysOf(p)
@@ -109,9 +107,9 @@ func (c *call) tooLong(size, offset int, p page.Page, layout page.Layout) string
 }
 
 // keysOf tells a model that has seen no record what it can ask for.
-func keysOf(p page.Page) string {
+func keysOf(p Page) string {
 	// A path that is not UTF-8 matches nothing, and a miss lists the keys.
-	_, misses := fields.Select(p.AppendJSON(make([]byte, 0, p.Size())), []string{"\xff"})
+	_, misses := selectFields(p.AppendJSON(make([]byte, 0, p.Size())), []string{"\xff"})
 	if len(misses) == 0 || len(misses[0].Keys) == 0 {
 		return ""
 	}

@@ -72,6 +72,9 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	if reply.Status == http.StatusNoContent || reply.Status == http.StatusResetContent || s.tool.Method == http.MethodHead {
 		return c.empty(false)
 	}
+	if reply.Lost != "" {
+		return c.unusable(reply.Lost, nil)
+	}
 	body, err := decompress(reply, MaxReplyBytes)
 	if err != nil {
 		return c.unusable(unreadable(err, s.read), err)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
-	"github.com/portico/portico/internal/refusal"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
@@ -30,6 +29,10 @@ func Open(reply *tool.Reply) (*tool.Reply, error) {
 		why := explain(reply, true)
 		why.Redacted = explain(reply, false).Message
 		return nil, why
+	}
+	if reply.Lost != "" {
+		message := fmt.Sprintf("The API answered %s. %s", statusText(reply.Status), reply.Lost)
+		return nil, &tool.VisibleError{Message: message, Status: reply.Status}
 	}
 	body, err := decompress(reply, MaxReplyBytes)
 	if err != nil {
@@ -109,13 +112,13 @@ func reason(reply *tool.Reply, data bool) string {
 	body := errorBody(reply)
 	doc, err := jsonscan.Scan(body, nil, "")
 	if err == nil {
-		extent := refusal.Messages
+		extent := onlyMessages
 		if data {
-			extent = refusal.Everything
+			extent = everything
 		} else if parseMediaType(reply.Header.Get("Content-Type")) == "application/problem+json" {
-			extent = refusal.Problem
+			extent = withTitles
 		}
-		return text.Clip(refusal.Reason(doc.JSON, extent), maxReasonBytes)
+		return text.Clip(describeProblem(doc.JSON, extent), maxReasonBytes)
 	}
 	words := strings.TrimSpace(string(body))
 	switch sniffed := sniff(body); {

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/portico/portico/internal/jsontree"
-	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/text"
 )
 
@@ -23,7 +22,7 @@ func (c *call) text(media mediaType, words []byte) Result {
 		c.info.add("The reply is not JSON, so fields was not applied.")
 	}
 	if offset := c.offset(); offset > 0 || len(words) > c.maxChars {
-		lines := page.CutLines(words, offset, c.maxChars, media.isCSV())
+		lines := CutLines(words, offset, c.maxChars, media.isCSV())
 		words = lines.Text
 		c.noteLines(lines, offset)
 	}
@@ -34,7 +33,7 @@ func (c *call) text(media mediaType, words []byte) Result {
 	return c.structured(append(append(object, c.info.member()...), '}'))
 }
 
-func (c *call) noteLines(lines page.Lines, offset int) {
+func (c *call) noteLines(lines Lines, offset int) {
 	switch lines.Kept {
 	case lines.Total:
 		return

@@ -161,4 +161,7 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Body   []byte
+	// Lost, if not empty, is a sentence for the model that says why the body could not be kept: it was too
+	// large, there was no room, or it could not be decompressed. Body then holds only its start, if anything.
+	Lost string
 }

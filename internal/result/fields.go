@@ -1,5 +1,4 @@
-// Package fields narrows a JSON document to chosen dotted paths.
-package fields
+package result
 
 import (
 	"bytes"
@@ -8,9 +7,9 @@ import (
 	"github.com/portico/portico/internal/jsonscan"
 )
 
-// node is one step of one or more paths.
-type node struct {
-	children map[string]*node
+// pathNode is one step of one or more paths.
+type pathNode struct {
+	children map[string]*pathNode
 	whole    bool // a path ends here
 	found    bool // the document has this member somewhere
 	// searched says that there was something here to look inside. An empty list
@@ -22,11 +21,11 @@ type node struct {
 	moreKeys bool
 }
 
-// Select returns what the paths name in doc, which is a scanned document's
+// selectFields returns what the paths name in doc, which is a scanned document's
 // JSON, and the paths that match nothing. Paths pass through arrays, which keep
 // their length. Members keep their order and values their text.
-func Select(doc []byte, paths []string) ([]byte, []Miss) {
-	root := &node{found: true}
+func selectFields(doc []byte, paths []string) ([]byte, []fieldMiss) {
+	root := &pathNode{found: true}
 	for _, path := range paths {
 		root.add(path)
 	}
@@ -35,14 +34,14 @@ func Select(doc []byte, paths []string) ([]byte, []Miss) {
 	return out, root.misses(out, doc, paths)
 }
 
-func (n *node) add(path string) {
+func (n *pathNode) add(path string) {
 	for _, step := range steps(path) {
 		child := n.children[step]
 		if child == nil {
 			if n.children == nil {
-				n.children = map[string]*node{}
+				n.children = map[string]*pathNode{}
 			}
-			child = &node{}
+			child = &pathNode{}
 			n.children[step] = child
 		}
 		n = child
@@ -57,7 +56,7 @@ func steps(path string) []string {
 
 // find returns the node for a member, or nil. A name with dots of its own, such
 // as @odata.count, spans several nodes.
-func (n *node) find(name []byte) *node {
+func (n *pathNode) find(name []byte) *pathNode {
 	if bytes.IndexByte(name, '.') < 0 {
 		return n.children[string(name)]
 	}
@@ -67,7 +66,7 @@ func (n *node) find(name []byte) *node {
 	return n.lookUp(name, true)
 }
 
-func (n *node) lookUp(name []byte, mark bool) *node {
+func (n *pathNode) lookUp(name []byte, mark bool) *pathNode {
 	for step := range bytes.SplitSeq(name, []byte(".")) {
 		if n = n.children[string(step)]; n == nil {
 			return nil
@@ -78,7 +77,7 @@ func (n *node) lookUp(name []byte, mark bool) *node {
 }
 
 // copy appends the wanted parts of the value at i, and returns the offset after it.
-func (n *node) copy(out, doc []byte, i int) ([]byte, int) {
+func (n *pathNode) copy(out, doc []byte, i int) ([]byte, int) {
 	if n.whole || doc[i] != '{' && doc[i] != '[' {
 		n.searched = n.searched || !n.whole && doc[i] != 'n'
 		end := jsonscan.Skip(doc, i)
@@ -98,7 +97,7 @@ func (n *node) copy(out, doc []byte, i int) ([]byte, int) {
 	return append(out, ']'), i + 1
 }
 
-func (n *node) copyObject(out, doc []byte, i int) ([]byte, int) {
+func (n *pathNode) copyObject(out, doc []byte, i int) ([]byte, int) {
 	n.searched = true
 	out = append(out, '{')
 	empty := len(out)

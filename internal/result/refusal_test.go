@@ -1,4 +1,4 @@
-package refusal
+package result
 
 import (
 	"testing"
@@ -27,7 +27,7 @@ var reasons = map[string]string{
 
 func TestReason(t *testing.T) {
 	for doc, want := range reasons {
-		if got := Reason([]byte(doc), Everything); got != want {
+		if got := describeProblem([]byte(doc), everything); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", doc, got, want)
 		}
 	}
@@ -35,7 +35,7 @@ func TestReason(t *testing.T) {
 
 func TestWithoutExtensionsOnlyMessagesRemain(t *testing.T) {
 	doc := `{"detail":"Stale","current":{"ssn":"123"},"errors":[{"field":"ssn","message":"differs","value":"123"}]}`
-	if got, want := Reason([]byte(doc), Messages), "Stale - ssn: differs"; got != want {
+	if got, want := describeProblem([]byte(doc), onlyMessages), "Stale - ssn: differs"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -50,7 +50,7 @@ func FuzzReason(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if got := Reason(doc.JSON, Everything); !utf8.ValidString(got) || len(got) > 2*len(doc.JSON) {
+		if got := describeProblem(doc.JSON, everything); !utf8.ValidString(got) || len(got) > 2*len(doc.JSON) {
 			t.Fatalf("got %q", got)
 		}
 	})

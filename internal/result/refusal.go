@@ -1,6 +1,4 @@
-// Package refusal puts an API's JSON error body into one line for a model. It
-// knows problem details (RFC 9457) and the forms that common frameworks use.
-package refusal
+package result
 
 import (
 	"slices"
@@ -12,9 +10,9 @@ import (
 
 // Member names, in lower case without - and _.
 var (
-	messageKeys = []string{"title", "detail", "message", "msg", "error", "errormessage", "errordescription", "description", "reason", "defaultmessage"}
-	listKeys    = []string{"errors", "details", "invalidparams", "violations", "fielderrors", "validationerrors"}
-	placeKeys   = []string{"field", "pointer", "location", "loc", "name", "param", "parameter", "path", "propertypath", "propertyname", "source"}
+	messageKeys     = []string{"title", "detail", "message", "msg", "error", "errormessage", "errordescription", "description", "reason", "defaultmessage"}
+	problemListKeys = []string{"errors", "details", "invalidparams", "violations", "fielderrors", "validationerrors"}
+	placeKeys       = []string{"field", "pointer", "location", "loc", "name", "param", "parameter", "path", "propertypath", "propertyname", "source"}
 	// fieldKeys are a record's fields when they hold a list of messages, as in
 	// {"title":["is required"]}.
 	fieldKeys = []string{"title", "description", "reason", "type", "status", "instance", "timestamp"}
@@ -22,31 +20,32 @@ var (
 	omittedKeys = []string{"$schema", "type", "status", "statuscode", "instance", "timestamp", "stack", "stacktrace", "trace", "traceback", "exception"}
 )
 
-// maxDepth bounds the work: each level reads the values below it again.
-const maxDepth = 6
+// maxProblemDepth bounds the work: each level reads the values below it again.
+const maxProblemDepth = 6
 
-// Extent is how much of a body is repeated.
-type Extent int
+// extent is how much of a body is repeated.
+type extent int
 
 // The extents.
 const (
-	Messages   Extent = iota // only what cannot be a record's data
-	Problem                  // also a title, description or reason: the body is known to be no record
-	Everything               // also the members that are not known
+	onlyMessages extent = iota // only what cannot be a record's data
+	withTitles                 // also a title, description or reason: the body is known to be no record
+	everything                 // also the members that are not known
 )
 
-// Reason describes doc, a scanned document's JSON.
-func Reason(doc []byte, extent Extent) string {
-	return reader{titles: extent >= Problem, extensions: extent == Everything}.describe(doc, 0)
+// describeProblem puts an error body, which is a scanned document's JSON, into one line. It knows
+// problem details (RFC 9457) and the forms that common frameworks use.
+func describeProblem(doc []byte, extent extent) string {
+	return problemReader{titles: extent >= withTitles, extensions: extent == everything}.describe(doc, 0)
 }
 
-type reader struct{ titles, extensions bool }
+type problemReader struct{ titles, extensions bool }
 
-func (r reader) describe(value []byte, depth int) string {
+func (r problemReader) describe(value []byte, depth int) string {
 	switch {
 	case value[0] == '"':
 		return strings.TrimSpace(string(jsonscan.Unquote(value)))
-	case depth == maxDepth:
+	case depth == maxProblemDepth:
 		return ""
 	case value[0] == '[':
 		var parts []string
@@ -61,7 +60,7 @@ func (r reader) describe(value []byte, depth int) string {
 }
 
 // problem describes an object as "place: message: message (errors) {rest}".
-func (r reader) problem(object []byte, depth int) string {
+func (r problemReader) problem(object []byte, depth int) string {
 	var places, messages, lists, rest []string
 	for name, value := range jsonscan.Members(object) {
 		switch key := text.Fold(name); {
@@ -72,7 +71,7 @@ func (r reader) problem(object []byte, depth int) string {
 			lists = append(lists, name+": "+r.describe(value, depth+1))
 		case slices.Contains(messageKeys, key):
 			messages = append(messages, r.describe(value, depth+1))
-		case slices.Contains(listKeys, key):
+		case slices.Contains(problemListKeys, key):
 			lists = append(lists, r.list(value, depth+1))
 		case depth > 0 && slices.Contains(placeKeys, key):
 			places = append(places, place(value))
@@ -93,8 +92,8 @@ func (r reader) problem(object []byte, depth int) string {
 
 // list describes an array of problems, or an object that maps fields to them.
 // A field may well be called title or message.
-func (r reader) list(value []byte, depth int) string {
-	if value[0] != '{' || depth == maxDepth {
+func (r problemReader) list(value []byte, depth int) string {
+	if value[0] != '{' || depth == maxProblemDepth {
 		return r.describe(value, depth)
 	}
 	var parts []string

@@ -1,26 +1,26 @@
-package fields
+package result
 
 import (
 	"slices"
 	"strings"
 )
 
-// MaxKeys is the most keys that a Miss lists.
-const MaxKeys = 60
+// maxKeys is the most keys that a fieldMiss lists.
+const maxKeys = 60
 
-// Miss is a path that matches nothing.
-type Miss struct {
+// fieldMiss is a path that matches nothing.
+type fieldMiss struct {
 	Path     string
 	Under    string   // the part of Path that does match; empty if none
 	Keys     []string // that exist there, in the document's order
-	MoreKeys bool     // there are more than MaxKeys
+	MoreKeys bool     // there are more than maxKeys
 }
 
 // misses runs on the root after copy. Keys are collected by a second walk, so
 // that a call whose paths are right does not pay for them.
-func (n *node) misses(out, doc []byte, paths []string) []Miss {
-	var misses []Miss
-	var parents []*node
+func (n *pathNode) misses(out, doc []byte, paths []string) []fieldMiss {
+	var misses []fieldMiss
+	var parents []*pathNode
 	for _, path := range paths {
 		parent, steps := n, steps(path)
 		for depth, step := range steps {
@@ -29,7 +29,7 @@ func (n *node) misses(out, doc []byte, paths []string) []Miss {
 				if parent.searched {
 					parent.wantKeys = true
 					parents = append(parents, parent)
-					misses = append(misses, Miss{Path: path, Under: strings.Join(steps[:depth], ".")})
+					misses = append(misses, fieldMiss{Path: path, Under: strings.Join(steps[:depth], ".")})
 				}
 				break
 			}
@@ -45,11 +45,11 @@ func (n *node) misses(out, doc []byte, paths []string) []Miss {
 	return misses
 }
 
-func (n *node) addKey(name []byte) {
+func (n *pathNode) addKey(name []byte) {
 	if slices.Contains(n.keys, string(name)) {
 		return
 	}
-	if len(n.keys) == MaxKeys {
+	if len(n.keys) == maxKeys {
 		n.moreKeys, n.wantKeys = true, false
 		return
 	}

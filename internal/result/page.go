@@ -1,6 +1,4 @@
-// Package page chooses the part of a reply that one result holds, so that
-// walking the offsets gives each item once.
-package page
+package result
 
 import (
 	"cmp"

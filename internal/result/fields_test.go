@@ -1,4 +1,4 @@
-package fields
+package result
 
 import (
 	"encoding/json"
@@ -10,9 +10,9 @@ import (
 	"github.com/portico/portico/internal/jsonscan"
 )
 
-var cases = []struct {
+var selections = []struct {
 	doc, paths, want string
-	misses           []Miss
+	misses           []fieldMiss
 }{
 	{`{"b":1.50,"a":9007199254740993,"c":3}`, "a b", `{"b":1.50,"a":9007199254740993}`, nil},
 	{`[{"id":1,"o":{"n":"x","m":2}},{"o":null},7,[{"id":2,"z":0}]]`, "id o.n", `[{"id":1,"o":{"n":"x"}},{"o":null},7,[{"id":2}]]`, nil},
@@ -20,15 +20,15 @@ var cases = []struct {
 	{`{"o":{"n":1,"m":2}}`, "o o.nothing", `{"o":{"n":1,"m":2}}`, nil},
 	{`{"@odata.count":5,"@odata.x":1,"\u0069d":2}`, "@odata.count id", `{"@odata.count":5,"\u0069d":2}`, nil},
 	{`{"items":[],"owner":null}`, "items.id owner.name", `{"items":[],"owner":null}`, nil},
-	{`[{"id":1},{"id":2,"title":"t"}]`, "id titel", `[{"id":1},{"id":2}]`, []Miss{{Path: "titel", Keys: []string{"id", "title"}}}},
-	{`{"o":[{"n":1}]}`, "o.x.y", `{"o":[{}]}`, []Miss{{Path: "o.x.y", Under: "o", Keys: []string{"n"}}}},
-	{`{"id":1}`, "id.x", `{"id":1}`, []Miss{{Path: "id.x", Under: "id"}}},
-	{`"text"`, "id", `"text"`, []Miss{{Path: "id"}}},
+	{`[{"id":1},{"id":2,"title":"t"}]`, "id titel", `[{"id":1},{"id":2}]`, []fieldMiss{{Path: "titel", Keys: []string{"id", "title"}}}},
+	{`{"o":[{"n":1}]}`, "o.x.y", `{"o":[{}]}`, []fieldMiss{{Path: "o.x.y", Under: "o", Keys: []string{"n"}}}},
+	{`{"id":1}`, "id.x", `{"id":1}`, []fieldMiss{{Path: "id.x", Under: "id"}}},
+	{`"text"`, "id", `"text"`, []fieldMiss{{Path: "id"}}},
 }
 
 func TestSelect(t *testing.T) {
-	for _, c := range cases {
-		got, misses := Select([]byte(c.doc), strings.Fields(c.paths))
+	for _, c := range selections {
+		got, misses := selectFields([]byte(c.doc), strings.Fields(c.paths))
 		if string(got) != c.want {
 			t.Errorf("%s of %s = %s, want %s", c.paths, c.doc, got, c.want)
 		}
@@ -44,13 +44,13 @@ func TestKeysAreBounded(t *testing.T) {
 		wide[i] = i
 	}
 	doc, _ := json.Marshal(wide)
-	if _, misses := Select(doc, []string{"x"}); len(misses[0].Keys) != MaxKeys || !misses[0].MoreKeys {
+	if _, misses := selectFields(doc, []string{"x"}); len(misses[0].Keys) != maxKeys || !misses[0].MoreKeys {
 		t.Errorf("got %+v", misses)
 	}
 }
 
 func FuzzSelect(f *testing.F) {
-	for _, c := range cases {
+	for _, c := range selections {
 		f.Add([]byte(c.doc), c.paths)
 	}
 	f.Fuzz(func(t *testing.T, data []byte, list string) {
@@ -59,11 +59,11 @@ func FuzzSelect(f *testing.F) {
 			return
 		}
 		paths := strings.Fields(list)
-		once, _ := Select(doc.JSON, paths)
+		once, _ := selectFields(doc.JSON, paths)
 		if !json.Valid(once) || len(once) > len(doc.JSON) {
 			t.Fatalf("got %s", once)
 		}
-		if twice, _ := Select(once, paths); string(twice) != string(once) {
+		if twice, _ := selectFields(once, paths); string(twice) != string(once) {
 			t.Fatalf("%s became %s", once, twice)
 		}
 	})
