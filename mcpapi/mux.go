@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/portico/portico/internal/muxprobe"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/tool"
 )
@@ -23,7 +23,7 @@ func checkMux(c *Config, t *tool.Tool) (string, error) {
 		return "", nil
 	}
 	here, _ := site.Parse(c.PublicURL) // New reports a bad one
-	pattern := muxprobe.Pattern(c.mux(), t.Method, here.Host, t.Path)
+	pattern := route.Probe(c.mux(), t.Method, here.Host, t.Path)
 	_, path, _ := strings.Cut(strings.TrimSuffix(pattern, "{$}"), "/")
 	// Behind the "/" of a mux that the host did not name, there may be another router.
 	caughtAll := path == "" && strings.Trim(t.Path, "/{$}") != "" && c.Mux != nil
@@ -40,8 +40,8 @@ func strays(mux *http.ServeMux, r *http.Request, t *tool.Tool, pattern string) b
 	if mux == nil {
 		return false
 	}
-	reached := muxprobe.Reached(mux, r)
-	return reached != pattern && reached != muxprobe.Pattern(mux, t.Method, r.Host, t.Path)
+	reached := route.Reached(mux, r)
+	return reached != pattern && reached != route.Probe(mux, t.Method, r.Host, t.Path)
 }
 
 func strayError(t *tool.Tool) error {

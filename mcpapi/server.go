@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/lane"
 	"github.com/portico/portico/internal/site"
@@ -65,7 +66,7 @@ func (s *Server) load() error {
 	if s.config.Catalog == nil {
 		return errors.New("no Catalog is set: pass the one from toolcatalog.New")
 	}
-	set, catalogErr := (*tool.Catalog)(s.config.Catalog).Resolve()
+	set, catalogErr := catalog.Of(s.config.Catalog).Resolve()
 	if set == nil {
 		return catalogErr
 	}

@@ -9,8 +9,7 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/portico/portico/internal/annotation"
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -79,7 +78,7 @@ type callKey struct {
 
 type call struct {
 	tool    *tool.Tool
-	request *annotation.Request
+	request *gotype.Request
 }
 
 // calls maps a callKey to its *call. Patterns are constants, so the program's
@@ -92,7 +91,7 @@ func prepare(pattern constant, input reflect.Type) (*call, error) {
 		return c.(*call), nil
 	}
 	// The values are not validated, so problems with their schemas do not matter.
-	request, err := reader(goschema.New(nil)).Request(input)
+	request, err := reader(gotype.New(nil)).Request(input)
 	request.Reveal()
 	method, path := splitPattern(string(pattern))
 	t := &tool.Tool{Method: method, Path: path, Params: request.Params, Hints: tool.DefaultHints(method)}

@@ -18,6 +18,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
@@ -25,12 +26,14 @@ import (
 
 // A Catalog holds tools and prompts. It is safe for concurrent use. A server
 // reads it once, when it is made.
-type Catalog tool.Catalog
+type Catalog struct{ handle }
+
+type handle = catalog.Handle
 
 // New returns an empty catalogue.
 func New() *Catalog { return new(Catalog) }
 
-func (c *Catalog) inner() *tool.Catalog { return (*tool.Catalog)(c) }
+func (c *Catalog) inner() *catalog.Catalog { return catalog.Of(c) }
 
 // Check returns every mistake in the catalogue, each with its fix. The server's
 // constructor makes the same checks.

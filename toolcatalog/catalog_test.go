@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
@@ -21,7 +22,7 @@ type byID struct {
 
 func resolve(t *testing.T, cat *toolcatalog.Catalog) *tool.Set {
 	t.Helper()
-	set, err := (*tool.Catalog)(cat).Resolve()
+	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}

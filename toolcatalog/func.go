@@ -9,8 +9,7 @@ import (
 	"net/http"
 	"reflect"
 
-	"github.com/portico/portico/internal/annotation"
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -26,11 +25,11 @@ import (
 // The tool is a destructive write until t says otherwise. If t says that it is
 // read-only, Call sends only GET and HEAD, or the request of another read-only tool.
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
-	ts.catalog.inner().AddSource(func(w *goschema.Walker) (*tool.Tool, error) {
-		input, err := reader(w).Input(reflect.TypeFor[In]())
+	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
+		input, err := reader(w).FuncInput(reflect.TypeFor[In]())
 		made := &tool.Tool{Params: input.Params, Output: output(w, reflect.TypeFor[Out]())}
 		made.Func = func(ctx context.Context, args json.RawMessage) (*tool.Reply, error) {
-			in, err := annotation.Decode[In](input, args)
+			in, err := gotype.Decode[In](input, args)
 			if err != nil {
 				return nil, err
 			}

@@ -4,8 +4,7 @@ import (
 	"context"
 	"reflect"
 
-	"github.com/portico/portico/internal/annotation"
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -25,8 +24,8 @@ type Prompt struct {
 // [AddFunc], whose members are strings, numbers or booleans. Errors are shown or
 // logged as they are for AddFunc.
 func AddPrompt[In any](c *Catalog, render func(context.Context, In) (string, error), p Prompt) {
-	c.inner().AddPrompt(func(w *goschema.Walker) (*tool.Prompt, error) {
-		input, err := reader(w).Input(reflect.TypeFor[In]())
+	c.inner().AddPrompt(func(w *gotype.Walker) (*tool.Prompt, error) {
+		input, err := reader(w).FuncInput(reflect.TypeFor[In]())
 		args, argsErr := input.PromptArgs()
 		problems := tool.Problems{err, argsErr}
 		if render == nil {
@@ -35,7 +34,7 @@ func AddPrompt[In any](c *Catalog, render func(context.Context, In) (string, err
 		return &tool.Prompt{
 			Name: p.Name, Title: p.Title, Description: p.Description, Permissions: p.Permissions, Args: args,
 			Render: func(ctx context.Context, texts map[string]string) (string, error) {
-				in, err := annotation.DecodeTexts[In](input, texts)
+				in, err := gotype.DecodeTexts[In](input, texts)
 				if err != nil {
 					return "", err
 				}

@@ -6,8 +6,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/portico/portico/internal/annotation"
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -91,11 +90,11 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	return problems.Err()
 }
 
-func reader(w *goschema.Walker) annotation.Reader {
-	return annotation.Reader{Walker: w, File: reflect.TypeFor[File]()}
+func reader(w *gotype.Walker) gotype.Reader {
+	return gotype.Reader{Walker: w, File: reflect.TypeFor[File]()}
 }
 
-func output(w *goschema.Walker, t reflect.Type) tool.Output {
+func output(w *gotype.Walker, t reflect.Type) tool.Output {
 	switch t {
 	case nil:
 		return tool.Output{}
@@ -106,5 +105,5 @@ func output(w *goschema.Walker, t reflect.Type) tool.Output {
 	case reflect.TypeFor[File](), reflect.TypeFor[*File]():
 		return tool.Output{MediaTypes: []string{"*/*"}}
 	}
-	return tool.Output{Schema: w.Value(t, goschema.Output), MediaTypes: []string{"application/json"}}
+	return tool.Output{Schema: w.Value(t, gotype.Output), MediaTypes: []string{"application/json"}}
 }

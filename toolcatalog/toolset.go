@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -55,7 +55,7 @@ func (ts *Toolset) Handle(pattern string, handler http.Handler, t Tool) (string,
 // a method and a path, such as "GET /issues/{id}". A wildcard is written {id},
 // {id:regexp}, {rest...}, :id, *rest or *.
 func (ts *Toolset) Describe(pattern string, t Tool) {
-	ts.catalog.inner().AddSource(func(w *goschema.Walker) (*tool.Tool, error) {
+	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
 		method, path := splitPattern(pattern)
 		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
 			path = "/" + path

@@ -11,7 +11,7 @@ import (
 	"slices"
 
 	"github.com/portico/portico/internal/apidoc"
-	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/skills"
 	"github.com/portico/portico/toolcatalog"
@@ -79,7 +79,7 @@ func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *open
 	}
 	c.Name, c.Version = cmp.Or(report.Title, "portico"), report.Version
 	if f.Skills == "" {
-		(*tool.Catalog)(c.Catalog).DropSkills()
+		catalog.Of(c.Catalog).DropSkills()
 	}
 	if slices.Contains(report.Tools, "get_skill") {
 		c.SkillTool = "get_portico_skill"

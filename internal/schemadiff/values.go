@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -25,7 +25,7 @@ func words(t schema.Types) string {
 	if t == 0 || t == everyType {
 		return "any value"
 	}
-	return strings.Join(goschema.Nouns(t), " or ")
+	return strings.Join(gotype.Nouns(t), " or ")
 }
 
 func (d *differ) types(found *changes, was, is *schema.Schema) {

@@ -109,19 +109,20 @@ func checkText(name, description string, permissions []string) Problems {
 	return p
 }
 
-func checkPrompt(p *Prompt) error { return checkText(p.Name, p.Description, p.Permissions).Err() }
+// CheckPrompt makes every start-up check that concerns p alone.
+func CheckPrompt(p *Prompt) error { return checkText(p.Name, p.Description, p.Permissions).Err() }
 
-// checkSet finds the clashes in a set that is in order of name.
-func checkSet(set *Set) error {
+// CheckSet finds the clashes in a set that is in order of name.
+func CheckSet(set *Set) error {
 	var p Problems
 	toolsets := map[string]string{}
 	for i, t := range set.Tools {
 		if i > 0 && t.Name != "" && t.Name == set.Tools[i-1].Name {
-			p.Addf("%s: the name is used by both %s and %s; rename one", t.label(), set.Tools[i-1].origin(), t.origin())
+			p.Addf("%s: the name is used by both %s and %s; rename one", t.Label(), set.Tools[i-1].origin(), t.origin())
 		}
 		key := strings.ToLower(t.Toolset)
 		if other, ok := toolsets[key]; ok && other != t.Toolset {
-			p.Addf("%s: the toolsets %q and %q differ only in case, which a connection ignores; spell them alike", t.label(), other, t.Toolset)
+			p.Addf("%s: the toolsets %q and %q differ only in case, which a connection ignores; spell them alike", t.Label(), other, t.Toolset)
 		} else {
 			toolsets[key] = t.Toolset
 		}
@@ -132,4 +133,19 @@ func checkSet(set *Set) error {
 		}
 	}
 	return p.Err()
+}
+
+// Label names the tool in a start-up fault.
+func (t *Tool) Label() string {
+	if t.Name == "" {
+		return "the tool for " + t.origin()
+	}
+	return fmt.Sprintf("tool %q", t.Name)
+}
+
+func (t *Tool) origin() string {
+	if t.Func != nil {
+		return "a function"
+	}
+	return strings.TrimSpace(t.Method + " " + t.Path)
 }

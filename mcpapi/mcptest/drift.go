@@ -7,6 +7,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
@@ -16,9 +17,9 @@ import (
 // and that needs no arguments. It fails the test if a call fails, or if a reply
 // breaks the strict form of its declared output, required members, enums and
 // bounds included. What is advertised is looser, so such drift shows nowhere else.
-func (c *Client) CheckReads(catalog *toolcatalog.Catalog) {
+func (c *Client) CheckReads(cat *toolcatalog.Catalog) {
 	c.t.Helper()
-	set, err := (*tool.Catalog)(catalog).Resolve()
+	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		c.t.Fatal(err)
 	}

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/portico/portico/internal/muxprobe"
+	"github.com/portico/portico/internal/catalog"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
 )
@@ -14,14 +15,14 @@ import (
 // CheckRoutes fails the test for each tool whose route the router does not have.
 // A catch-all page does not count. The router is a ServeMux or a chi, gin or echo
 // router, without its middleware; no handler runs.
-func CheckRoutes(t testing.TB, catalog *toolcatalog.Catalog, router http.Handler) {
+func CheckRoutes(t testing.TB, cat *toolcatalog.Catalog, router http.Handler) {
 	t.Helper()
-	set, err := (*tool.Catalog)(catalog).Resolve()
+	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}
 	// The catalogue makes the check, once it has the router's list.
-	listed := new(tool.Catalog)
+	listed := new(catalog.Catalog)
 	listed.ListRoute(tool.Route{Path: "/{fallback...}"}) // an empty list would count as none
 	mux, isMux := router.(*http.ServeMux)
 	for _, source := range set.Tools {
@@ -39,7 +40,7 @@ func CheckRoutes(t testing.TB, catalog *toolcatalog.Catalog, router http.Handler
 }
 
 func muxPath(mux *http.ServeMux, t *tool.Tool) string {
-	_, path, _ := strings.Cut(muxprobe.Pattern(mux, t.Method, "", t.Path), "/")
+	_, path, _ := strings.Cut(route.Probe(mux, t.Method, "", t.Path), "/")
 	if path = "/" + path; strings.HasSuffix(path, "/") && path != t.Path {
 		return path + "{subtree...}"
 	}
@@ -47,24 +48,24 @@ func muxPath(mux *http.ServeMux, t *tool.Tool) string {
 }
 
 // listRoutes reads the Routes method of a router that this module must not import.
-func listRoutes(to *tool.Catalog, prefix string, router reflect.Value) bool {
+func listRoutes(to *catalog.Catalog, prefix string, router reflect.Value) bool {
 	method := router.MethodByName("Routes")
 	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 || method.Type().Out(0).Kind() != reflect.Slice {
 		return false
 	}
-	for _, route := range method.Call(nil)[0].Seq2() {
-		if route = reflect.Indirect(route); route.Kind() != reflect.Struct {
+	for _, r := range method.Call(nil)[0].Seq2() {
+		if r = reflect.Indirect(r); r.Kind() != reflect.Struct {
 			return false
 		}
-		switch path, pattern, sub := route.FieldByName("Path"), route.FieldByName("Pattern"), route.FieldByName("SubRoutes"); {
+		switch path, pattern, sub := r.FieldByName("Path"), r.FieldByName("Pattern"), r.FieldByName("SubRoutes"); {
 		case path.IsValid(): // gin and echo
-			to.ListRoute(tool.Route{Method: route.FieldByName("Method").String(), Path: path.String()})
+			to.ListRoute(tool.Route{Method: r.FieldByName("Method").String(), Path: path.String()})
 		case !pattern.IsValid() || !sub.IsValid():
 			return false
 		case !sub.IsNil():
 			listRoutes(to, prefix+strings.TrimSuffix(pattern.String(), "/*"), sub)
 		default:
-			for _, verb := range route.FieldByName("Handlers").MapKeys() {
+			for _, verb := range r.FieldByName("Handlers").MapKeys() {
 				to.ListRoute(tool.Route{Method: verb.String(), Path: prefix + pattern.String()})
 				if pattern.String() == "/" && prefix != "" { // chi serves a sub-router's root without the slash too
 					to.ListRoute(tool.Route{Method: verb.String(), Path: prefix})

@@ -13,7 +13,8 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/argument"
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/catalog"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/mcpapi"
@@ -37,7 +38,7 @@ func newStubbed(host mcpapi.Config) (*stubbed, error) {
 	if host.Catalog == nil {
 		return nil, errors.New("the server has no Catalog: pass the mcpapi.Config that the host serves")
 	}
-	set, err := (*tool.Catalog)(host.Catalog).Resolve()
+	set, err := catalog.Of(host.Catalog).Resolve()
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +86,8 @@ func (s *stubbed) server(publicURL string, withSkills bool) (*mcpapi.Server, err
 }
 
 func (s *stubbed) catalog(withSkills bool) *toolcatalog.Catalog {
-	c := new(tool.Catalog)
+	stubs := toolcatalog.New()
+	c := catalog.Of(stubs)
 	for _, source := range s.set.Tools {
 		t := *source
 		if t.Func != nil {
@@ -99,12 +101,12 @@ func (s *stubbed) catalog(withSkills bool) *toolcatalog.Catalog {
 	for _, source := range s.set.Prompts {
 		p := *source
 		p.Render = stubPrompt
-		c.AddPrompt(func(*goschema.Walker) (*tool.Prompt, error) { return &p, nil })
+		c.AddPrompt(func(*gotype.Walker) (*tool.Prompt, error) { return &p, nil })
 	}
 	for _, r := range s.set.Routes {
 		c.AddRoute(r)
 	}
-	return (*toolcatalog.Catalog)(c)
+	return stubs
 }
 
 func binder(t *tool.Tool, input json.RawMessage) func() (*argument.Binder, error) {

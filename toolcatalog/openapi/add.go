@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/apidoc"
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
@@ -48,11 +49,11 @@ func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, e
 	}
 
 	for _, t := range tools {
-		(*tool.Catalog)(cat).Add(t)
+		catalog.Of(cat).Add(t)
 		im.report.Tools = append(im.report.Tools, t.Name)
 	}
 	for _, r := range im.routes {
-		(*tool.Catalog)(cat).AddRoute(r)
+		catalog.Of(cat).AddRoute(r)
 	}
 	for _, p := range im.report.Skipped {
 		cmp.Or(cfg.Logger, slog.Default()).Warn("openapi: operation skipped", "pointer", p.Pointer, "reason", p.Reason)

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
@@ -28,7 +29,7 @@ const (
 
 func resolve(t testing.TB, cat *toolcatalog.Catalog) *tool.Set {
 	t.Helper()
-	set, err := (*tool.Catalog)(cat).Resolve()
+	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/go-chi/chi/v5"
 	"github.com/labstack/echo/v4"
 
-	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -29,7 +29,7 @@ func getIssue(http.ResponseWriter, *http.Request)   {}
 // one is then refused.
 func verify(t *testing.T, cat *toolcatalog.Catalog, router http.Handler) {
 	t.Helper()
-	set, err := (*tool.Catalog)(cat).Resolve()
+	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}

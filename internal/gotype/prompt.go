@@ -1,4 +1,4 @@
-package annotation
+package gotype
 
 import (
 	"encoding/json"
@@ -6,14 +6,13 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
 // PromptArgs returns the input's members as a prompt's arguments. A person types
 // each as text, so none can have members of its own.
-func (in *Input) PromptArgs() ([]tool.PromptArg, error) {
+func (in *FuncInput) PromptArgs() ([]tool.PromptArg, error) {
 	var args []tool.PromptArg
 	var problems tool.Problems
 	for _, p := range in.Params {
@@ -27,7 +26,7 @@ func (in *Input) PromptArgs() ([]tool.PromptArg, error) {
 
 // DecodeTexts checks a prompt's arguments and reads them into a T. A form sends
 // "" for an optional argument that was left blank.
-func DecodeTexts[T any](in *Input, texts map[string]string) (T, error) {
+func DecodeTexts[T any](in *FuncInput, texts map[string]string) (T, error) {
 	members := map[string]json.RawMessage{}
 	var wrong []string
 	for _, p := range in.Params {
@@ -35,7 +34,7 @@ func DecodeTexts[T any](in *Input, texts map[string]string) (T, error) {
 		if text == "" && !p.Required {
 			continue
 		}
-		value, err := goschema.Literal(p.Schema, text)
+		value, err := Literal(p.Schema, text)
 		if err == nil {
 			err = schema.Validate(p.Schema, value)
 		}

@@ -1,4 +1,4 @@
-package goschema
+package gotype
 
 import (
 	"encoding/json"

@@ -1,4 +1,4 @@
-package goschema_test
+package gotype_test
 
 import (
 	"bytes"
@@ -18,7 +18,7 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -108,9 +108,9 @@ func fill(r *rand.Rand, v reflect.Value, depth int, sparse bool) {
 	}
 }
 
-func compile(t *testing.T, typ reflect.Type, use goschema.Use) (validate func([]byte) error, doc []byte) {
+func compile(t *testing.T, typ reflect.Type, use gotype.Use) (validate func([]byte) error, doc []byte) {
 	t.Helper()
-	w := goschema.New(nil)
+	w := gotype.New(nil)
 	doc = schema.Strict(w.Of(typ, use))
 	if err := w.Err(); err != nil {
 		t.Fatalf("%v: %v", typ, err)
@@ -141,7 +141,7 @@ func testTypes(r *rand.Rand) []reflect.Type {
 func TestOutputSchemaAcceptsAllThatIsEncoded(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, typ := range testTypes(r) {
-		validate, doc := compile(t, typ, goschema.Output)
+		validate, doc := compile(t, typ, gotype.Output)
 		for range 8 {
 			v := reflect.New(typ)
 			fill(r, v.Elem(), 5, true)
@@ -168,7 +168,7 @@ func TestInputSchemaAcceptsOnlyWhatDecodes(t *testing.T) {
 		if strings.Contains(typ.String(), "struct { time.Time }") {
 			continue // any value: reflection cannot tell a promoted UnmarshalJSON from a type's own
 		}
-		validate, doc := compile(t, typ, goschema.Input)
+		validate, doc := compile(t, typ, gotype.Input)
 		for range 8 {
 			v := reflect.New(typ)
 			fill(r, v.Elem(), 5, false)

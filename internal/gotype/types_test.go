@@ -1,4 +1,4 @@
-package goschema_test
+package gotype_test
 
 import (
 	"encoding/json"

@@ -1,6 +1,4 @@
-// Package annotation reads the tagged structs that describe a tool's input, and
-// converts between their values and a tool's arguments.
-package annotation
+package gotype
 
 import (
 	"cmp"
@@ -10,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
 // Reader reads input structs. Problems with schemas are left in the Walker.
 type Reader struct {
-	Walker *goschema.Walker
+	Walker *Walker
 	File   reflect.Type // the type that stands for a file
 }
 
@@ -59,7 +56,7 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 			p, err = nil, fmt.Errorf("another field is also the %s value %q; remove one", p.In, p.Name)
 		}
 		if err != nil {
-			problems.Addf("field %s: %w", goschema.FieldName(t, f), err)
+			problems.Addf("field %s: %w", FieldName(t, f), err)
 		}
 		if p != nil {
 			req.Params, req.fields = append(req.Params, *p), append(req.fields, f.Index)
@@ -73,11 +70,11 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 
 // hidden returns the parameter that f would be if it were not tagged hidden.
 func (r Reader) hidden(owner reflect.Type, f reflect.StructField) *tool.Param {
-	if !goschema.IsHidden(f.Tag) {
+	if !IsHidden(f.Tag) {
 		return nil
 	}
 	// No model sees its schema, so problems with that do not matter.
-	f.Tag, r.Walker = `hidden:"false" `+f.Tag, goschema.New(nil)
+	f.Tag, r.Walker = `hidden:"false" `+f.Tag, New(nil)
 	p, _ := r.param(owner, f)
 	if p == nil || p.In != tool.InQuery && (p.In != tool.InHeader || tool.IsCredentialHeader(p.Name)) {
 		return nil
@@ -90,13 +87,6 @@ func structType(t reflect.Type) (reflect.Type, error) {
 		return nil, fmt.Errorf("the input type %s is not a struct; make it a field of one", t)
 	}
 	return t, nil
-}
-
-func indirect(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Pointer {
-		return t.Elem()
-	}
-	return t
 }
 
 // locations returns the places that a field's tags and name give it.
@@ -143,15 +133,15 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	if name == "-" {
 		return nil, nil
 	}
-	use := goschema.Text
+	use := Text
 	if option == "json" {
-		use = goschema.Input
+		use = Input
 	}
 	m, shown := r.Walker.Field(owner, f, use, in[0] == tool.InPath)
 	if !shown {
 		return nil, nil
 	}
-	p := &tool.Param{Name: cmp.Or(name, f.Name), In: in[0], Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(f.Type)}
+	p := &tool.Param{Name: cmp.Or(name, f.Name), In: in[0], Required: m.Required, Schema: m.Schema, Mask: Mask(f.Type)}
 	if p.In == tool.InPath && !p.Required {
 		return p, errors.New("a path value is always required; remove the required tag")
 	}
@@ -182,7 +172,7 @@ func setStyle(p *tool.Param, option string) error {
 
 func markPageSize(p *tool.Param, tag reflect.StructTag) (err error) {
 	whole := p.Schema.Types&schema.Integer != 0
-	p.PageSize, err = goschema.Flag(tag, "pageSize", whole && p.In != tool.InPath && tool.IsPageSize(p.Name))
+	p.PageSize, err = Flag(tag, "pageSize", whole && p.In != tool.InPath && tool.IsPageSize(p.Name))
 	if p.PageSize && !whole {
 		return errors.New("tag pageSize applies to an integer; remove it")
 	}

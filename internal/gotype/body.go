@@ -1,4 +1,4 @@
-package annotation
+package gotype
 
 import (
 	"cmp"
@@ -7,7 +7,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -18,11 +17,11 @@ const (
 )
 
 func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, error) {
-	m, shown := r.Walker.Field(owner, f, goschema.Input, f.Type.Kind() != reflect.Pointer)
+	m, shown := r.Walker.Field(owner, f, Input, f.Type.Kind() != reflect.Pointer)
 	if !shown {
 		return nil, nil
 	}
-	p := &tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(f.Type)}
+	p := &tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: m.Required, Schema: m.Schema, Mask: Mask(f.Type)}
 	t, declared := indirect(f.Type), f.Tag.Get("contentType")
 	p.File = t == r.File
 	if p.File {
@@ -51,7 +50,7 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 func (r Reader) fileParts(t reflect.Type) map[string]tool.Encoding {
 	parts := map[string]tool.Encoding{}
 	// A walker of its own, because the problems have been reported once.
-	for _, m := range goschema.New(nil).Members(t) {
+	for _, m := range New(nil).Members(t) {
 		part := indirect(m.Type)
 		if part.Kind() == reflect.Slice {
 			part = indirect(part.Elem())

@@ -1,4 +1,6 @@
-package tool
+// Package catalog collects a host's tools, prompts and routes, and resolves them
+// into a checked [tool.Set]. It is the inside of toolcatalog.Catalog.
+package catalog
 
 import (
 	"errors"
@@ -8,8 +10,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
 )
 
 // Catalog collects tools, prompts and routes. Nothing is checked until Resolve,
@@ -17,16 +21,28 @@ import (
 type Catalog struct {
 	mu       sync.Mutex
 	tools    []Source
-	prompts  []func(*goschema.Walker) (*Prompt, error)
+	prompts  []func(*gotype.Walker) (*tool.Prompt, error)
 	schemas  map[reflect.Type]*schema.Schema
-	routes   []Route
-	listed   []Route // the host's complete list, if it gave one
+	routes   []tool.Route
+	listed   []tool.Route // the host's complete list, if it gave one
 	problems []error
 }
 
+// A Handle holds a Catalog and exports nothing. The public catalogue embeds one,
+// so that only this module's packages can look inside it.
+type Handle struct{ catalog Catalog }
+
+func (h *Handle) open() *Catalog { return &h.catalog }
+
+// A Holder is a pointer to a struct that embeds a [Handle].
+type Holder interface{ open() *Catalog }
+
+// Of returns the inside of a public catalogue.
+func Of(h Holder) *Catalog { return h.open() }
+
 // A Source makes a tool from Go types. It returns the tool even beside an error,
 // so that the tool's other problems are found in the same run.
-type Source func(*goschema.Walker) (*Tool, error)
+type Source func(*gotype.Walker) (*tool.Tool, error)
 
 func (c *Catalog) change(f func()) {
 	c.mu.Lock()
@@ -35,24 +51,24 @@ func (c *Catalog) change(f func()) {
 }
 
 // Add adds a finished tool.
-func (c *Catalog) Add(t *Tool) {
-	c.AddSource(func(*goschema.Walker) (*Tool, error) { return t, nil })
+func (c *Catalog) Add(t *tool.Tool) {
+	c.AddSource(func(*gotype.Walker) (*tool.Tool, error) { return t, nil })
 }
 
 // AddSource adds a tool that is made once every schema has been registered.
 func (c *Catalog) AddSource(s Source) { c.change(func() { c.tools = append(c.tools, s) }) }
 
 // AddPrompt is AddSource for a prompt.
-func (c *Catalog) AddPrompt(source func(*goschema.Walker) (*Prompt, error)) {
+func (c *Catalog) AddPrompt(source func(*gotype.Walker) (*tool.Prompt, error)) {
 	c.change(func() { c.prompts = append(c.prompts, source) })
 }
 
 // AddRoute records a route that is known to exist.
-func (c *Catalog) AddRoute(r Route) { c.change(func() { c.routes = append(c.routes, r) }) }
+func (c *Catalog) AddRoute(r tool.Route) { c.change(func() { c.routes = append(c.routes, r) }) }
 
 // ListRoute records one route of the host's complete list. Once there is such a
 // list, a tool that is not on it is a problem.
-func (c *Catalog) ListRoute(r Route) { c.change(func() { c.listed = append(c.listed, r) }) }
+func (c *Catalog) ListRoute(r tool.Route) { c.change(func() { c.listed = append(c.listed, r) }) }
 
 // AddSchema gives the schema of a Go type.
 func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
@@ -68,7 +84,7 @@ func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
 func (c *Catalog) DropSkills() {
 	c.change(func() {
 		for i, source := range c.tools {
-			c.tools[i] = func(w *goschema.Walker) (*Tool, error) {
+			c.tools[i] = func(w *gotype.Walker) (*tool.Tool, error) {
 				t, err := source(w)
 				t.Skill = ""
 				return t, err
@@ -82,33 +98,38 @@ func (c *Catalog) AddProblem(err error) { c.change(func() { c.problems = append(
 
 // Resolve makes every start-up check, and returns all problems at once, one a
 // line. Tools and prompts come in order of name. It can be called again.
-func (c *Catalog) Resolve() (*Set, error) {
+func (c *Catalog) Resolve() (*tool.Set, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	set := &Set{Routes: slices.Concat(c.routes, c.listed), KnowsRoutes: len(c.routes)+len(c.listed) > 0}
+	set := &tool.Set{Routes: slices.Concat(c.routes, c.listed), KnowsRoutes: len(c.routes)+len(c.listed) > 0}
 	problems := slices.Clone(c.problems)
-	walker := goschema.New(c.schemas)
-	listed, known := newRouteList(c.listed), newRouteList(set.Routes)
+	walker := gotype.New(c.schemas)
+	listed, known := route.NewList(c.listed), route.NewList(set.Routes)
 	for _, source := range c.tools {
 		t, err := source(walker)
-		problems = append(problems, within(t.label(), err, walker.Err(), Check(t), listed.check(t)))
+		problems = append(problems, within(t.Label(), err, walker.Err(), tool.Check(t)))
 		set.Tools = append(set.Tools, t)
-		if t.Func == nil && !known.covers(t) {
-			set.Routes = append(set.Routes, Route{Method: t.Method, Path: t.Path})
+		if t.Func != nil {
+			continue
+		}
+		own := tool.Route{Method: t.Method, Path: t.Path}
+		problems = append(problems, within(t.Label(), listed.Check(own)))
+		if !known.Covers(own) {
+			set.Routes = append(set.Routes, own)
 		}
 	}
 	for _, source := range c.prompts {
 		p, err := source(walker)
-		problems = append(problems, within(fmt.Sprintf("prompt %q", p.Name), err, walker.Err(), checkPrompt(p)))
+		problems = append(problems, within(fmt.Sprintf("prompt %q", p.Name), err, walker.Err(), tool.CheckPrompt(p)))
 		set.Prompts = append(set.Prompts, p)
 	}
-	slices.SortStableFunc(set.Tools, func(a, b *Tool) int { return strings.Compare(a.Name, b.Name) })
-	slices.SortStableFunc(set.Prompts, func(a, b *Prompt) int { return strings.Compare(a.Name, b.Name) })
-	if err := errors.Join(append(problems, checkSet(set))...); err != nil {
+	slices.SortStableFunc(set.Tools, func(a, b *tool.Tool) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortStableFunc(set.Prompts, func(a, b *tool.Prompt) int { return strings.Compare(a.Name, b.Name) })
+	if err := errors.Join(append(problems, tool.CheckSet(set))...); err != nil {
 		return nil, err
 	}
-	seen := make(map[Route]bool, len(set.Routes))
-	set.Routes = slices.DeleteFunc(set.Routes, func(r Route) bool {
+	seen := make(map[tool.Route]bool, len(set.Routes))
+	set.Routes = slices.DeleteFunc(set.Routes, func(r tool.Route) bool {
 		again := seen[r]
 		seen[r] = true
 		return again
@@ -127,18 +148,4 @@ func within(subject string, problems ...error) error {
 		}
 	}
 	return errors.Join(named...)
-}
-
-func (t *Tool) label() string {
-	if t.Name == "" {
-		return "the tool for " + t.origin()
-	}
-	return fmt.Sprintf("tool %q", t.Name)
-}
-
-func (t *Tool) origin() string {
-	if t.Func != nil {
-		return "a function"
-	}
-	return strings.TrimSpace(t.Method + " " + t.Path)
 }

@@ -1,6 +1,7 @@
-// Package goschema describes Go types as JSON Schemas that match what
-// encoding/json writes and reads.
-package goschema
+// Package gotype makes tools and schemas from Go types. A [Walker] describes a
+// type as a JSON Schema that matches what encoding/json writes and reads. A
+// [Reader] reads the tagged struct that describes a tool's input.
+package gotype
 
 import (
 	"errors"

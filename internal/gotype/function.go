@@ -1,4 +1,4 @@
-package annotation
+package gotype
 
 import (
 	"encoding/json"
@@ -7,26 +7,25 @@ import (
 	"maps"
 	"reflect"
 
-	"github.com/portico/portico/internal/goschema"
 	"github.com/portico/portico/internal/tool"
 )
 
-// Input is a struct whose JSON members are a function's arguments.
-type Input struct {
+// FuncInput is a struct whose JSON members are a function's arguments.
+type FuncInput struct {
 	Params   []tool.Param
 	defaults map[string]json.RawMessage
 }
 
-// Input reads the members of t.
-func (r Reader) Input(t reflect.Type) (*Input, error) {
-	in := &Input{defaults: map[string]json.RawMessage{}}
+// FuncInput reads the members of t.
+func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
+	in := &FuncInput{defaults: map[string]json.RawMessage{}}
 	t, err := structType(t)
 	if err != nil {
 		return in, err
 	}
 	var problems tool.Problems
 	for _, m := range r.Walker.Members(t) {
-		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: goschema.Mask(m.Type)}
+		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: Mask(m.Type)}
 		if err := markPageSize(&p, m.Tag); err != nil {
 			problems.Addf("argument %q: %w", m.Name, err)
 		}
@@ -44,7 +43,7 @@ func (r Reader) Input(t reflect.Type) (*Input, error) {
 
 // Decode reads checked arguments, keyed by Param.Name, into a T. An absent
 // argument gets its default: no API stands behind a function to supply it.
-func Decode[T any](in *Input, args json.RawMessage) (T, error) {
+func Decode[T any](in *FuncInput, args json.RawMessage) (T, error) {
 	var v T
 	if len(in.defaults) > 0 {
 		members := maps.Clone(in.defaults)
@@ -64,7 +63,7 @@ func Decode[T any](in *Input, args json.RawMessage) (T, error) {
 
 // blame names each argument that its schema allows but its Go type does not,
 // such as a malformed UUID or an integer that overflows.
-func blame[T any](in *Input, args json.RawMessage, cause error) error {
+func blame[T any](in *FuncInput, args json.RawMessage, cause error) error {
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(args, &members); err != nil {
 		return err

@@ -1,4 +1,4 @@
-package annotation
+package gotype
 
 import (
 	"encoding/json"

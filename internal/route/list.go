@@ -1,23 +1,21 @@
-package tool
+package route
 
 import (
 	"fmt"
 	"strings"
-
-	"github.com/portico/portico/internal/route"
 )
 
-// routeList indexes routes by outline, so that /p/{id} finds /p/{id:[0-9]+}.
-type routeList struct {
+// List indexes routes by outline, so that /p/{id} finds /p/{id:[0-9]+}.
+type List struct {
 	given    bool
 	outlines map[Route]bool
 	mounts   []Route // the prefixes under which a handler does its own routing
 }
 
-func newRouteList(routes []Route) routeList {
-	l := routeList{given: len(routes) > 0, outlines: map[Route]bool{}}
+func NewList(routes []Route) List {
+	l := List{given: len(routes) > 0, outlines: map[Route]bool{}}
 	for _, r := range routes {
-		pattern, err := route.Parse(r.Path)
+		pattern, err := Parse(r.Path)
 		if err != nil {
 			continue
 		}
@@ -32,15 +30,15 @@ func newRouteList(routes []Route) routeList {
 	return l
 }
 
-func (l routeList) check(t *Tool) error {
-	if !l.given || t.Func != nil || l.serves(t) {
+func (l List) Check(t Route) error {
+	if !l.given || l.serves(t) {
 		return nil
 	}
-	return fmt.Errorf("the router has no route %s; correct the pattern, or give a sub-router's prefix with Under", t.origin())
+	return fmt.Errorf("the router has no route %s; correct the pattern, or give a sub-router's prefix with Under", t.Method+" "+t.Path)
 }
 
-func (l routeList) serves(t *Tool) bool {
-	pattern, err := route.Parse(t.Path)
+func (l List) serves(t Route) bool {
+	pattern, err := Parse(t.Path)
 	if err != nil {
 		return true // Check reports it
 	}
@@ -55,17 +53,17 @@ func (l routeList) serves(t *Tool) bool {
 	return false
 }
 
-func (l routeList) has(method string, pattern route.Pattern) bool {
+func (l List) has(method string, pattern Pattern) bool {
 	outline := pattern.Outline()
 	return l.outlines[Route{Method: method, Path: outline}] || l.outlines[Route{Path: outline}]
 }
 
-// covers reports whether t only restates a route of the list, less its regular
+// Covers reports whether t only restates a route of the list, less its regular
 // expressions. Beside that route, t's own would look like a rival to it.
-func (l routeList) covers(t *Tool) bool {
+func (l List) Covers(t Route) bool {
 	if !l.given {
 		return false
 	}
-	pattern, err := route.Parse(t.Path)
+	pattern, err := Parse(t.Path)
 	return err == nil && pattern.Shape() == pattern.Outline() && l.has(t.Method, pattern)
 }

@@ -1,4 +1,4 @@
-package goschema_test
+package gotype_test
 
 import (
 	"encoding/json"
@@ -9,13 +9,13 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/portico/portico/internal/goschema"
+	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
 )
 
 // withTag returns the schema of a struct whose one field, F, has v's type.
-func withTag(v any, tag string, use goschema.Use) (*schema.Schema, error) {
-	w := goschema.New(nil)
+func withTag(v any, tag string, use gotype.Use) (*schema.Schema, error) {
+	w := gotype.New(nil)
 	s := w.Of(reflect.StructOf([]reflect.StructField{{Name: "F", Type: reflect.TypeOf(v), Tag: reflect.StructTag(tag)}}), use)
 	return s, w.Err()
 }
@@ -41,7 +41,7 @@ func TestTags(t *testing.T) {
 		{money{}, `doc:"A price."`, `{"type":"string","description":"A price.","pattern":"^-?[0-9]+$"}`, true},
 		{map[string]bool{}, `maxProperties:"2"`, `{"type":"object","additionalProperties":{"type":"boolean"},"maxProperties":2}`, true},
 	} {
-		s, err := withTag(c.value, c.tag, goschema.Input)
+		s, err := withTag(c.value, c.tag, gotype.Input)
 		if err != nil {
 			t.Errorf("%s: %v", c.tag, err)
 			continue
@@ -89,7 +89,7 @@ func TestWrongTags(t *testing.T) {
 		{make(chan int), ``, `cannot encode chan int`},
 		{map[bool]int{}, ``, `map key`},
 	} {
-		if _, err := withTag(c.value, c.tag, goschema.Input); err == nil || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "field F: ") {
+		if _, err := withTag(c.value, c.tag, gotype.Input); err == nil || !strings.Contains(err.Error(), c.want) || !strings.HasPrefix(err.Error(), "field F: ") {
 			t.Errorf("%T %s: got %v, want %q", c.value, c.tag, err, c.want)
 		}
 	}
@@ -97,7 +97,7 @@ func TestWrongTags(t *testing.T) {
 
 func TestRecursionKeepsTheShape(t *testing.T) {
 	for _, root := range typesOf(tree{}, &tree{}, forest{}) {
-		s := goschema.New(nil).Of(root, goschema.Input)
+		s := gotype.New(nil).Of(root, gotype.Input)
 		for range 3 {
 			if s.Items != nil {
 				s = s.Items
@@ -111,8 +111,8 @@ func TestRecursionKeepsTheShape(t *testing.T) {
 }
 
 func TestFieldThatCannotBeDecoded(t *testing.T) {
-	w := goschema.New(nil)
-	w.Of(reflect.TypeFor[struct{ *base }](), goschema.Input)
+	w := gotype.New(nil)
+	w.Of(reflect.TypeFor[struct{ *base }](), gotype.Input)
 	if err := w.Err(); err == nil || !strings.Contains(err.Error(), "embed the struct by value") {
 		t.Error(err)
 	}
@@ -124,7 +124,7 @@ func FuzzTag(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, tag string) {
 		for _, v := range []any{0, new(""), []float64{}, nest{}, tree{}, nestMap{}} {
-			s, err := withTag(v, tag, goschema.Input)
+			s, err := withTag(v, tag, gotype.Input)
 			if err != nil {
 				continue
 			}

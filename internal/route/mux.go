@@ -1,6 +1,4 @@
-// Package muxprobe finds a tool's route on a ServeMux, which cannot list its
-// routes but can say which one a request would reach.
-package muxprobe
+package route
 
 import (
 	"net/http"
@@ -8,9 +6,9 @@ import (
 	"strings"
 )
 
-// Pattern returns the pattern that answers a path template when its values are
+// Probe returns the pattern that answers a path template when its values are
 // ordinary, or "". It looks inside a mux that is mounted on another.
-func Pattern(mux *http.ServeMux, method, host, template string) string {
+func Probe(mux *http.ServeMux, method, host, template string) string {
 	segments := strings.Split(template, "/")
 	for i, segment := range segments {
 		switch {
