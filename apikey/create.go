@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/text"
 )
 
 const (
@@ -81,13 +81,13 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 
 func (k *Key) faults(now time.Time) []string {
 	var faults []string
-	if !oneLine(k.Name, maxNameLength) {
+	if !isLabel(k.Name, maxNameLength) {
 		faults = append(faults, fmt.Sprintf("give it a name of 1 to %d characters, with no control characters", maxNameLength))
 	}
 	if len(k.Permissions) == 0 || len(k.Permissions) > maxPermissions {
 		faults = append(faults, fmt.Sprintf("give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All))
 	}
-	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !oneLine(p, maxPermissionLength) }) {
+	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !isLabel(p, maxPermissionLength) }) {
 		faults = append(faults, fmt.Sprintf("a permission has 1 to %d characters, with no control characters", maxPermissionLength))
 	}
 	if !k.ExpiresAt.IsZero() && (!k.ExpiresAt.After(now) || k.ExpiresAt.Year() > maxYear) {
@@ -96,10 +96,8 @@ func (k *Key) faults(now time.Time) []string {
 	return faults
 }
 
-// oneLine keeps out what could forge a line of a log or reorder a page.
-func oneLine(s string, maxLength int) bool {
-	return s != "" && utf8.ValidString(s) && utf8.RuneCountInString(s) <= maxLength &&
-		!strings.ContainsFunc(s, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) })
+func isLabel(s string, maxLength int) bool {
+	return s != "" && utf8.RuneCountInString(s) <= maxLength && text.IsLine(s)
 }
 
 func (m *Manager) mayCreate(ctx context.Context, who caller.Identity, k *Key, service bool) error {

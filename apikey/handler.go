@@ -1,12 +1,16 @@
 package apikey
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"mime"
 	"net/http"
+	"net/url"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/inproc"
@@ -20,24 +24,14 @@ const maxSpecBytes = 64 << 10
 //
 //	GET             answers {"keys": [Key]}
 //	POST with Spec  answers 201 and {"token": "ptk_...", "key": Key}
-//	DELETE ?id=ID   revokes a key, and answers 204
+//	DELETE ?id=ID   revokes a key, and answers 204; with &forget=true it deletes the record too
 //
 // signedIn is as for oauthas: it returns the zero Identity for nobody, and Kind
 // caller.Session for a browser login. Requests from other origins are refused.
 func (m *Manager) Handler(signedIn func(*http.Request) (caller.Identity, error)) http.Handler {
 	return http.NewCrossOriginProtection().Handler(Deny(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
-		id, err := signedIn(r)
-		switch {
-		case err != nil:
-		case caller.Delegated(r.Context()) || inproc.HasDelegatedToken(r.Header):
-			err = fmt.Errorf("%w: API keys are managed from a browser session", ErrForbidden)
-		case id.User == "":
-			site.Problem(w, http.StatusUnauthorized, "nobody is signed in")
-			return
-		default:
-			err = m.answer(caller.NewContext(r.Context(), id), w, r)
-		}
+		err := m.answer(w, r, signedIn)
 		if err == nil {
 			return
 		}
@@ -50,51 +44,78 @@ func (m *Manager) Handler(signedIn func(*http.Request) (caller.Identity, error))
 	})))
 }
 
-// answer writes a success, or returns an error and writes nothing.
-func (m *Manager) answer(ctx context.Context, w http.ResponseWriter, r *http.Request) (err error) {
-	var reply struct {
-		Keys  []Key  `json:"keys,omitzero"`
-		Token string `json:"token,omitzero"`
-		Key   Key    `json:"key,omitzero"`
-	}
-	status := http.StatusOK
-	switch r.Method {
-	case http.MethodGet:
-		reply.Keys, err = m.List(ctx)
-	case http.MethodPost:
-		var spec Spec
-		if spec, err = readSpec(w, r); err == nil {
-			status = http.StatusCreated
-			reply.Token, reply.Key, err = m.Create(ctx, spec)
-		}
-	case http.MethodDelete:
-		if err = m.Revoke(ctx, r.URL.Query().Get("id")); err == nil {
-			w.WriteHeader(http.StatusNoContent)
-		}
+// answer writes a reply, or returns an error and writes nothing.
+func (m *Manager) answer(
+	w http.ResponseWriter, r *http.Request, signedIn func(*http.Request) (caller.Identity, error),
+) error {
+	id, err := signedIn(r)
+	if err != nil {
 		return err
-	default:
-		w.Header().Set("Allow", "GET, POST, DELETE")
-		site.Problem(w, http.StatusMethodNotAllowed, "this route takes GET, POST and DELETE")
+	}
+	if caller.Delegated(r.Context()) || inproc.HasDelegatedToken(r.Header) {
+		return fmt.Errorf("%w: API keys are managed from a browser session", ErrForbidden)
+	}
+	if id.User == "" {
+		site.Problem(w, http.StatusUnauthorized, "nobody is signed in")
 		return nil
 	}
-	if err == nil {
-		w.Header().Set("Content-Type", "application/json")
-		w.WriteHeader(status)
-		_ = json.NewEncoder(w).Encode(reply) // fails only if the client has gone
+	ctx := caller.NewContext(r.Context(), id)
+	switch r.Method {
+	case http.MethodGet:
+		return m.serveList(ctx, w)
+	case http.MethodPost:
+		return m.serveCreate(ctx, w, r)
+	case http.MethodDelete:
+		return m.serveEnd(ctx, w, r.URL.Query())
 	}
-	return err
+	w.Header().Set("Allow", "GET, POST, DELETE")
+	site.Problem(w, http.StatusMethodNotAllowed, "this route takes GET, POST and DELETE")
+	return nil
 }
 
-// readSpec refuses an unknown member, since a misspelt limit would widen the key.
-func readSpec(w http.ResponseWriter, r *http.Request) (spec Spec, _ error) {
+func (m *Manager) serveList(ctx context.Context, w http.ResponseWriter) error {
+	keys, err := m.List(ctx)
+	if err != nil {
+		return err
+	}
+	site.JSON(w, http.StatusOK, map[string][]Key{"keys": keys})
+	return nil
+}
+
+func (m *Manager) serveCreate(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
 	// No form on another site can send this type.
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
-		return spec, fmt.Errorf("%w: send application/json", ErrInvalid)
+		return fmt.Errorf("%w: send application/json", ErrInvalid)
 	}
-	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxSpecBytes))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&spec); err != nil {
-		return spec, fmt.Errorf("%w: %w", ErrInvalid, err)
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxSpecBytes))
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	return spec, nil
+	// A limit that is misspelt or given twice would widen the key, so both are refused.
+	var spec Spec
+	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &spec, json.RejectUnknownMembers(true))
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrInvalid, err)
+	}
+	token, key, err := m.Create(ctx, spec)
+	if err != nil {
+		return err
+	}
+	site.JSON(w, http.StatusCreated, struct {
+		Token string `json:"token"`
+		Key   Key    `json:"key"`
+	}{token, key})
+	return nil
+}
+
+func (m *Manager) serveEnd(ctx context.Context, w http.ResponseWriter, query url.Values) error {
+	end := m.Revoke
+	if query.Get("forget") == "true" {
+		end = m.Delete
+	}
+	if err := end(ctx, query.Get("id")); err != nil {
+		return err
+	}
+	w.WriteHeader(http.StatusNoContent)
+	return nil
 }

@@ -51,6 +51,13 @@ func TestHandler(t *testing.T) {
 	send(401, "nobody", "", "POST", "/", spec)
 	send(503, "try again", "outage", "POST", "/", spec)
 	send(400, "readonly", "user-1", "POST", "/", `{"name":"CI","permissions":["read"],"readonly":true}`)
+	for body, want := range map[string]string{
+		`{"name":"CI","permissions":["read"],"read_only":true,"READ_ONLY":false}`: "READ_ONLY",
+		`{"name":"CI","permissions":["read"],"read_only":true,"read_only":false}`: "duplicate",
+		`{"name":"CI","permissions":["read"]} {"read_only":true}`:                 "after top-level value",
+	} {
+		send(400, want, "user-1", "POST", "/", body)
+	}
 	send(403, "write", "user-2", "POST", "/", `{"name":"CI","permissions":["write"]}`)
 	send(400, "application/json", "user-1", "POST", "/", spec, header("Content-Type", "text/plain"))
 	send(403, "", "user-1", "POST", "/", spec, header("Sec-Fetch-Site", "same-site"))
@@ -69,4 +76,12 @@ func TestHandler(t *testing.T) {
 	if verdict(m, request(made.Token)) == accepted {
 		t.Error("a revoked key is accepted")
 	}
+
+	for range 999 {
+		create(t, m, "user-1", apikey.Spec{})
+	}
+	send(400, "delete some", "user-1", "POST", "/", spec)
+	send(404, "", "user-2", "DELETE", "/?forget=true&id="+made.Key.ID, "")
+	send(204, "", "user-1", "DELETE", "/?forget=true&id="+made.Key.ID, "")
+	send(201, "", "user-1", "POST", "/", "\ufeff"+spec)
 }

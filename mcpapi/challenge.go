@@ -6,6 +6,7 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/text"
 )
 
 // challenge answers 401. refusal is nil if the request had no credential.
@@ -32,15 +33,7 @@ func bearerChallenge(r *http.Request, here site.Site, scopes []string, code, rea
 		challenge += `, scope="` + quoted.Replace(strings.Join(scopes, " ")) + `"`
 	}
 	if code != "" {
-		challenge += `, error="` + code + `", error_description="` + strings.Map(describable, reason) + `"`
+		challenge += `, error="` + code + `", error_description="` + text.ErrorDescription(reason) + `"`
 	}
 	return challenge
-}
-
-// describable keeps to the characters that error_description allows.
-func describable(r rune) rune {
-	if r < ' ' || r > '~' || r == '"' || r == '\\' {
-		return ' '
-	}
-	return r
 }

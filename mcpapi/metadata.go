@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,17 +54,15 @@ func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request, here site
 		http.NotFound(w, r)
 		return
 	}
-	w.Header().Set("Access-Control-Allow-Origin", "*")
+	site.CORS{Origin: site.AnyOrigin, Methods: "GET, HEAD"}.Allow(w.Header(), r)
 	switch r.Method {
 	case http.MethodOptions:
-		preflight(w, r, "GET, HEAD")
+		w.WriteHeader(http.StatusNoContent)
 	case http.MethodGet, http.MethodHead:
 		chosen, _ := s.tools.choose(r.URL.RawQuery, r.Header) // the endpoint reports a bad choice
 		urls, scopes := s.issuers(here, chosen.readOnly)
-		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Add("Vary", "X-MCP-Readonly")
-		_ = json.NewEncoder(w).Encode(struct { // fails only if the client has gone
+		site.JSON(w, http.StatusOK, struct {
 			Resource      string   `json:"resource"`
 			Name          string   `json:"resource_name"`
 			Servers       []string `json:"authorization_servers,omitempty"`

@@ -39,27 +39,17 @@ func (s *Server) admitOrigin(w http.ResponseWriter, r *http.Request, here site.S
 	if len(origins) == 0 {
 		return true
 	}
-	w.Header().Add("Vary", "Origin")
 	if origin := strings.ToLower(origins[0]); len(origins) > 1 || origin != here.URL && !s.origins[origin] {
+		w.Header().Add("Vary", "Origin")
 		site.Problem(w, http.StatusForbidden, "this Origin is not allowed")
 		return false
 	}
-	w.Header().Set("Access-Control-Allow-Origin", origins[0])
-	w.Header().Set("Access-Control-Expose-Headers", "WWW-Authenticate, Retry-After")
+	site.CORS{Origin: origins[0], Methods: "GET, POST, DELETE"}.Allow(w.Header(), r)
 	if r.Method == http.MethodOptions {
-		preflight(w, r, "GET, POST, DELETE")
+		w.WriteHeader(http.StatusNoContent)
 		return false
 	}
 	return true
-}
-
-func preflight(w http.ResponseWriter, r *http.Request, methods string) {
-	h := w.Header()
-	h.Set("Access-Control-Allow-Methods", methods)
-	h["Access-Control-Allow-Headers"] = r.Header["Access-Control-Request-Headers"]
-	h.Add("Vary", "Access-Control-Request-Headers")
-	h.Set("Access-Control-Max-Age", "7200")
-	w.WriteHeader(http.StatusNoContent)
 }
 
 // rebound reports whether r reached a loopback listener under a stranger's

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/portico/portico/internal/redirect"
 	"github.com/portico/portico/internal/site"
 )
@@ -68,7 +70,7 @@ func (s *Server) consent(r *http.Request, at site.Site, handle string) (Consent,
 func (s *Server) describeRequest(w http.ResponseWriter, r *http.Request, at site.Site) error {
 	c, err := s.consent(r, at, s.handleIn(r.URL.Path))
 	if err == nil {
-		writeJSON(w, http.StatusOK, c)
+		site.JSON(w, http.StatusOK, c)
 	}
 	return err
 }
@@ -76,12 +78,13 @@ func (s *Server) describeRequest(w http.ResponseWriter, r *http.Request, at site
 func (s *Server) answerRequest(approve bool) endpoint {
 	return func(w http.ResponseWriter, r *http.Request, at site.Site) error {
 		d := decision{approve: approve}
-		if err := readJSON(w, r, &d, "invalid_request"); err != nil {
+		// A misspelt readOnly must not grant write access.
+		if err := readJSON(w, r, &d, "invalid_request", json.RejectUnknownMembers(true)); err != nil {
 			return err
 		}
 		location, err := s.decide(r, at, s.handleIn(r.URL.Path), d)
 		if err == nil {
-			writeJSON(w, http.StatusOK, map[string]string{"redirectUrl": location})
+			site.JSON(w, http.StatusOK, map[string]string{"redirectUrl": location})
 		}
 		return err
 	}

@@ -1,15 +1,14 @@
 package oauthas
 
 import (
-	"encoding/json"
 	"errors"
 	"math"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/text"
 )
 
 // A refusal is an OAuth error (RFC 6749 §5.2). Any other error is an outage:
@@ -59,14 +58,8 @@ func (s *Server) writeError(w http.ResponseWriter, r *http.Request, at site.Site
 		w.Header().Set("WWW-Authenticate", `Basic realm="oauth"`)
 		status = http.StatusUnauthorized
 	}
-	writeJSON(w, status, struct {
+	site.JSON(w, status, struct {
 		Error       string `json:"error"`
 		Description string `json:"error_description"`
-	}{e.code, strings.NewReplacer(`"`, "'", `\`, "/").Replace(e.description)}) // which §5.2 forbids
-}
-
-func writeJSON(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
+	}{e.code, text.ErrorDescription(e.description)})
 }

@@ -36,6 +36,6 @@ func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) 
 	if s.config.Registration {
 		document["registration_endpoint"] = s.endpointURL(at, registerPath)
 	}
-	writeJSON(w, http.StatusOK, document)
+	site.JSON(w, http.StatusOK, document)
 	return nil
 }

@@ -2,7 +2,6 @@ package oauthas
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -11,7 +10,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/text"
 )
 
 var errTooLarge = &refusal{status: http.StatusRequestEntityTooLarge, code: "invalid_request", description: "the request is larger than 32 KB"}
@@ -66,19 +69,28 @@ func readForm(w http.ResponseWriter, r *http.Request) (url.Values, error) {
 }
 
 // readJSON decodes r's body into v, or refuses it with the given error code.
-func readJSON(w http.ResponseWriter, r *http.Request, v any, code string) error {
+// Names must match exactly, and none may be repeated.
+func readJSON(w http.ResponseWriter, r *http.Request, v any, code string, options ...json.Options) error {
 	body, err := readBody(w, r)
 	if err != nil {
 		return err
 	}
-	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return badRequest(code, wrong.Field+" has the wrong type")
+	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), v, options...)
+	if err == nil {
+		return nil
 	}
-	if err != nil {
+	if errors.Is(err, jsontext.ErrDuplicateName) {
+		return badRequest(code, "the body has a member twice")
+	}
+	wrong, ok := errors.AsType[*json.SemanticError](err)
+	if !ok || wrong.JSONPointer == "" {
 		return badRequest(code, "the body must be a JSON object")
 	}
-	return nil
+	member, _, _ := strings.Cut(string(wrong.JSONPointer[1:]), "/")
+	if errors.Is(err, json.ErrUnknownName) {
+		return badRequest(code, "the body has an unknown member: "+text.Clip(member, 64))
+	}
+	return badRequest(code, member+" has the wrong type")
 }
 
 // withQuery adds params to a URL, leaving the rest of it byte for byte.

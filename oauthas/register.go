@@ -56,7 +56,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request, _ site.Site) e
 	if len(id) > maxRegisteredID {
 		return badRequest("invalid_redirect_uri", "redirect_uris is too long: keep it under 2,500 bytes in all")
 	}
-	writeJSON(w, http.StatusCreated, struct {
+	site.JSON(w, http.StatusCreated, struct {
 		ID            string   `json:"client_id"`
 		IssuedAt      int64    `json:"client_id_issued_at"`
 		Name          string   `json:"client_name,omitempty"`

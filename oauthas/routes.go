@@ -94,39 +94,34 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, rt route) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	s.allowOrigin(w.Header(), r, rt.audience)
 
-	switch handle := rt.methods[r.Method]; {
-	case err != nil:
-	case handle != nil:
-		err = handle(w, r, at)
-	default:
-		allowed := strings.Join(slices.Sorted(maps.Keys(rt.methods)), ", ")
-		w.Header().Set("Allow", allowed)
-		if r.Method == http.MethodOptions {
-			w.WriteHeader(http.StatusNoContent)
-			return
-		}
-		err = &refusal{status: http.StatusMethodNotAllowed, code: "invalid_request", description: "this endpoint takes only " + allowed}
+	if err == nil {
+		err = rt.answer(w, r, at)
 	}
 	if err != nil {
 		s.writeError(w, r, at, rt.audience, err)
 	}
 }
 
+// answer is the endpoint for all of the route's methods.
+func (rt route) answer(w http.ResponseWriter, r *http.Request, at site.Site) error {
+	if handle, ok := rt.methods[r.Method]; ok {
+		return handle(w, r, at)
+	}
+	allowed := strings.Join(slices.Sorted(maps.Keys(rt.methods)), ", ")
+	w.Header().Set("Allow", allowed)
+	if r.Method == http.MethodOptions {
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	return &refusal{status: http.StatusMethodNotAllowed, code: "invalid_request", description: "this endpoint takes only " + allowed}
+}
+
 // allowOrigin sets the CORS headers.
 func (s *Server) allowOrigin(h http.Header, r *http.Request, who audience) {
 	switch origin := r.Header.Get("Origin"); {
-	case who == clients: // these endpoints read no cookie
-		h.Set("Access-Control-Allow-Origin", "*")
-		h.Set("Access-Control-Expose-Headers", "Retry-After, WWW-Authenticate")
+	case who == clients:
+		site.CORS{Origin: site.AnyOrigin, Methods: "GET, POST"}.Allow(h, r)
 	case who == frontEnd && origin != "" && origin == originOf(s.config.ConsentURL):
-		h.Set("Access-Control-Allow-Origin", origin)
-		h.Set("Access-Control-Allow-Credentials", "true")
-	default:
-		return
-	}
-	if r.Method == http.MethodOptions {
-		h.Set("Access-Control-Allow-Methods", "GET, POST")
-		h.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
-		h.Set("Access-Control-Max-Age", "7200")
+		site.CORS{Origin: origin, Methods: "GET, POST", Cookies: true}.Allow(h, r)
 	}
 }

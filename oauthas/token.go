@@ -44,7 +44,7 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 	if err != nil {
 		return err
 	}
-	writeJSON(w, http.StatusOK, struct {
+	site.JSON(w, http.StatusOK, struct {
 		AccessToken  string `json:"access_token"`
 		TokenType    string `json:"token_type"`
 		ExpiresIn    int64  `json:"expires_in"`

@@ -7,7 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
-	"unicode"
+
+	"github.com/portico/portico/internal/text"
 )
 
 // Report is the outcome of an evaluation.
@@ -87,10 +88,10 @@ func (r *Report) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SCENARIO\tAGENT\tWITH SKILLS\tWITHOUT")
 	for _, rate := range r.Rates {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", oneLine(rate.Scenario), oneLine(rate.Agent), rate.WithSkills, rate.WithoutSkills)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", text.Flatten(rate.Scenario), text.Flatten(rate.Agent), rate.WithSkills, rate.WithoutSkills)
 	}
 	for _, rate := range r.Totals {
-		fmt.Fprintf(table, "(all)\t%s\t%s\t%s\n", oneLine(rate.Agent), rate.WithSkills, rate.WithoutSkills)
+		fmt.Fprintf(table, "(all)\t%s\t%s\t%s\n", text.Flatten(rate.Agent), rate.WithSkills, rate.WithoutSkills)
 	}
 	return table.Flush()
 }
@@ -126,10 +127,5 @@ func (r Result) String() string {
 	} else if !r.Passed {
 		verdict = "failed: " + strings.Join(r.Failures, "; ")
 	}
-	return oneLine(fmt.Sprintf("%s, %s, %s skills, run %d: %s", r.Scenario, r.Agent, skills, r.Run, verdict))
-}
-
-// oneLine keeps an agent's words from breaking a line or steering a terminal.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
+	return text.Flatten(fmt.Sprintf("%s, %s, %s skills, run %d: %s", r.Scenario, r.Agent, skills, r.Run, verdict))
 }

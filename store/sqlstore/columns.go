@@ -23,7 +23,8 @@ func (m millis) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("a time is stored as %T, not as Unix milliseconds", src)
 	}
-	if *m.t = (time.Time{}); n != 0 {
+	*m.t = time.Time{}
+	if n != 0 {
 		*m.t = time.UnixMilli(n).UTC()
 	}
 	return nil

@@ -41,13 +41,12 @@ const migrationLock = 0x706f727469636f
 // them in portico_migrations. Replicas may call it at the same moment. A
 // database that a newer release has migrated is left as it is.
 func (s *Store) Migrate(ctx context.Context) error {
-	var err error
-	switch s.dialect {
-	case SQLite:
-		err = s.inspectSQLite(ctx)
-	case Postgres:
-	default:
+	if s.dialect != SQLite && s.dialect != Postgres {
 		return fmt.Errorf("sqlstore: unknown dialect %q: use sqlstore.SQLite or sqlstore.Postgres", s.dialect)
+	}
+	var err error
+	if s.dialect == SQLite {
+		err = s.inspectSQLite(ctx)
 	}
 	if err == nil {
 		err = s.transact(ctx, func(tx *sql.Tx) error { return s.migrate(ctx, tx) })

@@ -1,31 +1,42 @@
 package sqlstore
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
+	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 )
 
-// A pool from a plain sql.Open has no busy timeout: a statement that meets a
-// lock fails at once. The pool's settings are the host's, so the store queues
-// its own statements and waits out everyone else's.
+// SQLite lets one connection write at a time. The store queues its own statements, and retries those that meet
+// someone else's lock. One deadline covers both waits.
 
-// busyTimeout is how long a statement waits for a lock that others hold.
-const busyTimeout = 10 * time.Second
+const (
+	lockWait = 10 * time.Second
+
+	// A reader takes one share of Store.file, and a writer takes them all.
+	allShares = math.MaxInt32
+)
+
+// errLocked has SQLite's own words, which are all that its drivers' errors have in common.
+var errLocked = errors.New("database is locked")
+
+// A writer is a *sql.DB or a *sql.Conn.
+type writer interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	BeginTx(ctx context.Context, options *sql.TxOptions) (*sql.Tx, error)
+}
 
 // exclusively runs f, which writes.
-func (s *Store) exclusively(ctx context.Context, f func() error) error {
+func (s *Store) exclusively(ctx context.Context, f func(writer) error) error {
 	if s.dialect != SQLite {
-		return withFix(f())
+		return withFix(f(s.db))
 	}
-	return whenFree(ctx, func() error {
-		s.file.Lock()
-		defer s.file.Unlock()
-		return f()
-	})
+	return s.whenFree(ctx, allShares, func(deadline time.Time) error { return s.withoutWaiting(ctx, deadline, f) })
 }
 
 // shared runs f, which only reads.
@@ -33,21 +44,19 @@ func (s *Store) shared(ctx context.Context, f func() error) error {
 	if s.dialect != SQLite {
 		return withFix(f())
 	}
-	return whenFree(ctx, func() error {
-		if !s.wal.Load() { // with a write-ahead log, readers and the writer do not meet
-			s.file.RLock()
-			defer s.file.RUnlock()
-		}
-		return f()
-	})
+	shares := int64(1)
+	if s.wal.Load() { // with a write-ahead log, readers and the writer do not block each other
+		shares = 0
+	}
+	return s.whenFree(ctx, shares, func(time.Time) error { return f() })
 }
 
-func whenFree(ctx context.Context, f func() error) error {
-	deadline := time.Now().Add(busyTimeout)
+// whenFree runs f until it meets no lock or the deadline has passed.
+func (s *Store) whenFree(ctx context.Context, shares int64, f func(deadline time.Time) error) error {
+	deadline := time.Now().Add(s.lockWait)
 	for pause := time.Millisecond; ; pause = min(2*pause, 32*time.Millisecond) {
-		err := f()
-		// The text is SQLite's own, and all that its drivers have in common.
-		if err == nil || !strings.Contains(err.Error(), "database is locked") || time.Now().After(deadline) {
+		err := s.inTurn(ctx, shares, deadline, f)
+		if err == nil || !strings.Contains(err.Error(), errLocked.Error()) || time.Now().After(deadline) {
 			return withFix(err)
 		}
 		select {
@@ -56,6 +65,49 @@ func whenFree(ctx context.Context, f func() error) error {
 		case <-time.After(rand.N(pause)):
 		}
 	}
+}
+
+// inTurn runs f while it holds shares of the file.
+func (s *Store) inTurn(ctx context.Context, shares int64, deadline time.Time, f func(time.Time) error) error {
+	if shares == 0 {
+		return f(deadline)
+	}
+	if !s.file.TryAcquire(shares) {
+		waiting, cancel := context.WithDeadlineCause(ctx, deadline, errLocked)
+		defer cancel()
+		if s.file.Acquire(waiting, shares) != nil {
+			return context.Cause(waiting)
+		}
+	}
+	defer s.file.Release(shares)
+	return f(deadline)
+}
+
+// withoutWaiting runs f on a connection whose busy_timeout is off for the moment. Nothing can interrupt SQLite's own
+// wait, so it would overrun the deadline and hold up the queue.
+func (s *Store) withoutWaiting(ctx context.Context, deadline time.Time, f func(writer) error) error {
+	waiting, cancel := context.WithDeadlineCause(ctx, deadline, errLocked)
+	defer cancel()
+	conn, err := s.db.Conn(waiting)
+	if err != nil {
+		return cmp.Or(context.Cause(waiting), err)
+	}
+	defer conn.Close()
+
+	always := context.WithoutCancel(ctx) // the host's setting is put back even if the caller has gone
+	var timeout int
+	if err := conn.QueryRowContext(always, `PRAGMA busy_timeout`).Scan(&timeout); err != nil {
+		return err
+	}
+	if timeout == 0 {
+		return f(conn)
+	}
+	if _, err := conn.ExecContext(always, `PRAGMA busy_timeout = 0`); err != nil {
+		return err
+	}
+	// This fails only on a broken connection, which the pool discards.
+	defer func() { _, _ = conn.ExecContext(always, `PRAGMA busy_timeout = `+strconv.Itoa(timeout)) }()
+	return f(conn)
 }
 
 // row runs a query that is on the path of every authenticated request. SQLite
@@ -71,7 +123,8 @@ func (s *Store) row(ctx context.Context, query string, args ...any) (*sql.Row, e
 		if err != nil {
 			return nil, err
 		}
-		if statement, ok = s.statements.LoadOrStore(query, prepared); ok {
+		statement, ok = s.statements.LoadOrStore(query, prepared)
+		if ok {
 			prepared.Close()
 		}
 	}

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 // Dialect is the kind of database.
@@ -32,14 +35,15 @@ type Store struct {
 
 	// SQLite only: see sqlite.go.
 	statements sync.Map // query to *sql.Stmt
-	file       sync.RWMutex
+	file       *semaphore.Weighted
+	lockWait   time.Duration
 	wal        atomic.Bool
 }
 
 // New returns a store on db. Call [Store.Migrate] before using it, or apply
 // [Migrations] with the host's own tool.
 func New(db *sql.DB, dialect Dialect) *Store {
-	return &Store{db: db, dialect: dialect}
+	return &Store{db: db, dialect: dialect, file: semaphore.NewWeighted(allShares), lockWait: lockWait}
 }
 
 // A scanner is a *sql.Row or *sql.Rows.
@@ -88,8 +92,8 @@ const serializationFailure = "40001"
 
 // exec runs one statement and returns how many rows it changed.
 func (s *Store) exec(ctx context.Context, query string, args ...any) (n int64, err error) {
-	err = s.exclusively(ctx, func() error {
-		n, err = changed(s.db.ExecContext(ctx, query, args...))
+	err = s.exclusively(ctx, func(db writer) error {
+		n, err = changed(db.ExecContext(ctx, query, args...))
 		return err
 	})
 	// Under a stricter default isolation, PostgreSQL fails the loser of a race.
@@ -117,8 +121,8 @@ func (s *Store) transact(ctx context.Context, f func(*sql.Tx) error) error {
 		// whatever the host's default level is.
 		options.Isolation = sql.LevelReadCommitted
 	}
-	return s.exclusively(ctx, func() error {
-		tx, err := s.db.BeginTx(ctx, &options)
+	return s.exclusively(ctx, func(db writer) error {
+		tx, err := db.BeginTx(ctx, &options)
 		if err != nil {
 			return err
 		}

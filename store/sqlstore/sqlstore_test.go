@@ -213,3 +213,39 @@ func TestAMissingTableNamesMigrate(t *testing.T) {
 		}
 	})
 }
+
+// The pool's own timeout outlasts the test, so a writer that waited for it, or for the writers before it, would hang.
+func TestSQLiteWritersGiveUpWhateverThePoolsTimeout(t *testing.T) {
+	db := testdb.Open(t, "sqlite", testdb.SQLitePath(t)+"?_pragma=journal_mode(WAL)&_pragma=busy_timeout(3600000)")
+	store := migrated(t, db, sqlstore.SQLite)
+	store.SetLockWait(100 * time.Millisecond)
+	host, err := db.Begin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := host.Exec(`INSERT INTO portico_migrations VALUES (999)`); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(20*time.Second, func() { _ = host.Rollback() }).Stop()
+	var writers sync.WaitGroup
+	for range 4 {
+		for _, write := range []func() error{
+			func() error { return store.DeleteSession(t.Context(), "s") },
+			func() error { return store.DeleteSessions(t.Context(), "", "u") },
+		} {
+			writers.Go(func() {
+				if err := write(); !strings.Contains(fmt.Sprint(err), "database is locked") {
+					t.Errorf("a writer did not give up: %v", err)
+				}
+			})
+		}
+	}
+	writers.Wait()
+
+	// The host's transaction still has its connection, so this is one that a writer used.
+	var timeout int
+	if err := db.QueryRow(`PRAGMA busy_timeout`).Scan(&timeout); err != nil || timeout != 3600000 {
+		t.Errorf("the host's timeout is now %d (%v)", timeout, err)
+	}
+	_ = host.Rollback()
+}

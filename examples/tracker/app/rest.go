@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"mime"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // A refusal is an error that the caller may see. Each says what to do instead,
@@ -78,13 +79,8 @@ func decodeBody(r *http.Request, into any) error {
 	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/json" {
 		return refuse(http.StatusUnsupportedMediaType, "send the body with Content-Type: application/json")
 	}
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(into); err != nil {
+	if err := jsonv2.UnmarshalRead(r.Body, into, jsonv2.RejectUnknownMembers(true)); err != nil {
 		return invalid("the body cannot be read: %v", err)
-	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return invalid("the body goes on after its JSON value")
 	}
 	return nil
 }
