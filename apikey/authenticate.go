@@ -61,7 +61,8 @@ func presented(r *http.Request) (string, error) {
 	var token string
 	for _, values := range [][]string{r.Header["X-Api-Key"], r.Header["X-Apikey"], {caller.BearerToken(r)}} {
 		for _, value := range values {
-			if value = strings.TrimSpace(value); !strings.HasPrefix(value, Prefix) {
+			value = strings.TrimSpace(value)
+			if !strings.HasPrefix(value, Prefix) {
 				continue
 			}
 			if token != "" && token != value {
@@ -104,9 +105,11 @@ func (m *Manager) checkTenant(r *http.Request, tenant string) error {
 	var here site.Site
 	if m.sites != nil {
 		var err error
-		if here, err = m.sites.Resolve(r); errors.Is(err, site.ErrUnknown) {
+		here, err = m.sites.Resolve(r)
+		if errors.Is(err, site.ErrUnknown) {
 			return caller.Refuse(invalid)
-		} else if err != nil {
+		}
+		if err != nil {
 			return fmt.Errorf("apikey: looking up the tenant: %w", err)
 		}
 	}

@@ -8,12 +8,13 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/keyring"
 )
 
 // Prefix begins every key, so that secret scanners and other authenticators can
 // tell one when they see it.
-const Prefix = "ptk_"
+const Prefix = inproc.KeyPrefix
 
 const (
 	maxTokenBytes = 512

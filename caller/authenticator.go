@@ -66,28 +66,40 @@ func BearerToken(r *http.Request) string {
 
 // Forward marks the credentials that a accepts as the host's own: the named
 // headers (by default Authorization) are copied to the inner request as they
-// came, so the API authenticates a tool call as it does any request. Never
-// forward a token that was issued for the MCP endpoint.
+// came, so the API authenticates a tool call as it does any request.
+//
+// An OAuth access token or a key from package apikey is never copied: the API
+// learns of that caller as it would without Forward.
 func Forward(a Authenticator, headers ...string) Authenticator {
 	if len(headers) == 0 {
 		headers = []string{"Authorization"}
 	}
-	return forwarder{a, headers}
+	forward := AuthenticatorFunc(func(r *http.Request) (Identity, error) {
+		id, err := a.Authenticate(r)
+		if err != nil {
+			return Identity{}, err
+		}
+		id.Forward = headers
+		return id, nil
+	})
+	if namer, ok := a.(IssuerNamer); ok {
+		return struct {
+			Authenticator
+			IssuerNamer
+		}{forward, namer}
+	}
+	return forward
 }
 
-type forwarder struct {
-	Authenticator
-	headers []string
+// An IssuerNamer is an [Authenticator] that accepts the tokens of one OAuth
+// authorization server. The MCP endpoint names that server in its metadata and
+// challenges without further set-up.
+type IssuerNamer interface {
+	// Issuer describes the authorization server for the site at publicURL.
+	Issuer(publicURL string) Issuer
 }
 
-func (f forwarder) ForwardedHeaders() []string { return f.headers }
-
-// Issuer describes an OAuth authorization server whose tokens the MCP endpoint
-// accepts. An [Authenticator] with a method
-//
-//	Issuer(publicURL string) Issuer
-//
-// is named in the endpoint's metadata without further set-up.
+// Issuer describes an OAuth authorization server whose tokens the MCP endpoint accepts.
 type Issuer struct {
 	// URL is the issuer identifier, exactly as its own metadata gives it.
 	URL string

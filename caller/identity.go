@@ -56,6 +56,10 @@ type Identity struct {
 	// cannot write could. If it is set, write tools stay listed and calling
 	// one asks the client to sign in again with these scopes.
 	StepUp []string
+	// Forward names the headers that hold the host's own credential, which a
+	// tool call copies to the inner request. [Forward] sets it. It is ignored if
+	// Kind is OAuth or APIKey.
+	Forward []string
 }
 
 // Can reports whether the caller holds every one of the permissions.

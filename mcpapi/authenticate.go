@@ -46,13 +46,24 @@ func (s *Server) authenticate(r *http.Request, here site.Site) (id caller.Identi
 			}
 			return caller.Identity{}, nil, caller.Refuse("this credential belongs to another site")
 		}
-		if f, ok := a.(interface{ ForwardedHeaders() []string }); ok {
-			forwarded = f.ForwardedHeaders()
-		}
-		return id, forwarded, nil
+		return id, forwardedHeaders(r, id), nil
 	}
 	if caller.BearerToken(r) != "" {
 		return id, nil, caller.Refuse("the token is not recognised")
 	}
 	return id, nil, caller.ErrNotMine
+}
+
+// forwardedHeaders returns the headers of r to copy to an inner request, or nil. It looks at their values as well as at
+// id.Kind, because a function that wraps oauthas or apikey may have built an identity of its own.
+func forwardedHeaders(r *http.Request, id caller.Identity) (names []string) {
+	if id.Kind == caller.OAuth || id.Kind == caller.APIKey {
+		return nil
+	}
+	for _, name := range id.Forward {
+		if !inproc.HasIssuedCredential(r.Header.Values(name)) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -33,7 +33,7 @@ func TestChallenge(t *testing.T) {
 	for header, want := range map[string]string{
 		"X-Forwarded-Host: evil.example": bare,
 		"Host: evil.example":             bare,
-		"Authorization: Bearer revoked":  bare + `, error="invalid_token", error_description="the  token   was revoked"`,
+		"Authorization: Bearer revoked":  bare + `, error="invalid_token", error_description="the 'token'  was revoked"`,
 		"Authorization: Bearer stranger": bare + `, error="invalid_token", error_description="the token is not recognised"`,
 		"X-MCP-Readonly: true":           strings.Replace(bare, " mcp:write", "", 1),
 	} {

@@ -2,10 +2,8 @@ package mcpapi
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
-	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -22,32 +20,6 @@ func dialled(r *http.Request) string {
 	return target
 }
 
-func (c *Config) issuersAt(publicURL string) (all []caller.Issuer) {
-	for _, a := range c.Auth {
-		if own, ok := a.(interface{ Issuer(string) caller.Issuer }); ok {
-			all = append(all, own.Issuer(publicURL))
-		}
-	}
-	return append(all, c.Issuers...)
-}
-
-// issuers returns the authorization servers, and the scopes to ask them for.
-func (s *Server) issuers(here site.Site, readOnly bool) (urls, scopes []string) {
-	add := func(list *[]string, item string) {
-		if item != "" && !slices.Contains(*list, item) {
-			*list = append(*list, item)
-		}
-	}
-	for _, issuer := range s.config.issuersAt(here.URL) {
-		add(&urls, issuer.URL)
-		add(&scopes, issuer.ReadScope)
-		if !readOnly {
-			add(&scopes, issuer.WriteScope)
-		}
-	}
-	return urls, scopes
-}
-
 // serveMetadata answers with the protected resource metadata (RFC 9728).
 func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request, here site.Site) {
 	if s.config.NoAuth {
@@ -60,7 +32,7 @@ func (s *Server) serveMetadata(w http.ResponseWriter, r *http.Request, here site
 		w.WriteHeader(http.StatusNoContent)
 	case http.MethodGet, http.MethodHead:
 		chosen, _ := s.tools.choose(r.URL.RawQuery, r.Header) // the endpoint reports a bad choice
-		urls, scopes := s.issuers(here, chosen.readOnly)
+		urls, scopes := s.issuers(r, here, chosen.readOnly)
 		w.Header().Add("Vary", "X-MCP-Readonly")
 		site.JSON(w, http.StatusOK, struct {
 			Resource      string   `json:"resource"`

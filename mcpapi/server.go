@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -25,6 +26,7 @@ type Server struct {
 	config    Config
 	sites     *site.Resolver
 	origins   map[string]bool
+	wrapped   sync.Map        // site.Site to the result of wrappedIssuers
 	copied    map[string]bool // the headers that an inner request keeps
 	tools     *toolTable
 	prompts   map[string]*tool.Prompt

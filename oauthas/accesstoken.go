@@ -13,6 +13,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -38,6 +39,7 @@ func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Du
 		ClientID: session.Client.ID, SessionID: session.ID, Scope: strings.Join(session.Access.scopes(), " "),
 	})
 	token.Header["typ"], token.Header["kid"] = accessTokenType, strconv.Itoa(key.Version)
+	token.Header[inproc.AccessParam] = true
 	return token.SignedString(key.Bytes)
 }
 
@@ -50,7 +52,8 @@ func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string
 		mine = t.Header["typ"] == accessTokenType && claims.Issuer == at.URL
 		kid, _ := t.Header["kid"].(string)
 		key, ok := usable(s.accessKeys, kid)
-		if haveKey = ok; !mine || !ok || t.Method != jwt.SigningMethodHS256 {
+		haveKey = ok
+		if !mine || !ok || t.Method != jwt.SigningMethodHS256 {
 			return nil, jwt.ErrTokenUnverifiable
 		}
 		return key.Bytes, nil
@@ -78,6 +81,10 @@ func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string
 // at+jwt of this issuer gets caller.ErrNotMine.
 func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	token := caller.BearerToken(r)
+	if token == inproc.ProbeToken {
+		inproc.AnswerProbe[caller.IssuerNamer](r.Context(), s)
+		return caller.Identity{}, caller.ErrNotMine
+	}
 	if !strings.HasPrefix(token, "eyJ") { // how every JWT starts
 		return caller.Identity{}, caller.ErrNotMine
 	}

@@ -30,7 +30,10 @@ func readClientRequest(w http.ResponseWriter, r *http.Request, at site.Site) (cl
 	if basic {
 		if strings.HasPrefix(secret, "//") && strings.HasSuffix(secret, ":") { // a URL that was not escaped
 			name, secret = name+":"+strings.TrimSuffix(secret, ":"), ""
-		} else if name, err = url.QueryUnescape(name); err != nil { // RFC 6749 §2.3.1
+		} else {
+			name, err = url.QueryUnescape(name) // RFC 6749 §2.3.1
+		}
+		if err != nil {
 			return q, invalidClient("the client id in the Authorization header is not URL-encoded")
 		}
 		if q.clientID = cmp.Or(q.clientID, name); q.clientID != name {

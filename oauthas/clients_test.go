@@ -1,6 +1,7 @@
 package oauthas_test
 
 import (
+	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -155,4 +156,14 @@ func TestClientGoSDK(t *testing.T) {
 		second := must(config.TokenSource(t.Context(), &oauth2.Token{RefreshToken: first.RefreshToken}).Token())
 		h.wantToken(second.AccessToken, accepted)
 	}
+}
+
+func TestRegistrationReadsEachMemberOnce(t *testing.T) {
+	h := newHost(t)
+	register := func(second string) reply {
+		body := `{"redirect_uris":["` + appReturn + `"],"` + second + `":["https://other.example.org/"]}`
+		return h.do(h.jsonRequest("/oauth/register", json.RawMessage(body)))
+	}
+	register("REDIRECT_URIS").want(http.StatusCreated, appReturn)
+	register("redirect_uris").want(http.StatusBadRequest, "twice")
 }

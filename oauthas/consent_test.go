@@ -2,6 +2,7 @@ package oauthas_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"html/template"
 	"maps"
@@ -156,6 +157,14 @@ func TestConsentAPI(t *testing.T) {
 	body := object{"csrfToken": c.CSRFToken, "readOnly": true}
 	answer(request+"/approve", frontEnd, object{}).want(http.StatusForbidden)
 	check(t, "CORS for a stranger", answer(request+"/approve", "https://evil.example.com", body).want(http.StatusForbidden).Header().Get("Access-Control-Allow-Origin"), "")
+	for limit, want := range map[string]string{
+		`"readOnly":true,"READONLY":false`: "READONLY", `"readOnly":true,"readOnly":false`: "twice",
+		`"read_only":true`: "read_only", `"readOnly":"true"`: "readOnly has the wrong type",
+	} {
+		r := h.jsonRequest(request+"/approve", json.RawMessage(`{"csrfToken":"`+c.CSRFToken+`",`+limit+`}`))
+		r.Header.Set("Origin", frontEnd)
+		b.send(r).want(http.StatusBadRequest, want)
+	}
 	r := answer(request+"/approve", frontEnd, body).want(http.StatusOK)
 	check(t, "CORS", r.Header().Get("Access-Control-Allow-Origin")+" "+r.Header().Get("Access-Control-Allow-Credentials"), frontEnd+" true")
 	code := h.request(http.MethodGet, decode[map[string]string](r)["redirectUrl"], nil).FormValue("code")

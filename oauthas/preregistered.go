@@ -31,12 +31,11 @@ func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 			}
 		}
 		hasKeys := c.JWKSURI != "" || len(c.JWKS) > 0
-		switch {
-		case len(c.AuthMethods) > 0:
-		case hasKeys:
-			c.AuthMethods = []string{methodPrivateKeyJWT}
-		default:
+		if len(c.AuthMethods) == 0 {
 			c.AuthMethods = []string{methodNone}
+			if hasKeys {
+				c.AuthMethods = []string{methodPrivateKeyJWT}
+			}
 		}
 		_, taken := byID[c.ID]
 		need(c.ID != "" && !taken, "give it an ID of its own")

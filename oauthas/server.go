@@ -71,7 +71,7 @@ func New(c Config) (*Server, error) {
 	return s, nil
 }
 
-// Issuer describes the server at one site, for mcpapi's metadata and challenges.
+// Issuer implements [caller.IssuerNamer], for mcpapi's metadata and challenges.
 func (s *Server) Issuer(publicURL string) caller.Issuer {
 	if at, err := site.Parse(cmp.Or(s.config.PublicURL, publicURL)); err == nil {
 		publicURL = at.URL

@@ -84,7 +84,8 @@ func resolve(fsys fs.FS, dir, name string) (string, error) {
 			continue
 		}
 		target, err := fs.ReadLink(fsys, next)
-		switch links++; {
+		links++
+		switch {
 		case err != nil:
 			return "", err
 		case path.IsAbs(target):

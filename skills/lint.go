@@ -64,8 +64,11 @@ func (s Skill) lint(report func(file, rule, format string, args ...any)) {
 		}
 		o := outlineOf(markdown)
 		for _, link := range o.links {
-			switch to, local := linkTarget(from, link); {
-			case !local:
+			to, local := linkTarget(from, link)
+			if !local {
+				continue
+			}
+			switch {
 			case to == ".." || strings.HasPrefix(to, "../") || path.IsAbs(to):
 				report(from, "broken-link", "the link %q leaves the skill, where a model cannot follow it: link a file of this skill by its relative path", link)
 			case !exists[to]:

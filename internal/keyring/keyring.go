@@ -74,11 +74,10 @@ func Parse(secrets string) (*Ring, error) {
 			continue
 		}
 		key, err := parseEntry(entry)
-		switch {
-		case err != nil:
-		case versions[key.Version]:
+		if err == nil && versions[key.Version] {
 			err = fmt.Errorf("version %d is used twice: give each secret its own", key.Version)
-		case seen[string(key.Bytes)]:
+		}
+		if err == nil && seen[string(key.Bytes)] {
 			err = errors.New("the secret is that of an earlier entry, so retiring either would protect nothing: " + generate)
 		}
 		if err != nil {

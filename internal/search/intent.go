@@ -122,11 +122,12 @@ func isAmount(word string) bool { return numerals[word] || '0' <= word[0] && wor
 
 // fit says how well a tool's kind suits the intent, up to 1.
 func (in intent) fit(p *profile) float32 {
-	fit := float32(1)
+	var fit float32
 	switch {
 	case in.wants == 0 && p.does != reads:
 		fit = unaskedWrite
 	case in.wants == 0 || in.wants&p.does != 0:
+		fit = 1
 	case in.wants == reads:
 		fit = writeForRead
 	case p.does == reads:

@@ -91,11 +91,9 @@ func (a *App) issueFilter(r *http.Request) (where string, args []any, err error)
 			}
 		}
 	}
-	switch name := query.Get("assignee"); name {
-	case "":
-	case "none":
+	if name := query.Get("assignee"); name == "none" {
 		add(`assignee = ?`, "")
-	default:
+	} else if name != "" {
 		add(`assignee = lower(?)`, userNamed(r.Context(), name))
 	}
 	if label := query.Get("label"); label != "" {
