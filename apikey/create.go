@@ -68,7 +68,8 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 	if err := m.mayCreate(ctx, who, &key, s.Service); err != nil {
 		return "", Key{}, err
 	}
-	if token, err = sign(&key, secret); err != nil {
+	token, err = sign(&key, secret)
+	if err != nil {
 		return "", Key{}, fmt.Errorf("apikey: signing the key: %w", err)
 	}
 	key.Masked = Prefix + "..." + token[len(token)-tailLength:]

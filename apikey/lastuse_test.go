@@ -18,7 +18,8 @@ type touchStore struct {
 }
 
 func (s *touchStore) TouchKey(ctx context.Context, id string, at, stale time.Time) error {
-	if s.tries.Add(1); s.hang {
+	s.tries.Add(1)
+	if s.hang {
 		<-ctx.Done()
 		return ctx.Err()
 	}
@@ -52,7 +53,8 @@ func TestARefusedRequestIsNoUse(t *testing.T) {
 	token, _ := create(t, m, "user-1", apikey.Spec{})
 	delete(directory, "user-1")
 	expect(t, m, token, "the API key's owner is not active")
-	if m.Close(); store.tries.Load() != 0 {
+	m.Close()
+	if store.tries.Load() != 0 {
 		t.Error("a refused key was noted as used")
 	}
 }
@@ -72,7 +74,8 @@ func TestAHangingWriteHoldsUpNoRequest(t *testing.T) {
 		if !time.Now().Equal(start) {
 			t.Error("a request waited for the write")
 		}
-		if m.Close(); store.tries.Load() != 2 {
+		m.Close()
+		if store.tries.Load() != 2 {
 			t.Errorf("Close waited for %d writes, want the one under way and one more", store.tries.Load())
 		}
 	})

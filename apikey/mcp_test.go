@@ -99,7 +99,8 @@ func TestKeysOnTheMCPEndpoint(t *testing.T) {
 	}{{app, token, revoked}, {rotated, readToken, retired}} {
 		r, w := httptest.NewRequest(http.MethodPost, publicURL+"/mcp", strings.NewReader("{}")), httptest.NewRecorder()
 		r.Header.Set("X-API-Key", c.token)
-		if c.app.ServeHTTP(w, r); w.Code != http.StatusUnauthorized || !strings.Contains(w.Body.String(), c.want) {
+		c.app.ServeHTTP(w, r)
+		if w.Code != http.StatusUnauthorized || !strings.Contains(w.Body.String(), c.want) {
 			t.Errorf("got %d %s, want 401 %q", w.Code, w.Body, c.want)
 		}
 	}

@@ -82,7 +82,8 @@ func (c *cache[T]) fetch(ctx context.Context, url string) (e entry[T]) {
 	defer c.slots.Release(1)
 
 	var body []byte
-	if body, e.lifetime, e.err = c.load(ctx, url); e.err == nil {
+	body, e.lifetime, e.err = c.load(ctx, url)
+	if e.err == nil {
 		e.value, e.err = c.parse(url, body)
 	}
 	e.fetched = time.Now()

@@ -240,7 +240,8 @@ func TestPinsAndPolicy(t *testing.T) {
 
 	c, _ := r.Resolve(t.Context(), id)
 	c.RedirectURIs[0] = "changed"
-	if c, _ = r.Resolve(t.Context(), id); c.RedirectURIs[0] == "changed" {
+	c, _ = r.Resolve(t.Context(), id)
+	if c.RedirectURIs[0] == "changed" {
 		t.Error("one caller changed another's client")
 	}
 	allowed = ""

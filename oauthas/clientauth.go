@@ -36,7 +36,8 @@ func readClientRequest(w http.ResponseWriter, r *http.Request, at site.Site) (cl
 		if err != nil {
 			return q, invalidClient("the client id in the Authorization header is not URL-encoded")
 		}
-		if q.clientID = cmp.Or(q.clientID, name); q.clientID != name {
+		q.clientID = cmp.Or(q.clientID, name)
+		if q.clientID != name {
 			return q, invalidClient("the Authorization header and client_id name different clients")
 		}
 	}

@@ -99,7 +99,8 @@ func (h *host) replica(changes ...func(*oauthas.Config)) *host {
 		change(&other.config)
 	}
 	var err error
-	if other.Server, err = oauthas.New(other.config); err != nil {
+	other.Server, err = oauthas.New(other.config)
+	if err != nil {
 		h.t.Fatal(err)
 	}
 	return &other
@@ -176,7 +177,8 @@ func decode[T any](r reply) (v T) {
 func with(v url.Values, pairs ...string) url.Values {
 	out := must(url.ParseQuery(v.Encode()))
 	for i := 0; i < len(pairs); i += 2 {
-		if out.Set(pairs[i], pairs[i+1]); pairs[i+1] == "" {
+		out.Set(pairs[i], pairs[i+1])
+		if pairs[i+1] == "" {
 			out.Del(pairs[i])
 		}
 	}

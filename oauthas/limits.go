@@ -45,7 +45,8 @@ func (s *Server) limitAuthorize(r *http.Request, at site.Site) error {
 	ctx, perMinute := r.Context(), s.config.Limits.Authorize
 	limited := s.limitAddress(r, "authorize", perMinute)
 	if limited == nil { // so that one address cannot use up the crowd's allowance
-		if limited = s.limit(ctx, "authorize-all", min(perMinute, math.MaxInt/crowd)*crowd); limited == nil {
+		limited = s.limit(ctx, "authorize-all", min(perMinute, math.MaxInt/crowd)*crowd)
+		if limited == nil {
 			return nil
 		}
 		s.crowdAdvice.Do(func() {

@@ -20,7 +20,8 @@ func (s *Server) Purge(ctx context.Context) (int, error) {
 	before, total := time.Now().Add(-purgeDelay), 0
 	for {
 		n, err := s.config.Store.Purge(ctx, before, purgeBatch)
-		if total += n; err != nil {
+		total += n
+		if err != nil {
 			return total, fmt.Errorf("oauthas: purging: %w", err)
 		}
 		if n < purgeBatch {

@@ -25,7 +25,8 @@ const maxVisits = 64
 
 // list returns what may be served of dir's entries.
 func (l *loader) list(dir entry) []entry {
-	if l.visits[dir.real]++; l.visits[dir.real] > maxVisits {
+	l.visits[dir.real]++
+	if l.visits[dir.real] > maxVisits {
 		if l.visits[dir.real] == maxVisits+1 {
 			l.fault(dir.real, fmt.Errorf("symbolic links lead to this folder over %d times: copy it in their place", maxVisits))
 		}
@@ -43,7 +44,8 @@ func (l *loader) list(dir entry) []entry {
 		}
 		e := entry{path: path.Join(dir.path, n.Name()), above: above}
 		var info fs.FileInfo
-		if e.real, err = resolve(l.fsys, dir.real, n.Name()); err == nil {
+		e.real, err = resolve(l.fsys, dir.real, n.Name())
+		if err == nil {
 			info, err = fs.Stat(l.fsys, e.real)
 		}
 		switch {

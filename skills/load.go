@@ -132,7 +132,8 @@ func (l *loader) read(dir entry, queue []entry) ([]File, error) {
 			queue = append(queue, l.list(e)...)
 			continue
 		}
-		if size += e.size; size > maxBytes {
+		size += e.size
+		if size > maxBytes {
 			return nil, fmt.Errorf("the skill is over %d MiB: move large files out", maxBytes>>20)
 		}
 		if len(files) == maxFiles {

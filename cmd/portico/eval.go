@@ -43,7 +43,8 @@ func (c evalCommand) Run() error {
 	}
 	agents := map[string]skilleval.Agent{}
 	for _, name := range slices.Sorted(maps.Keys(c.Agent)) {
-		if agents[name], err = skilleval.ParseCommand(c.Agent[name]); err != nil {
+		agents[name], err = skilleval.ParseCommand(c.Agent[name])
+		if err != nil {
 			return fmt.Errorf("--agent %s: %w", name, err)
 		}
 	}

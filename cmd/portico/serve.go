@@ -34,7 +34,8 @@ func (c serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if config.API, err = newUpstream(c.Upstream, c.Header, config.Logger); err != nil {
+	config.API, err = newUpstream(c.Upstream, c.Header, config.Logger)
+	if err != nil {
 		return err
 	}
 	config.Search = c.Discovery == "search"

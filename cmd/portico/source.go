@@ -42,7 +42,8 @@ func open(name string) (source, error) {
 	in := os.Stdin
 	if name != "-" {
 		var err error
-		if in, err = os.Open(name); err != nil {
+		in, err = os.Open(name)
+		if err != nil {
 			return source{}, err
 		}
 		defer in.Close()
@@ -92,7 +93,8 @@ func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *open
 func (f toolFlags) load(name, basePath string) (mcpapi.Config, error) {
 	from := source{name: name, file: true}
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
-		if from, err = open(name); err != nil {
+		from, err = open(name)
+		if err != nil {
 			return mcpapi.Config{}, err
 		}
 	}

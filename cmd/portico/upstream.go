@@ -70,7 +70,8 @@ func parseHeaders(lines []string) (http.Header, error) {
 	var faults []error
 	for i, line := range lines {
 		name, value, ok := strings.Cut(line, ":")
-		if name = strings.TrimSpace(name); !ok || !httpguts.ValidHeaderFieldName(name) {
+		name = strings.TrimSpace(name)
+		if !ok || !httpguts.ValidHeaderFieldName(name) {
 			return nil, fmt.Errorf("--header number %d is not written like 'Authorization: Bearer ${TOKEN}'", i+1)
 		}
 		value = variable.ReplaceAllStringFunc(value, func(reference string) string {

@@ -66,7 +66,8 @@ func (x *Index) parse(text string) *query {
 				}
 			}
 			for _, kin := range derivations(word) {
-				if kin = stem(kin); kin != q.stems[i] {
+				kin = stem(kin)
+				if kin != q.stems[i] {
 					x.read(q, here, []string{kin}, derivedWeight)
 				}
 			}

@@ -71,7 +71,8 @@ func NewResolver(publicURL string, tenants Lookup, gate func(*http.Request) bool
 		return nil, errors.New("PublicURL is empty: set it to the origin that clients use, like https://api.example.com")
 	}
 	var err error
-	if r.fixed, err = Parse(publicURL); err != nil {
+	r.fixed, err = Parse(publicURL)
+	if err != nil {
 		return nil, fmt.Errorf("PublicURL: %w", err)
 	}
 	return r, nil

@@ -27,13 +27,15 @@ func DisplayName(name string) string {
 			unicode.Is(unicode.Other_Default_Ignorable_Code_Point, r):
 			continue
 		case unicode.IsMark(r):
-			if marks++; marks > 2 || afterSpace {
+			marks++
+			if marks > 2 || afterSpace {
 				continue
 			}
 		default:
 			marks = 0
 		}
-		if out = append(out, r); len(out) == maxDisplayName {
+		out = append(out, r)
+		if len(out) == maxDisplayName {
 			break
 		}
 	}

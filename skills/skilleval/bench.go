@@ -30,7 +30,8 @@ func openBench(ctx context.Context, stub *stubbed, variants []bool) (*bench, err
 	}
 	b := &bench{url: "http://" + listener.Addr().String(), tools: stub.tools, servers: map[bool]*mcpapi.Server{}}
 	for _, withSkills := range variants {
-		if b.servers[withSkills], err = stub.server(b.url, withSkills); err != nil {
+		b.servers[withSkills], err = stub.server(b.url, withSkills)
+		if err != nil {
 			return nil, errors.Join(err, listener.Close())
 		}
 	}

@@ -71,7 +71,8 @@ func (c command) Respond(ctx context.Context, task Task) (string, error) {
 type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
-	if *t = append(*t, p...); len(*t) > 2*maxOutput {
+	*t = append(*t, p...)
+	if len(*t) > 2*maxOutput {
 		*t = slices.Delete(*t, 0, len(*t)-maxOutput)
 	}
 	return len(p), nil

@@ -76,7 +76,8 @@ func Parse(name string, data []byte) (Scenario, error) {
 	doc := []byte(skills.File{Data: data}.Text())
 	if !strings.EqualFold(path.Ext(name), ".json") {
 		var err error
-		if doc, err = doctree.YAMLToJSON(doc); err != nil {
+		doc, err = doctree.YAMLToJSON(doc)
+		if err != nil {
 			return Scenario{}, err
 		}
 	}

@@ -88,7 +88,8 @@ func Run(ctx context.Context, c Config) (*Report, error) {
 			mu.Lock()
 			defer mu.Unlock()
 			results[i] = &result
-			if finished++; c.Progress != nil {
+			finished++
+			if c.Progress != nil {
 				fmt.Fprintf(c.Progress, "[%d/%d] %s\n", finished, len(jobs), result)
 			}
 			return nil

@@ -157,7 +157,8 @@ func TestInterruptKeepsFinishedRuns(t *testing.T) {
 	var urls []string
 	var statuses []int
 	agent := skilleval.AgentFunc(func(ctx context.Context, task skilleval.Task) (string, error) {
-		if urls = append(urls, task.URL); len(urls) == 1 {
+		urls = append(urls, task.URL)
+		if len(urls) == 1 {
 			return "", act(ctx, task.URL, get)
 		}
 		// Only the present run's URL is served.

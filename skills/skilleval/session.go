@@ -54,7 +54,8 @@ func (s *session) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.locked(func() {
 		s.connected = true
 		if v.call != nil {
-			if s.made++; s.made <= maxCalls {
+			s.made++
+			if s.made <= maxCalls {
 				s.calls = append(s.calls, v.call)
 			}
 		}

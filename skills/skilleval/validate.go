@@ -78,7 +78,8 @@ func (v *validator) scenario(s Scenario) Scenario {
 		v.place = fmt.Sprintf("%s, assertion %d", whole, i+1)
 		s.Expect[i] = v.assertion(a, len(s.Replies))
 	}
-	if v.place = whole; len(v.faults) == before {
+	v.place = whole
+	if len(v.faults) == before {
 		v.together(s)
 	}
 	return s

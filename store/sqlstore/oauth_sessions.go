@@ -73,7 +73,8 @@ func (s *Store) Purge(ctx context.Context, before time.Time, limit int) (int, er
 	total := 0
 	for _, table := range []string{"portico_oauth_requests", "portico_oauth_codes", "portico_oauth_sessions", "portico_oauth_assertions"} {
 		n, err := s.exec(ctx, `WITH expired AS MATERIALIZED (SELECT id FROM `+table+expired+`) DELETE FROM `+table+` WHERE id IN (SELECT id FROM expired)`, millis{&before}, limit)
-		if total += int(n); err != nil {
+		total += int(n)
+		if err != nil {
 			return total, err
 		}
 	}

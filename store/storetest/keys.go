@@ -158,7 +158,8 @@ func (s keySuite) racingTouches() {
 		seen[i] = got.LastUsedAt
 		return errors.Join(touchErr, err)
 	})...)
-	if seen = slices.CompactFunc(seen, time.Time.Equal); len(seen) != 1 || seen[0].IsZero() {
+	seen = slices.CompactFunc(seen, time.Time.Equal)
+	if len(seen) != 1 || seen[0].IsZero() {
 		s.t.Errorf("racing touches left %v, want one time", seen)
 	}
 }

@@ -138,7 +138,8 @@ func (a *App) start(ctx context.Context, c Config) error {
 		Auth:         []caller.Authenticator{a.keys, a.oauth},
 		Limiter:      limiter, Audit: a.logToolCall, Logger: a.log,
 	}
-	if a.mcp, err = mcpapi.New(a.mcpConfig); err != nil {
+	a.mcp, err = mcpapi.New(a.mcpConfig)
+	if err != nil {
 		return err
 	}
 	a.closers = append(a.closers, a.mcp.Close)

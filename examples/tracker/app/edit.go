@@ -59,7 +59,8 @@ func (a *App) createIssue(r *http.Request) (issue IssueDetail, err error) {
 			return err
 		}
 		patch := issuePatch{Title: &in.Title, Body: &in.Body, Priority: in.Priority, Assignee: &in.Assignee, AddLabels: in.Labels}
-		if issue, err = patch.apply(ctx, tx, id); err != nil {
+		issue, err = patch.apply(ctx, tx, id)
+		if err != nil {
 			return err
 		}
 		return record(ctx, tx, id, "opened the issue")

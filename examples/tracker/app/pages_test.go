@@ -29,7 +29,8 @@ func (v visitor) send(request, body string, status int) *httptest.ResponseRecord
 	if strings.HasPrefix(body, "{") {
 		r.Header.Set("Content-Type", "application/json")
 	}
-	if v.app.ServeHTTP(w, r); w.Code != status {
+	v.app.ServeHTTP(w, r)
+	if w.Code != status {
 		v.t.Fatalf("%s: status %d, want %d: %s", request, w.Code, status, w.Body)
 	}
 	return w

@@ -75,7 +75,8 @@ func (a *App) issueFilter(r *http.Request) (where string, args []any, err error)
 		add(`lower(title || ' ' || body) LIKE lower(?) ESCAPE '\'`, "%"+escapeLike.Replace(word)+"%")
 	}
 	if key := query.Get("project"); key != "" {
-		if key, err = a.projectKey(r.Context(), key); err != nil {
+		key, err = a.projectKey(r.Context(), key)
+		if err != nil {
 			return "", nil, err
 		}
 		add(`project = ?`, key)

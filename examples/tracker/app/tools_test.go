@@ -70,7 +70,8 @@ func TestAnIssuesLife(t *testing.T) {
 		t.Errorf("created %+v", issue)
 	}
 	var list IssueList
-	if c.Call("list_issues", `{"q":"% COUPON'S"}`, &list); list.Total != 1 {
+	c.Call("list_issues", `{"q":"% COUPON'S"}`, &list)
+	if list.Total != 1 {
 		t.Errorf("found %+v, want the one new issue", list)
 	}
 	c.Call("update_issue", `{"id":301,"requestBody":{"assignee":"","priority":"high","add_labels":["design"],"remove_labels":["bug"]}}`, nil)
@@ -111,7 +112,8 @@ func TestARefusedCallChangesNothing(t *testing.T) {
 	var log []Activity
 	var list IssueList
 	admin.Call("list_activity", nil, &log)
-	if admin.Call("list_issues", nil, &list); len(log) > 0 || list.Total != 300 {
+	admin.Call("list_issues", nil, &list)
+	if len(log) > 0 || list.Total != 300 {
 		t.Errorf("%d issues, and the log has %+v", list.Total, log)
 	}
 }
