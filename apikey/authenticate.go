@@ -15,7 +15,7 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// Only a caller whose key has a good signature learns more than invalid.
+// The reasons for a refusal. A key with a bad signature is told only that it is invalid.
 const (
 	invalid       = "the API key is not valid"
 	deleted       = "the API key has been deleted"

@@ -56,7 +56,8 @@ func TestAKeyHoldsNoMoreThanItsOwnerDoesNow(t *testing.T) {
 	}{
 		"all follows the owner": {apikey.Spec{}, []string{"read", "new"},
 			caller.Identity{User: "root", Permissions: []string{"read", "new"}, CanWrite: true}},
-		"narrow under an owner with all": {apikey.Spec{Permissions: []string{"read"}, ReadOnly: true}, []string{caller.All},
+		"narrow under an owner with all": {apikey.Spec{Permissions: []string{"read"}, ReadOnly: true},
+			[]string{caller.All},
 			caller.Identity{User: "root", Permissions: []string{"read"}, Narrowed: true}},
 		"narrow under a demoted owner": {apikey.Spec{Permissions: []string{"write", "read"}}, []string{"read", "new"},
 			caller.Identity{User: "root", Permissions: []string{"read"}, Narrowed: true, CanWrite: true}},
@@ -112,7 +113,9 @@ func TestEachEndHasItsMessageOnlyForAGenuineKey(t *testing.T) {
 		expect(t, m, expiring, accepted)
 		time.Sleep(time.Nanosecond)
 
-		rotated := newManager(t, apikey.Config{Store: brokenStore{store}, Secrets: "2:sign:" + newSecret + ",1:retired:" + secret})
+		rotated := newManager(t, apikey.Config{
+			Store: brokenStore{store}, Secrets: "2:sign:" + newSecret + ",1:retired:" + secret,
+		})
 		for token, want := range map[string]string{expiring: expired, toRevoke: revoked, toDelete: deleted} {
 			forged := token[:strings.LastIndex(token, ".")+1] + strings.Repeat("A", 43)
 			expect(t, m, token, want)
@@ -135,7 +138,8 @@ func TestRotation(t *testing.T) {
 		expect(t, m, old, accepted)
 		expect(t, m, fresh, accepted)
 	}
-	for secrets, want := range map[string]string{"1:retired:" + secret + ",2:sign:" + newSecret: retired, "2:sign:" + newSecret: invalid} {
+	for secrets, want := range map[string]string{"1:retired:" + secret + ",2:sign:" + newSecret: retired,
+		"2:sign:" + newSecret: invalid} {
 		m := with(secrets)
 		expect(t, m, old, want)
 		expect(t, m, fresh, accepted)

@@ -82,17 +82,18 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 
 func (k *Key) faults(now time.Time) []string {
 	var faults []string
+	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
 	if !isLabel(k.Name, maxNameLength) {
-		faults = append(faults, fmt.Sprintf("give it a name of 1 to %d characters, with no control characters", maxNameLength))
+		fault("give it a name of 1 to %d characters, with no control characters", maxNameLength)
 	}
 	if len(k.Permissions) == 0 || len(k.Permissions) > maxPermissions {
-		faults = append(faults, fmt.Sprintf("give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All))
+		fault("give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All)
 	}
 	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !isLabel(p, maxPermissionLength) }) {
-		faults = append(faults, fmt.Sprintf("a permission has 1 to %d characters, with no control characters", maxPermissionLength))
+		fault("a permission has 1 to %d characters, with no control characters", maxPermissionLength)
 	}
 	if !k.ExpiresAt.IsZero() && (!k.ExpiresAt.After(now) || k.ExpiresAt.Year() > maxYear) {
-		faults = append(faults, "its expiry must be in the future, and before the year 10000")
+		fault("its expiry must be in the future, and before the year 10000")
 	}
 	return faults
 }
@@ -103,7 +104,8 @@ func isLabel(s string, maxLength int) bool {
 
 func (m *Manager) mayCreate(ctx context.Context, who caller.Identity, k *Key, service bool) error {
 	if k.Tenant != "" && m.sites == nil && !m.tenantFromKey {
-		return errors.New("apikey: the user has a tenant, and nothing would keep the key to it: set Config.Tenants, or Config.TenantFromKey if tenants share one URL")
+		return errors.New("apikey: the user has a tenant, and nothing would keep the key to it: " +
+			"set Config.Tenants, or Config.TenantFromKey if tenants share one URL")
 	}
 	if service {
 		return require(who, append([]string{m.manage}, k.Permissions...)...)

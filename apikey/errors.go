@@ -17,7 +17,8 @@ var (
 	// ErrCacheUnreachable means that the store has the change but the cache does
 	// not. Replicas that reach the cache may accept the key until its entry is
 	// removed or expires. The call can be repeated.
-	ErrCacheUnreachable = errors.New("the change is saved, but the cache could not be reached, so the API key may work a little longer; try again")
+	ErrCacheUnreachable = errors.New(
+		"the change is saved, but the cache could not be reached, so the API key may work a little longer; try again")
 )
 
 // HTTPStatus returns the status with which to answer a non-nil error of a

@@ -66,14 +66,20 @@ func Example() {
 
 // A script of the host's own acts as a session with no user.
 func ExampleManager_Create_serviceKey() {
-	keys, err := apikey.New(apikey.Config{Store: memstore.New(), Secrets: "use 32 or more random bytes instead of these", Directory: directory})
+	keys, err := apikey.New(apikey.Config{
+		Store: memstore.New(), Secrets: "use 32 or more random bytes instead of these", Directory: directory,
+	})
 	if err != nil {
 		log.Fatal(err)
 	}
 	defer keys.Close()
 
-	operator := caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, Permissions: []string{caller.All}})
-	_, key, err := keys.Create(operator, apikey.Spec{Name: "Importer", Permissions: []string{"issues:write"}, Service: true})
+	operator := caller.NewContext(context.Background(), caller.Identity{
+		Kind: caller.Session, Permissions: []string{caller.All},
+	})
+	_, key, err := keys.Create(operator, apikey.Spec{
+		Name: "Importer", Permissions: []string{"issues:write"}, Service: true,
+	})
 	fmt.Println(key.Name, key.Permissions, key.Status, err)
 	// Output: Importer [issues:write] active <nil>
 }

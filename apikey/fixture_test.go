@@ -33,7 +33,8 @@ func (u users) Lookup(_ context.Context, _, user string) (caller.Account, error)
 }
 
 func staff() users {
-	return users{"user-1": {"read", "write"}, "user-2": {"read"}, "root": {caller.All}, "ops": {"apikeys:manage", "read"}}
+	return users{"user-1": {"read", "write"}, "user-2": {"read"}, "root": {caller.All},
+		"ops": {"apikeys:manage", "read"}}
 }
 
 // newManager fills in what c leaves out.

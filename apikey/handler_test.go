@@ -29,7 +29,8 @@ func TestHandler(t *testing.T) {
 		}
 		w := httptest.NewRecorder()
 		handler.ServeHTTP(w, r)
-		if w.Code != status || !strings.Contains(w.Body.String(), want) || strings.Contains(w.Body.String(), errDown.Error()) {
+		if w.Code != status || !strings.Contains(w.Body.String(), want) ||
+			strings.Contains(w.Body.String(), errDown.Error()) {
 			t.Errorf("%s %s %s: got %d %s, want %d %s", method, target, body, w.Code, w.Body, status, want)
 		}
 		return w.Body.String()
@@ -44,7 +45,8 @@ func TestHandler(t *testing.T) {
 		Token string
 		Key   apikey.Key
 	}
-	if err := json.Unmarshal([]byte(send(201, `"read_only":true`, "user-1", "POST", "/", spec)), &made); err != nil || made.Key.ExpiresAt.Year() != 2999 {
+	if err := json.Unmarshal([]byte(send(201, `"read_only":true`, "user-1", "POST", "/", spec)), &made); err != nil ||
+		made.Key.ExpiresAt.Year() != 2999 {
 		t.Fatalf("made %+v: %v", made, err)
 	}
 
@@ -62,7 +64,9 @@ func TestHandler(t *testing.T) {
 	send(400, "application/json", "user-1", "POST", "/", spec, header("Content-Type", "text/plain"))
 	send(403, "", "user-1", "POST", "/", spec, header("Sec-Fetch-Site", "same-site"))
 	send(403, "", "user-1", "POST", "/", spec, header("X-API-Key", made.Token))
-	send(403, "browser", "user-1", "POST", "/", spec, func(r *http.Request) { *r = *r.WithContext(inproc.MarkToolCall(r.Context())) })
+	send(403, "browser", "user-1", "POST", "/", spec, func(r *http.Request) {
+		*r = *r.WithContext(inproc.MarkToolCall(r.Context()))
+	})
 	send(405, "", "user-1", "PUT", "/", spec)
 	send(404, "", "user-2", "DELETE", "/?id="+made.Key.ID, "")
 
@@ -70,7 +74,8 @@ func TestHandler(t *testing.T) {
 		t.Errorf("before it is revoked: %s", got)
 	}
 	send(204, "", "user-1", "DELETE", "/?id="+made.Key.ID, "")
-	if list := send(200, `"status":"revoked"`, "user-1", "GET", "/", ""); strings.Count(list, `"id"`) != 1 || strings.Contains(list, made.Token) {
+	if list := send(200, `"status":"revoked"`, "user-1", "GET", "/", ""); strings.Count(list, `"id"`) != 1 ||
+		strings.Contains(list, made.Token) {
 		t.Errorf("the list is %s", list)
 	}
 	if verdict(m, request(made.Token)) == accepted {

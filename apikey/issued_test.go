@@ -15,8 +15,9 @@ import (
 // change that fails this test would void the keys that hosts have issued.
 const (
 	issuedSecret = "the-first-secret-AAAAAAAAAAAAAAAA"
-	issuedKey    = "ptk_" + "eyJhbGciOiJIUzI1NiJ9.eyJleHAiOjcyNTgxMTg0MDAsImp0aSI6IkxHWlREWUVQRTZaS1FVSjdNMkVYN0VOUFBNIiwia3YiOjEsInJuZCI6IlFBRTVCVUlKUFRRU1VRQk5SS1JNSlEyTlVNIn0.AQaHTHhVt90iZPj_XOXLnftqYSfaMvL7UlGoVS4F1m8"
-	issuedRow    = `INSERT INTO portico_api_keys
+	issuedKey    = "ptk_" +
+		"eyJhbGciOiJIUzI1NiJ9.eyJleHAiOjcyNTgxMTg0MDAsImp0aSI6IkxHWlREWUVQRTZaS1FVSjdNMkVYN0VOUFBNIiwia3YiOjEsInJuZCI6IlFBRTVCVUlKUFRRU1VRQk5SS1JNSlEyTlVNIn0.AQaHTHhVt90iZPj_XOXLnftqYSfaMvL7UlGoVS4F1m8"
+	issuedRow = `INSERT INTO portico_api_keys
 		(id, hash, name, masked, tenant, owner_id, created_by, permissions, read_only, secret_version, created_at, expires_at, revoked_at, last_used_at)
 		VALUES ('LGZTDYEPE6ZKQUJ7M2EX7ENPPM', '69f2a5317c4a4957ee671be02585403036399738c629c6c533c40e78e0ce9ecb',
 		'CI', 'ptk_...F1m8', 'acme', 'user-1', 'user-1', '["read"]', TRUE, 1, 1798911618000, 7258118400000, 0, 0)`

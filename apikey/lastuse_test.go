@@ -29,7 +29,8 @@ func (s *touchStore) TouchKey(ctx context.Context, id string, at, stale time.Tim
 func TestLastUseIsWrittenOncePerIntervalAcrossReplicas(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		store := &touchStore{Store: memstore.New()}
-		replicas := []*apikey.Manager{newManager(t, apikey.Config{Store: store}), newManager(t, apikey.Config{Store: store})}
+		replicas := []*apikey.Manager{newManager(t, apikey.Config{Store: store}),
+			newManager(t, apikey.Config{Store: store})}
 		token, _ := create(t, replicas[0], "user-1", apikey.Spec{})
 		start := time.Now()
 		for minute := range 12 {

@@ -95,15 +95,16 @@ func (m *Manager) end(ctx context.Context, id string, write func() error) error 
 	return err
 }
 
-// person returns who is managing keys, with what they may do now. A credential
-// that could make a key could outlive its own revocation.
+// person returns who is managing keys, with what they may do now. It refuses keys and tokens, whose holder could
+// otherwise make a new key and keep access after a revocation.
 func (m *Manager) person(ctx context.Context) (caller.Identity, error) {
 	who, ok := caller.FromContext(ctx)
 	switch {
 	case !ok:
 		return who, fmt.Errorf("%w: nobody is signed in (the context has no caller.Identity)", ErrForbidden)
 	case who.Kind != caller.Session || who.Narrowed || madeWithKey(ctx) || caller.InToolCall(ctx):
-		return who, fmt.Errorf("%w: API keys are managed from a browser session, not with a key, a token or a tool call", ErrForbidden)
+		return who, fmt.Errorf(
+			"%w: API keys are managed from a browser session, not with a key, a token or a tool call", ErrForbidden)
 	case who.User == "":
 		return who, nil
 	}

@@ -31,12 +31,15 @@ func TestOnlyABrowserSessionManagesKeys(t *testing.T) {
 	m := newManager(t, apikey.Config{})
 	token, key := create(t, m, "root", apikey.Spec{})
 	with := func(kind caller.Kind, narrowed bool) context.Context {
-		return caller.NewContext(t.Context(), caller.Identity{Kind: kind, User: "root", Permissions: []string{caller.All}, CanWrite: true, Narrowed: narrowed})
+		return caller.NewContext(t.Context(), caller.Identity{
+			Kind: kind, User: "root", Permissions: []string{caller.All}, CanWrite: true, Narrowed: narrowed,
+		})
 	}
 	for name, ctx := range map[string]context.Context{
 		"nobody": t.Context(), "a key": with(caller.APIKey, false), "an access token": with(caller.OAuth, false),
-		"a host's token": with(caller.HostToken, false), "no kind": with("", false), "a narrowed session": with(caller.Session, true),
-		"a tool call": inproc.MarkToolCall(as("root")), "a disabled user": as("disabled"),
+		"a host's token": with(caller.HostToken, false), "no kind": with("", false),
+		"a narrowed session": with(caller.Session, true),
+		"a tool call":        inproc.MarkToolCall(as("root")), "a disabled user": as("disabled"),
 	} {
 		_, _, createErr := m.Create(ctx, apikey.Spec{Name: "CI", Permissions: []string{caller.All}})
 		_, listErr := m.List(ctx)
@@ -65,7 +68,8 @@ func TestCreateRefuses(t *testing.T) {
 	}{
 		{"user-2", apikey.Spec{Name: "x", Permissions: []string{"read", "write"}}, 403, "missing permission: write"},
 		{"user-2", apikey.Spec{Name: "x", Permissions: read, Service: true}, 403, "missing permission: apikeys:manage"},
-		{"ops", apikey.Spec{Name: "x", Permissions: []string{"write"}, Service: true}, 403, "missing permission: write"},
+		{"ops", apikey.Spec{Name: "x", Permissions: []string{"write"}, Service: true}, 403,
+			"missing permission: write"},
 		{"ops", apikey.Spec{Name: "x", Permissions: []string{caller.All}, Service: true}, 403, "missing permission: *"},
 		{"", apikey.Spec{Name: "x", Permissions: read, Service: true}, 403, "missing permission"},
 		{"", apikey.Spec{Name: "x", Permissions: []string{caller.All}}, 400, "no user to own it"},
@@ -92,12 +96,14 @@ func TestAUserHasALimitedNumberOfKeys(t *testing.T) {
 	store := memstore.New()
 	m := newManager(t, apikey.Config{Store: store})
 	for i := range 999 {
-		if err := store.CreateKey(t.Context(), apikey.Record{Key: apikey.Key{ID: string(rune(i)), Owner: "user-2"}}); err != nil {
+		if err := store.CreateKey(t.Context(),
+			apikey.Record{Key: apikey.Key{ID: string(rune(i)), Owner: "user-2"}}); err != nil {
 			t.Fatal(err)
 		}
 	}
 	create(t, m, "user-2", apikey.Spec{})
-	if _, _, err := m.Create(as("user-2"), apikey.Spec{Name: "x", Permissions: []string{"read"}}); !errors.Is(err, apikey.ErrInvalid) {
+	if _, _, err := m.Create(as("user-2"), apikey.Spec{Name: "x", Permissions: []string{"read"}}); !errors.Is(err,
+		apikey.ErrInvalid) {
 		t.Errorf("key 1,001: %v", err)
 	}
 }
@@ -105,7 +111,9 @@ func TestAUserHasALimitedNumberOfKeys(t *testing.T) {
 func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 	m := newManager(t, apikey.Config{TenantFromKey: true})
 	own, ownKey := create(t, m, "user-1@acme", apikey.Spec{Name: "own"})
-	service, serviceKey := create(t, m, "ops@acme", apikey.Spec{Name: "service", Permissions: []string{"read"}, Service: true})
+	service, serviceKey := create(t, m, "ops@acme", apikey.Spec{
+		Name: "service", Permissions: []string{"read"}, Service: true,
+	})
 	names := func(keys []apikey.Key, err error) string {
 		if err != nil {
 			return "refused"
@@ -126,7 +134,8 @@ func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 		}
 	}
 	for _, c := range [][2]string{
-		{"user-2@acme", ownKey.ID}, {"user-1@globex", ownKey.ID}, {"root@globex", ownKey.ID}, {"user-1@acme", serviceKey.ID},
+		{"user-2@acme", ownKey.ID}, {"user-1@globex", ownKey.ID}, {"root@globex", ownKey.ID},
+		{"user-1@acme", serviceKey.ID},
 		{"@acme", serviceKey.ID}, {"root@acme", "ABSENT"}, {"root@acme", "\x00"}, {"root@acme", ""},
 	} {
 		for _, err := range []error{m.Revoke(as(c[0]), c[1]), m.Delete(as(c[0]), c[1])} {
@@ -137,7 +146,8 @@ func TestWhoSeesAndEndsWhichKey(t *testing.T) {
 	}
 	expect(t, m, own, accepted)
 	expect(t, m, service, accepted)
-	if err := errors.Join(m.Revoke(as("ops@acme"), ownKey.ID), m.Revoke(as("user-1@acme"), ownKey.ID), m.Delete(as("ops@acme"), serviceKey.ID)); err != nil {
+	if err := errors.Join(m.Revoke(as("ops@acme"), ownKey.ID), m.Revoke(as("user-1@acme"), ownKey.ID),
+		m.Delete(as("ops@acme"), serviceKey.ID)); err != nil {
 		t.Fatal(err)
 	}
 	expect(t, m, own, revoked)

@@ -41,18 +41,30 @@ func newHost(t *testing.T, store *memstore.Store, secrets string) (http.Handler,
 		_, _ = w.Write([]byte(id.Label))
 	}
 	createKey := func(w http.ResponseWriter, r *http.Request) {
-		if _, _, err := keys.Create(r.Context(), apikey.Spec{Name: "more", Permissions: []string{caller.All}}); err != nil {
+		if _, _, err := keys.Create(r.Context(),
+			apikey.Spec{Name: "more", Permissions: []string{caller.All}}); err != nil {
 			http.Error(w, err.Error(), apikey.HTTPStatus(err))
 		}
 	}
 	mux, catalog := http.NewServeMux(), toolcatalog.New()
 	tools := catalog.Toolset("notes")
-	mux.HandleFunc(tools.HandleFunc("GET /notes", label, toolcatalog.Tool{Name: "read", Description: "Reads.", Permissions: []string{"read"}}))
-	mux.HandleFunc(tools.HandleFunc("POST /search", label, toolcatalog.Tool{Name: "search", Description: "Searches.", ReadOnly: new(true)}))
-	mux.HandleFunc(tools.HandleFunc("POST /notes", label, toolcatalog.Tool{Name: "write", Description: "Writes.", Permissions: []string{"write"}}))
-	mux.HandleFunc(tools.HandleFunc("POST /keys", createKey, toolcatalog.Tool{Name: "create_key", Description: "Creates a key."}))
+	mux.HandleFunc(tools.HandleFunc("GET /notes", label, toolcatalog.Tool{
+		Name: "read", Description: "Reads.", Permissions: []string{"read"},
+	}))
+	mux.HandleFunc(tools.HandleFunc("POST /search", label, toolcatalog.Tool{
+		Name: "search", Description: "Searches.", ReadOnly: new(true),
+	}))
+	mux.HandleFunc(tools.HandleFunc("POST /notes", label, toolcatalog.Tool{
+		Name: "write", Description: "Writes.", Permissions: []string{"write"},
+	}))
+	mux.HandleFunc(tools.HandleFunc("POST /keys", createKey, toolcatalog.Tool{
+		Name: "create_key", Description: "Creates a key.",
+	}))
 	api := keys.Middleware(mux)
-	server, err := mcpapi.New(mcpapi.Config{Name: "notes", PublicURL: publicURL, Catalog: catalog, API: api, Auth: []caller.Authenticator{keys, oauth}, Logger: log})
+	server, err := mcpapi.New(mcpapi.Config{
+		Name: "notes", PublicURL: publicURL, Catalog: catalog, API: api, Auth: []caller.Authenticator{keys, oauth},
+		Logger: log,
+	})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -43,9 +43,12 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 			site.Problem(w, http.StatusServiceUnavailable, "the API key could not be checked; try again")
 		case id.Narrowed && !m.apiChecks:
 			m.explained.Do(func() {
-				m.log.WarnContext(r.Context(), "an API key limited to some permissions was refused on a REST route: once every route checks permissions, as caller.Require does, set apikey.Config.APIChecksPermissions")
+				m.log.WarnContext(r.Context(), "an API key limited to some permissions was refused on a REST route: "+
+					"once every route checks permissions, as caller.Require does, "+
+					"set apikey.Config.APIChecksPermissions")
 			})
-			site.Problem(w, http.StatusForbidden, "the API key is limited to some permissions, and this API takes such keys only on its MCP endpoint")
+			site.Problem(w, http.StatusForbidden,
+				"the API key is limited to some permissions, and this API takes such keys only on its MCP endpoint")
 		case !id.CanWrite && mayWrite(r):
 			site.Problem(w, http.StatusForbidden, "the API key is read-only")
 		default:
@@ -73,7 +76,8 @@ func Deny(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := caller.FromContext(r.Context())
 		// The headers count too, so that the order of middleware does not matter.
-		if _, err := presented(r); id.Kind == caller.APIKey || madeWithKey(r.Context()) || !errors.Is(err, caller.ErrNotMine) {
+		_, err := presented(r)
+		if id.Kind == caller.APIKey || madeWithKey(r.Context()) || !errors.Is(err, caller.ErrNotMine) {
 			site.Problem(w, http.StatusForbidden, "this route does not take API keys")
 			return
 		}

@@ -13,7 +13,9 @@ import (
 )
 
 // send makes a request with a key over loopback. Headers come in pairs.
-func send(t *testing.T, host *httptest.Server, token, route, body string, headers ...string) (status int, reply string) {
+func send(
+	t *testing.T, host *httptest.Server, token, route, body string, headers ...string,
+) (status int, reply string) {
 	t.Helper()
 	method, path, _ := strings.Cut(route, " ")
 	r, err := http.NewRequestWithContext(t.Context(), method, host.URL+path, strings.NewReader(body))
@@ -59,7 +61,8 @@ func TestALimitedKeyDoesNotReachAnAPIThatIgnoresPermissions(t *testing.T) {
 		{apikey.Spec{Permissions: read, Service: true}, 403, "limited to some permissions"},
 	} {
 		token, _ := create(t, m, "root", c.spec)
-		if status, reply := send(t, host, token, "DELETE /account", ""); status != c.status || !strings.Contains(reply, c.want) {
+		if status, reply := send(t, host, token, "DELETE /account", ""); status != c.status ||
+			!strings.Contains(reply, c.want) {
 			t.Errorf("%+v: got %d %s, want %d %s", c.spec, status, reply, c.status, c.want)
 		}
 	}

@@ -14,14 +14,17 @@ func mayWrite(r *http.Request) bool {
 		return true
 	}
 	for _, overrides := range [][]string{
-		r.Header["X-Http-Method-Override"], r.Header["X-Http-Method"], r.Header["X-Method-Override"], r.URL.Query()["_method"],
+		r.Header["X-Http-Method-Override"], r.Header["X-Http-Method"], r.Header["X-Method-Override"],
+		r.URL.Query()["_method"],
 	} {
-		if slices.ContainsFunc(overrides, func(method string) bool { return method != "" && !safeMethod(strings.ToUpper(method)) }) {
+		if slices.ContainsFunc(overrides,
+			func(method string) bool { return method != "" && !safeMethod(strings.ToUpper(method)) }) {
 			return true
 		}
 	}
 	// The body is the handler's to read, so any form counts as an override.
-	hasForm := r.ContentLength != 0 && mentions(r.Header["Content-Type"], "multipart/", "application/x-www-form-urlencoded")
+	hasForm := r.ContentLength != 0 &&
+		mentions(r.Header["Content-Type"], "multipart/", "application/x-www-form-urlencoded")
 	return hasForm || mentions(r.Header["Upgrade"], "websocket")
 }
 

@@ -29,8 +29,9 @@ type claims struct {
 	Nonce string `json:"rnd"`
 }
 
-// The record decides expiry, and its hash holds the claims to it.
-var parser = jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithStrictDecoding(), jwt.WithoutClaimsValidation())
+// The parser checks only the signature. Expiry is read from the key's record, whose hash covers the claims.
+var parser = jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithStrictDecoding(),
+	jwt.WithoutClaimsValidation())
 
 func sign(k *Key, secret keyring.Key) (string, error) {
 	c := claims{Version: secret.Version, Nonce: rand.Text()}
@@ -62,9 +63,11 @@ func verify(token string, secrets *keyring.Keys) (id string, state keyring.State
 	return c.ID, state, err == nil && validID(c.ID)
 }
 
-// validID keeps text that [rand.Text] cannot have made from the store and cache.
+// validID reports whether [rand.Text] could have made id. No other text is sent to the store or the cache.
 func validID(id string) bool {
-	return id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '2' || r > '7') })
+	return id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool {
+		return (r < 'A' || r > 'Z') && (r < '2' || r > '7')
+	})
 }
 
 func hash(token string) string {

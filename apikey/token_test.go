@@ -24,7 +24,8 @@ func TestFormat(t *testing.T) {
 	for _, expiry := range []time.Time{{}, time.Now().Add(time.Hour)} {
 		token, key := create(t, m, "user-1", apikey.Spec{ExpiresAt: expiry})
 		c := jwt.MapClaims{}
-		_, err := jwt.ParseWithClaims(token[len("ptk_"):], c, func(*jwt.Token) (any, error) { return derived("apikey"), nil }, jwt.WithValidMethods([]string{"HS256"}))
+		_, err := jwt.ParseWithClaims(token[len("ptk_"):], c,
+			func(*jwt.Token) (any, error) { return derived("apikey"), nil }, jwt.WithValidMethods([]string{"HS256"}))
 		if err != nil || c["jti"] != key.ID || c["kv"] != 1.0 || (c["exp"] == nil) != expiry.IsZero() {
 			t.Errorf("claims %v, %v", c, err)
 		}
@@ -33,7 +34,8 @@ func TestFormat(t *testing.T) {
 		}
 		record, _ := store.GetKey(t.Context(), key.ID)
 		stored, _ := json.Marshal(record)
-		if signature := token[strings.LastIndex(token, ".")+1:]; strings.Contains(string(stored), signature[:8]) || strings.Contains(string(stored), c["rnd"].(string)) {
+		if signature := token[strings.LastIndex(token, ".")+1:]; strings.Contains(string(stored), signature[:8]) ||
+			strings.Contains(string(stored), c["rnd"].(string)) {
 			t.Errorf("the record holds part of the key: %s", stored)
 		}
 	}
@@ -61,9 +63,10 @@ func TestForgeriesAreRefused(t *testing.T) {
 		"the secret itself":   mint(jwt.SigningMethodHS256, genuine, []byte(secret)),
 		"an unlisted version": mint(jwt.SigningMethodHS256, jwt.MapClaims{"jti": key.ID, "kv": 2}, []byte{0}),
 		"an id with a NUL":    mint(jwt.SigningMethodHS256, jwt.MapClaims{"jti": "A\x00", "kv": 1}, derived("apikey")),
-		"oversized":           mint(jwt.SigningMethodHS256, jwt.MapClaims{"jti": key.ID, "kv": 1, "x": strings.Repeat("x", 512)}, derived("apikey")),
-		"padded":              token + "=",
-		"cut short":           token[:len(token)-1],
+		"oversized": mint(jwt.SigningMethodHS256,
+			jwt.MapClaims{"jti": key.ID, "kv": 1, "x": strings.Repeat("x", 512)}, derived("apikey")),
+		"padded":    token + "=",
+		"cut short": token[:len(token)-1],
 	} {
 		// The store is broken, so a read would show as an outage.
 		if got := verdict(unread, request(forged)); got != invalid {

@@ -23,7 +23,8 @@ func TestMissing(t *testing.T) {
 		{[]string{"a"}, []string{caller.All}, []string{caller.All}},
 	} {
 		id := caller.Identity{Permissions: tc.held}
-		if diff := cmp.Diff(tc.missing, id.Missing(tc.needed...)); diff != "" || id.Can(tc.needed...) != (tc.missing == nil) {
+		if diff := cmp.Diff(tc.missing, id.Missing(tc.needed...)); diff != "" ||
+			id.Can(tc.needed...) != (tc.missing == nil) {
 			t.Errorf("holding %v and needing %v: %s", tc.held, tc.needed, diff)
 		}
 	}
@@ -41,7 +42,8 @@ func TestIdentityCannotChangeInsideAToolCall(t *testing.T) {
 }
 
 func TestAKeyOrATokenCannotBecomeASession(t *testing.T) {
-	for kind, fixed := range map[caller.Kind]bool{caller.APIKey: true, caller.OAuth: true, caller.Session: false, caller.HostToken: false} {
+	for kind, fixed := range map[caller.Kind]bool{caller.APIKey: true, caller.OAuth: true,
+		caller.Session: false, caller.HostToken: false} {
 		ctx := caller.NewContext(t.Context(), caller.Identity{Kind: kind, User: "first"})
 		id, _ := caller.FromContext(caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: "second"}))
 		if (id.User == "first") != fixed || caller.Delegated(ctx) != fixed {
@@ -78,7 +80,8 @@ func TestBearer(t *testing.T) {
 	auth := caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
 		return caller.Identity{User: token}, nil
 	})
-	for header, want := range map[string]string{"Bearer abc": "abc", "bearer   abc ": "abc", "Basic abc": "", "Bearer ": "", "": ""} {
+	for header, want := range map[string]string{"Bearer abc": "abc", "bearer   abc ": "abc",
+		"Basic abc": "", "Bearer ": "", "": ""} {
 		r := httptest.NewRequest(http.MethodGet, "/", nil)
 		r.Header.Set("Authorization", header)
 		id, err := auth.Authenticate(r)

@@ -29,7 +29,8 @@ func Example_middleware() {
 	}
 
 	ctx := caller.NewContext(context.Background(), caller.Identity{User: "user-1"})
-	authenticate(http.NotFoundHandler()).ServeHTTP(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
+	authenticate(http.NotFoundHandler()).ServeHTTP(httptest.NewRecorder(),
+		httptest.NewRequestWithContext(ctx, http.MethodGet, "/", nil))
 	// Output: signed in as user-1
 }
 
@@ -57,7 +58,9 @@ func ExampleRequire() {
 
 	mux.Handle("POST /api/issues", caller.Require("issues:write")(createIssue))
 
-	ctx := caller.NewContext(context.Background(), caller.Identity{User: "user-1", Permissions: []string{"issues:read"}})
+	ctx := caller.NewContext(context.Background(), caller.Identity{
+		User: "user-1", Permissions: []string{"issues:read"},
+	})
 	w := httptest.NewRecorder()
 	mux.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, "/api/issues", nil))
 	fmt.Print(w.Body)

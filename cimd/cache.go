@@ -18,7 +18,7 @@ const (
 	holdOff    = time.Minute
 )
 
-// cache makes sure that asking again does not mean fetching again.
+// cache keeps what was fetched, failures included, so that repeated requests cause no repeated fetches.
 type cache[T any] struct {
 	log   *slog.Logger
 	load  loader
@@ -42,7 +42,9 @@ type entry[T any] struct {
 func newCache[T any](log *slog.Logger, load loader, parse func(string, []byte) (T, error)) *cache[T] {
 	good, _ := lru.New2Q[string, entry[T]](maxEntries) // both fail only on a size below 1
 	failed, _ := lru.New[string, entry[T]](maxEntries)
-	return &cache[T]{log: log, load: load, parse: parse, good: good, failed: failed, slots: semaphore.NewWeighted(maxFetches)}
+	return &cache[T]{
+		log: log, load: load, parse: parse, good: good, failed: failed, slots: semaphore.NewWeighted(maxFetches),
+	}
 }
 
 // get returns what is at url, as fetched no longer than maxAge ago.

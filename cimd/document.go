@@ -36,7 +36,8 @@ type Client struct {
 
 func (c *Client) clone() *Client {
 	d := *c
-	d.RedirectURIs, d.AuthMethods, d.JWKS = slices.Clone(c.RedirectURIs), slices.Clone(c.AuthMethods), slices.Clone(c.JWKS)
+	d.RedirectURIs, d.AuthMethods = slices.Clone(c.RedirectURIs), slices.Clone(c.AuthMethods)
+	d.JWKS = slices.Clone(c.JWKS)
 	return &d
 }
 
@@ -71,7 +72,8 @@ func parseFetchedDocument(url string, data []byte) (*Client, error) {
 func parseDocument(data []byte) (*Client, error) {
 	var d document
 	if decode(data, &d) != nil {
-		return nil, errors.New("the client's metadata document is not a JSON object, repeats a field, or has one of the wrong type")
+		return nil, errors.New(
+			"the client's metadata document is not a JSON object, repeats a field, or has one of the wrong type")
 	}
 	if _, err := parseURL("client_id in the client's metadata document", d.ID); err != nil {
 		return nil, err
@@ -119,7 +121,8 @@ func (d *document) authentication(c *Client) error {
 		c.JWKSURI = d.JWKSURI
 	}
 	if len(c.AuthMethods) == 0 {
-		return errors.New("the client's metadata document offers neither the method none nor private_key_jwt with jwks or jwks_uri")
+		return errors.New(
+			"the client's metadata document offers neither the method none nor private_key_jwt with jwks or jwks_uri")
 	}
 	return nil
 }

@@ -26,17 +26,37 @@ var (
 
 	// The shapes that real clients publish.
 	goodDocuments = map[string]Client{
-		listing(`"http://localhost/callback","http://127.0.0.1/callback"`):                                                      {RedirectURIs: []string{"http://localhost/callback", "http://127.0.0.1/callback"}, AuthMethods: none},
-		listing(`"javascript://x/",7,null,"http://app.example/","https://app.example/cb"`):                                      {RedirectURIs: callback, AuthMethods: none},
-		documentOf(id, `,"grant_types":["urn:ietf:params:oauth:grant-type:jwt-bearer"],"token_endpoint_auth_method":"none"`):    {RedirectURIs: callback, AuthMethods: none},
-		documentOf(id, `,"grant_types":["urn:ietf:params:oauth:grant-type:device_code"],"x":{},"jwks":null,"CLIENT_NAME":"No"`): {RedirectURIs: callback, AuthMethods: none},
-		"\ufeff" + documentOf(id, "\r\n"):                                       {RedirectURIs: callback, AuthMethods: none},
-		documentOf(id, withJWKS):                                                {RedirectURIs: callback, AuthMethods: none},
-		documentOf(id, supported+`["none","private_key_jwt"]`):                  {RedirectURIs: callback, AuthMethods: none},
-		documentOf(id, usesJWT+withJWKS):                                        {RedirectURIs: callback, AuthMethods: jwt, JWKSURI: jwksURI},
-		documentOf(id, withJWKS+supported+`["private_key_jwt"]`):                {RedirectURIs: callback, AuthMethods: jwt, JWKSURI: jwksURI},
-		documentOf(id, usesJWT+withJWKS+supported+`["none","private_key_jwt"]`): {RedirectURIs: callback, AuthMethods: both, JWKSURI: jwksURI},
-		documentOf(id, usesJWT+`,"jwks":{"keys":[]}`):                           {RedirectURIs: callback, AuthMethods: jwt, JWKS: []byte(`{"keys":[]}`)},
+		listing(`"http://localhost/callback","http://127.0.0.1/callback"`): {
+			RedirectURIs: []string{"http://localhost/callback", "http://127.0.0.1/callback"}, AuthMethods: none,
+		},
+		listing(`"javascript://x/",7,null,"http://app.example/","https://app.example/cb"`): {
+			RedirectURIs: callback, AuthMethods: none,
+		},
+		documentOf(id,
+			`,"grant_types":["urn:ietf:params:oauth:grant-type:jwt-bearer"],"token_endpoint_auth_method":"none"`): {RedirectURIs: callback, AuthMethods: none},
+		documentOf(id,
+			`,"grant_types":["urn:ietf:params:oauth:grant-type:device_code"],"x":{},"jwks":null,"CLIENT_NAME":"No"`): {RedirectURIs: callback, AuthMethods: none},
+		"\ufeff" + documentOf(id, "\r\n"): {
+			RedirectURIs: callback, AuthMethods: none,
+		},
+		documentOf(id, withJWKS): {
+			RedirectURIs: callback, AuthMethods: none,
+		},
+		documentOf(id, supported+`["none","private_key_jwt"]`): {
+			RedirectURIs: callback, AuthMethods: none,
+		},
+		documentOf(id, usesJWT+withJWKS): {
+			RedirectURIs: callback, AuthMethods: jwt, JWKSURI: jwksURI,
+		},
+		documentOf(id, withJWKS+supported+`["private_key_jwt"]`): {
+			RedirectURIs: callback, AuthMethods: jwt, JWKSURI: jwksURI,
+		},
+		documentOf(id, usesJWT+withJWKS+supported+`["none","private_key_jwt"]`): {
+			RedirectURIs: callback, AuthMethods: both, JWKSURI: jwksURI,
+		},
+		documentOf(id, usesJWT+`,"jwks":{"keys":[]}`): {
+			RedirectURIs: callback, AuthMethods: jwt, JWKS: []byte(`{"keys":[]}`),
+		},
 	}
 
 	badDocuments = map[string]string{
@@ -68,7 +88,8 @@ func TestDocuments(t *testing.T) {
 		}
 	}
 	for doc, want := range badDocuments {
-		if _, err := newResolver(t, serving(200, doc)).Resolve(t.Context(), id); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := newResolver(t, serving(200, doc)).Resolve(t.Context(), id); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", doc, err, want)
 		}
 	}
@@ -81,7 +102,8 @@ func FuzzDocument(f *testing.F) {
 	for doc := range badDocuments {
 		f.Add(doc)
 	}
-	f.Add(documentOf(id, usesJWT+`,"jwks":{"keys":[{"kty":"RSA","n":"AQAB","e":"AQAB"},{"kty":"OKP","crv":"Ed25519","x":"AQAB"},{"kty":"EC","crv":"P-256","x":"AA","y":"AA"}]}`))
+	f.Add(documentOf(id,
+		usesJWT+`,"jwks":{"keys":[{"kty":"RSA","n":"AQAB","e":"AQAB"},{"kty":"OKP","crv":"Ed25519","x":"AQAB"},{"kty":"EC","crv":"P-256","x":"AA","y":"AA"}]}`))
 	f.Fuzz(func(t *testing.T, doc string) {
 		c, err := parseFetchedDocument(id, []byte(doc))
 		if err != nil {

@@ -92,8 +92,8 @@ func (s source) loader(client *http.Client) loader {
 	}
 }
 
-// outage reads the same for a private address, an unknown name and a closed
-// port, so that errors cannot map our network.
+// outage returns the same error text for a private address, an unknown name and a closed port, so that a client
+// cannot use errors to map our network.
 func (s source) outage(cause error) error {
 	return &fetchError{fmt.Errorf("%s could not be fetched; %w", s.name, ErrUnavailable), cause}
 }
@@ -106,7 +106,7 @@ func (s source) fault(what string) error {
 	return fmt.Errorf("%w; %w", err, ErrUnavailable)
 }
 
-// lifetime has a floor because the client must not be able to make us fetch on
+// lifetime returns how long a reply may be cached. It has a minimum, so that a client cannot force a fetch on
 // every request.
 func lifetime(h http.Header) time.Duration {
 	keep := defaultLifetime

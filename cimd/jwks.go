@@ -59,7 +59,8 @@ func (r *Resolver) keySet(ctx context.Context, c *Client, kid string) ([]publicK
 		set = r.keySets.get(ctx, c.JWKSURI, holdOff)
 	}
 	if lacksKey() && set.fetched.Before(asked) { // the key may have been published since
-		return nil, fmt.Errorf("the client's key set had no key with the assertion's kid a moment ago; %w", ErrUnavailable)
+		return nil, fmt.Errorf("the client's key set had no key with the assertion's kid a moment ago; %w",
+			ErrUnavailable)
 	}
 	return set.value, set.err
 }

@@ -36,15 +36,20 @@ func TestWhichKeysAreOffered(t *testing.T) {
 	ec, _ := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	ed, _, _ := ed25519.GenerateKey(nil)
 	set := keySet(t,
-		jose.JSONWebKey{KeyID: "rsa", Key: rsaKey(2048), Use: "sig"}, jose.JSONWebKey{KeyID: "ec", Key: &ec.PublicKey}, jose.JSONWebKey{KeyID: "ed", Key: ed},
-		jose.JSONWebKey{KeyID: "weak", Key: rsaKey(2047)}, jose.JSONWebKey{KeyID: "slow", Key: rsaKey(8193)}, jose.JSONWebKey{KeyID: "enc", Key: ed, Use: "enc"})
+		jose.JSONWebKey{KeyID: "rsa", Key: rsaKey(2048), Use: "sig"}, jose.JSONWebKey{KeyID: "ec", Key: &ec.PublicKey},
+		jose.JSONWebKey{KeyID: "ed", Key: ed},
+		jose.JSONWebKey{KeyID: "weak", Key: rsaKey(2047)}, jose.JSONWebKey{KeyID: "slow", Key: rsaKey(8193)},
+		jose.JSONWebKey{KeyID: "enc", Key: ed, Use: "enc"})
 	set = `{"keys":[{"kty":"future"},` + set[len(`{"keys":[`):]
 	for _, c := range []*Client{{JWKSURI: jwksURI}, {JWKS: []byte(set)}} {
 		for kid, want := range map[string][]crypto.PublicKey{
-			"rsa": {rsaKey(2048)}, "ed": {ed}, "": {rsaKey(2048), &ec.PublicKey, ed}, "weak": nil, "slow": nil, "enc": nil, "other": nil,
+			"rsa": {rsaKey(2048)}, "ed": {ed}, "": {rsaKey(2048), &ec.PublicKey, ed}, "weak": nil,
+			"slow": nil, "enc": nil, "other": nil,
 		} {
 			got, err := newResolver(t, serving(200, set)).Key(t.Context(), c, kid)
-			same := slices.EqualFunc(got, want, func(a, b crypto.PublicKey) bool { return a.(interface{ Equal(crypto.PublicKey) bool }).Equal(b) })
+			same := slices.EqualFunc(got, want, func(a, b crypto.PublicKey) bool {
+				return a.(interface{ Equal(crypto.PublicKey) bool }).Equal(b)
+			})
 			if !same || (err == nil) != (want != nil) || errors.Is(err, ErrUnavailable) {
 				t.Errorf("kid %q: got %v, %v", kid, got, err)
 			}
@@ -59,7 +64,8 @@ func TestWhichKeysAreOffered(t *testing.T) {
 func TestAKeySetThatCannotBeHadIsAnOutage(t *testing.T) {
 	_, private, _ := ed25519.GenerateKey(nil)
 	for w, outage := range map[*web]bool{
-		serving(404, ""): true, serving(500, ""): true, serving(301, "", "Location", id): true, serving(200, "<html>"): true,
+		serving(404, ""): true, serving(500, ""): true, serving(301, "", "Location", id): true,
+		serving(200, "<html>"): true,
 		serving(200, `{"keys":[]`+string(slices.Repeat([]byte{' '}, 32<<10))+"}"): true,
 		serving(200, keySet(t, jose.JSONWebKey{Key: private})):                    false,
 	} {
@@ -80,7 +86,8 @@ func TestKeyRotation(t *testing.T) {
 		r := newResolver(t, w)
 		expect := func(kid string, ok bool, fetches int32) {
 			t.Helper()
-			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, kid); (err == nil) != ok || w.fetches.Load() != fetches {
+			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, kid); (err == nil) != ok ||
+				w.fetches.Load() != fetches {
 				t.Errorf("%s: %v after %d fetches, want success %v after %d", kid, err, w.fetches.Load(), ok, fetches)
 			}
 		}
@@ -107,7 +114,8 @@ func TestANewKeyDuringTheHoldOffIsAnOutage(t *testing.T) {
 			return reply(http.StatusOK, keySet(t, jose.JSONWebKey{KeyID: "old", Key: rsaKey(2048)}))
 		}})
 		for i, outage := range []bool{false, true, false} {
-			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, "new"); err == nil || errors.Is(err, ErrUnavailable) != outage {
+			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, "new"); err == nil ||
+				errors.Is(err, ErrUnavailable) != outage {
 				t.Errorf("call %d: %v", i, err)
 			}
 			time.Sleep(40 * time.Second)

@@ -65,7 +65,8 @@ func New(c Config) (*Resolver, error) {
 		pinned, err := parseDocument(doc)
 		switch {
 		case err != nil:
-			problems = append(problems, fmt.Errorf("cimd: Pinned[%d]: %w: give the JSON that the client publishes", i, err))
+			problems = append(problems,
+				fmt.Errorf("cimd: Pinned[%d]: %w: give the JSON that the client publishes", i, err))
 		case r.pinned[pinned.ID] != nil:
 			problems = append(problems, fmt.Errorf("cimd: Pinned[%d]: %s is pinned twice: keep one", i, pinned.ID))
 		default:

@@ -69,9 +69,12 @@ func (w *web) expect(t *testing.T, r *Resolver, clientID string, ok bool, fetche
 }
 
 var badIDs = []string{
-	"", "app", "http://app.example/c", "HTTPS://app.example/c", "https://app.example", "https://app.example?x=/", "https:///c",
-	"https://u@app.example/c", "https://app.example/c#", "https://app.example/a b", "https://app.example/c\n", `https://app.example\@b.example/c`,
-	"https://app.example/./c", "https://app.example/a/..", "https://app.example/%2e%2E/c", "https://аpp.example/c", "https://%D0%B0pp.example/c",
+	"", "app", "http://app.example/c", "HTTPS://app.example/c", "https://app.example",
+	"https://app.example?x=/", "https:///c",
+	"https://u@app.example/c", "https://app.example/c#", "https://app.example/a b",
+	"https://app.example/c\n", `https://app.example\@b.example/c`,
+	"https://app.example/./c", "https://app.example/a/..", "https://app.example/%2e%2E/c",
+	"https://аpp.example/c", "https://%D0%B0pp.example/c",
 	"https://[fe80::1%25eth0]/c", "https://app.example/" + strings.Repeat("a", maxURLBytes),
 }
 
@@ -98,10 +101,12 @@ func TestFailures(t *testing.T) {
 		{serving(200, "<html>"), "not a JSON object", false},
 		{serving(403, ""), unreachable, true},
 		{serving(503, documentOf(id, "")), unreachable, true},
-		{&web{serve: func(*http.Request) (*http.Response, error) { return nil, errors.New("db.internal: refused") }}, unreachable, true},
+		{&web{serve: func(*http.Request) (*http.Response, error) { return nil, errors.New("db.internal: refused") }},
+			unreachable, true},
 	} {
 		_, err := newResolver(t, c.web).Resolve(t.Context(), id)
-		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrUnavailable) != c.outage || c.web.fetches.Load() != 1 {
+		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrUnavailable) != c.outage ||
+			c.web.fetches.Load() != 1 {
 			t.Fatalf("got %v after %d fetches, want %q", err, c.web.fetches.Load(), c.want)
 		}
 		checkDescription(t, err)
@@ -136,8 +141,9 @@ func TestABodyThatNeverEndsIsCutOff(t *testing.T) {
 
 func TestHowLongAnAnswerIsKept(t *testing.T) {
 	for header, keep := range map[string]time.Duration{
-		"": time.Hour, "public, Max-Age=600": 10 * time.Minute, `max-age="600"`: 10 * time.Minute, "s-maxage=600": time.Hour,
-		"max-age=0": 5 * time.Minute, "max-age=-1": 5 * time.Minute, "max-age=9000, no-store": 5 * time.Minute,
+		"": time.Hour, "public, Max-Age=600": 10 * time.Minute, `max-age="600"`: 10 * time.Minute,
+		"s-maxage=600": time.Hour,
+		"max-age=0":    5 * time.Minute, "max-age=-1": 5 * time.Minute, "max-age=9000, no-store": 5 * time.Minute,
 		"max-age=99999999999999999999": 24 * time.Hour, "a failure": time.Minute,
 	} {
 		synctest.Test(t, func(t *testing.T) {
@@ -230,7 +236,10 @@ func TestAFloodEvictsNoClientInUse(t *testing.T) {
 
 func TestPinsAndPolicy(t *testing.T) {
 	w, allowed := &web{serve: serveDocument}, "app.example"
-	r, err := New(Config{Transport: w, Pinned: []json.RawMessage{[]byte(documentOf(id, ""))}, Policy: func(u *url.URL) bool { return u.Host == allowed }})
+	r, err := New(Config{Transport: w, Pinned: []json.RawMessage{[]byte(documentOf(id, ""))},
+		Policy: func(u *url.URL) bool {
+			return u.Host == allowed
+		}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -265,7 +274,8 @@ func FuzzResolve(f *testing.F) {
 			t.Errorf("kept for %v", keep)
 		}
 		c, err := newResolver(t, &web{serve: func(r *http.Request) (*http.Response, error) {
-			if r.URL.User != nil || !strings.HasPrefix(clientID, "https://"+r.URL.Host+"/") && !strings.HasPrefix(clientID, "https://"+r.URL.Host+":/") {
+			if r.URL.User != nil || !strings.HasPrefix(clientID, "https://"+r.URL.Host+"/") &&
+				!strings.HasPrefix(clientID, "https://"+r.URL.Host+":/") {
 				t.Errorf("%q was fetched from %q", clientID, r.URL.Host)
 			}
 			return reply(http.StatusOK, documentOf(clientID, ""))

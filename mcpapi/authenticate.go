@@ -11,7 +11,9 @@ import (
 )
 
 func anonymous(here site.Site) caller.Identity {
-	return caller.Identity{Kind: caller.Anonymous, Tenant: here.Tenant, Permissions: []string{caller.All}, CanWrite: true}
+	return caller.Identity{
+		Kind: caller.Anonymous, Tenant: here.Tenant, Permissions: []string{caller.All}, CanWrite: true,
+	}
 }
 
 // authenticate answers as a [caller.Authenticator] does. It also returns the
@@ -42,7 +44,8 @@ func (s *Server) authenticate(r *http.Request, here site.Site) (id caller.Identi
 		}
 		if s.config.Tenants != nil && id.Tenant != here.Tenant {
 			if id.Tenant == "" {
-				s.config.Logger.ErrorContext(r.Context(), "an identity with no tenant was refused: with Tenants set, each authenticator must set Identity.Tenant")
+				s.config.Logger.ErrorContext(r.Context(), "an identity with no tenant was refused: "+
+					"with Tenants set, each authenticator must set Identity.Tenant")
 			}
 			return caller.Identity{}, nil, caller.Refuse("this credential belongs to another site")
 		}

@@ -10,7 +10,9 @@ import (
 )
 
 // challenge answers 401. refusal is nil if the request had no credential.
-func (s *Server) challenge(w http.ResponseWriter, r *http.Request, here site.Site, readOnly bool, refusal *caller.RefusedError) {
+func (s *Server) challenge(
+	w http.ResponseWriter, r *http.Request, here site.Site, readOnly bool, refusal *caller.RefusedError,
+) {
 	_, scopes := s.issuers(r, here, readOnly)
 	code, reason := "", "authentication is required"
 	if refusal != nil {

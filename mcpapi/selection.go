@@ -11,7 +11,7 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// selection is which tools a connection has chosen, within the operator's.
+// selection is the tools that a connection has chosen, among those that the host allows.
 type selection struct {
 	toolsets map[string]bool // nil for all
 	readOnly bool
@@ -71,7 +71,8 @@ func parseQuery(rawQuery string) (url.Values, error) {
 }
 
 var (
-	readOnlyWords  = map[string]bool{"true": true, "1": true, "yes": true, "on": true, "false": false, "0": false, "no": false, "off": false}
+	readOnlyWords = map[string]bool{"true": true, "1": true, "yes": true, "on": true, "false": false,
+		"0": false, "no": false, "off": false}
 	discoveryWords = map[string]bool{"search": true, "list": false}
 )
 
@@ -107,7 +108,8 @@ next:
 				continue next
 			}
 		}
-		return nil, fmt.Errorf("there is no toolset %.100q: the valid ones are %s", name, strings.Join(append([]string{"all"}, t.toolsets...), ", "))
+		return nil, fmt.Errorf("there is no toolset %.100q: the valid ones are %s", name,
+			strings.Join(append([]string{"all"}, t.toolsets...), ", "))
 	}
 	if all {
 		return nil, nil

@@ -104,7 +104,8 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	}
 	session, err := s.liveSession(r.Context(), at, claims.SessionID)
 	if err != nil {
-		return caller.Identity{}, orGone(err, caller.Refuse("the access token's session has been revoked or has expired"))
+		gone := caller.Refuse("the access token's session has been revoked or has expired")
+		return caller.Identity{}, orGone(err, gone)
 	}
 	account, err := s.activeAccount(r.Context(), session.Grant, caller.Refuse)
 	if err != nil {

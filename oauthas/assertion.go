@@ -17,7 +17,8 @@ const (
 	maxAssertionTTL = time.Hour
 )
 
-var assertionAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
+var assertionAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256",
+	"ES384", "ES512", "EdDSA"}
 
 // verifyAssertion checks a private_key_jwt assertion (RFC 7523 §3), and writes nothing.
 func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client) (*jwt.RegisteredClaims, error) {
@@ -32,13 +33,15 @@ func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client)
 		}
 		keyErr = resolverError(err)
 		return set, keyErr
-	}, jwt.WithValidMethods(assertionAlgorithms), jwt.WithIssuer(c.ID), jwt.WithSubject(c.ID), jwt.WithExpirationRequired(), jwt.WithLeeway(assertionLeeway),
+	}, jwt.WithValidMethods(assertionAlgorithms), jwt.WithIssuer(c.ID), jwt.WithSubject(c.ID),
+		jwt.WithExpirationRequired(), jwt.WithLeeway(assertionLeeway),
 		jwt.WithAudience(q.at.URL, s.endpointURL(q.at, tokenPath), s.endpointURL(q.at, revokePath)))
 	switch {
 	case keyErr != nil:
 		return nil, keyErr
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
-		return nil, invalidClient("client_assertion must be unexpired, with the client as iss and sub, and the issuer or this endpoint as aud")
+		return nil, invalidClient("client_assertion must be unexpired, with the client as iss and sub, " +
+			"and the issuer or this endpoint as aud")
 	case err != nil:
 		return nil, invalidClient("client_assertion is not a JWT signed by one of the client's keys")
 	case claims.ID == "":
@@ -56,7 +59,8 @@ func (s *Server) spendAssertion(ctx context.Context, claims *jwt.RegisteredClaim
 	if claims == nil {
 		return nil
 	}
-	err := s.config.Store.UseAssertion(ctx, digest(digest(claims.Issuer)+claims.ID), claims.ExpiresAt.Add(assertionLeeway))
+	err := s.config.Store.UseAssertion(ctx, digest(digest(claims.Issuer)+claims.ID),
+		claims.ExpiresAt.Add(assertionLeeway))
 	if errors.Is(err, ErrConflict) {
 		return invalidClient("client_assertion has been used before")
 	}

@@ -24,12 +24,15 @@ const jwksURI = "https://app.example.org/jwks.json"
 var clientKey = sync.OnceValue(func() *rsa.PrivateKey { return must(rsa.GenerateKey(rand.Reader, 2048)) })
 
 func keySet() []byte {
-	return must(json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: clientKey().Public(), KeyID: "k1", Use: "sig"}}}))
+	return must(json.Marshal(jose.JSONWebKeySet{
+		Keys: []jose.JSONWebKey{{Key: clientKey().Public(), KeyID: "k1", Use: "sig"}},
+	}))
 }
 
 // signingClient publishes a client that must use private_key_jwt.
 func (h *host) signingClient(id, callback string) object {
-	document := object{"redirect_uris": []string{callback}, "token_endpoint_auth_method": "private_key_jwt", "jwks_uri": jwksURI}
+	document := object{"redirect_uris": []string{callback}, "token_endpoint_auth_method": "private_key_jwt",
+		"jwks_uri": jwksURI}
 	h.publish(id, document)
 	h.web[jwksURI] = string(keySet())
 	return document
@@ -40,12 +43,14 @@ func signed(id string, changes object) []string {
 }
 
 func signedWith(method jwt.SigningMethod, key any, id string, changes object) []string {
-	claims := jwt.MapClaims{"iss": id, "sub": id, "aud": origin + "/oauth/token", "jti": rand.Text(), "exp": time.Now().Add(5 * time.Minute).Unix()}
+	claims := jwt.MapClaims{"iss": id, "sub": id, "aud": origin + "/oauth/token", "jti": rand.Text(),
+		"exp": time.Now().Add(5 * time.Minute).Unix()}
 	maps.Copy(claims, changes)
 	maps.DeleteFunc(claims, func(_ string, v any) bool { return v == nil })
 	token := jwt.NewWithClaims(method, claims)
 	token.Header["kid"] = "k1"
-	return []string{"client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer", "client_assertion", must(token.SignedString(key))}
+	return []string{"client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer",
+		"client_assertion", must(token.SignedString(key))}
 }
 
 func TestAssertions(t *testing.T) {
@@ -119,14 +124,18 @@ func TestPreregisteredClientsFollowTheConfiguration(t *testing.T) {
 	got := h.token(with(h.approve(authorization("client_id", "partner")), signed("partner", nil)...)).tokens()
 
 	newKey := ed25519.NewKeyFromSeed(make([]byte, 32))
-	h = h.replica(listing(must(json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: newKey.Public(), KeyID: "k1"}}}))))
+	h = h.replica(listing(must(json.Marshal(jose.JSONWebKeySet{
+		Keys: []jose.JSONWebKey{{Key: newKey.Public(), KeyID: "k1"}},
+	}))))
 	withNewKey := func() []string {
 		return append(signedWith(jwt.SigningMethodEdDSA, newKey, "partner", nil), "client_id", "partner")
 	}
-	h.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest, "invalid_client")
+	h.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest,
+		"invalid_client")
 	got = h.refresh(got.Refresh, withNewKey()...).tokens()
 
 	removed := h.replica(func(c *oauthas.Config) { c.Clients = nil })
-	removed.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest, "no longer")
+	removed.refresh(got.Refresh, append(signed("partner", nil), "client_id", "partner")...).want(http.StatusBadRequest,
+		"no longer")
 	h.refresh(got.Refresh, withNewKey()...).tokens()
 }

@@ -39,8 +39,10 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site)
 	}
 	handle := random()
 	err = s.config.Store.CreateRequest(r.Context(), Request{
-		ID:          digest(handle),
-		Grant:       Grant{Tenant: at.Tenant, Client: client, Resource: s.resource(at), Access: askedFor(params.Get("scope"))},
+		ID: digest(handle),
+		Grant: Grant{
+			Tenant: at.Tenant, Client: client, Resource: s.resource(at), Access: askedFor(params.Get("scope")),
+		},
 		RedirectURI: params.Get("redirect_uri"),
 		State:       params.Get("state"),
 		Challenge:   params.Get("code_challenge"),
@@ -51,7 +53,8 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site)
 		return fmt.Errorf("saving an authorization request: %w", err)
 	}
 	s.purgeSome(r.Context())
-	seeOther(w, withQuery(absolute(at, cmp.Or(s.config.ConsentURL, s.config.Prefix+consentPath)), url.Values{"request": {handle}}))
+	seeOther(w, withQuery(absolute(at, cmp.Or(s.config.ConsentURL, s.config.Prefix+consentPath)),
+		url.Values{"request": {handle}}))
 	return nil
 }
 

@@ -56,7 +56,8 @@ func crowdedHost(b *testing.B, d database) (*host, []tokens) {
 	// With no grace, a refresh that did not rotate would fail the next round.
 	h := newHost(b, d.on(b, db), unlimited, func(c *oauthas.Config) { c.RefreshGrace = -1 })
 	h.signIn()
-	id := map[sqlstore.Dialect]string{sqlstore.SQLite: `hex(randomblob(16))`, sqlstore.Postgres: `md5(i::text)`}[d.dialect]
+	id := map[sqlstore.Dialect]string{sqlstore.SQLite: `hex(randomblob(16))`,
+		sqlstore.Postgres: `md5(i::text)`}[d.dialect]
 	const rest = `tenant, client, resource, access, salt, created_at, generation, secret_version, retired, refreshed_at`
 	must(db.Exec(fmt.Sprintf(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
 		INSERT INTO portico_oauth_sessions (id, user_id, expires_at, %s)

@@ -44,7 +44,10 @@ func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client
 }
 
 func factsOf(found *cimd.Client, kind ClientKind) Client {
-	c := Client{ID: found.ID, Kind: kind, Name: text.DisplayName(found.Name), Public: slices.Contains(found.AuthMethods, methodNone)}
+	c := Client{
+		ID: found.ID, Kind: kind, Name: text.DisplayName(found.Name),
+		Public: slices.Contains(found.AuthMethods, methodNone),
+	}
 	if slices.Contains(found.AuthMethods, methodPrivateKeyJWT) {
 		c.JWKSURI, c.JWKS = found.JWKSURI, found.JWKS
 	}
@@ -73,7 +76,8 @@ func resolverError(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, cimd.ErrUnavailable), errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):
+	case errors.Is(err, cimd.ErrUnavailable), errors.Is(err, context.Canceled),
+		errors.Is(err, context.DeadlineExceeded):
 		return unavailable(err.Error())
 	}
 	return invalidClient(err.Error())

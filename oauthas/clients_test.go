@@ -22,7 +22,8 @@ var loopbackCallbacks = []string{"http://localhost/callback", "http://127.0.0.1/
 
 func TestClientClaudeCode(t *testing.T) {
 	h := newHost(t)
-	h.publish(appID, object{"client_name": "Claude Code", "redirect_uris": loopbackCallbacks, "token_endpoint_auth_method": "none"})
+	h.publish(appID,
+		object{"client_name": "Claude Code", "redirect_uris": loopbackCallbacks, "token_endpoint_auth_method": "none"})
 	h.signIn("redirect_uri", "http://127.0.0.1:1024/callback")
 	first := h.signIn("redirect_uri", "http://localhost:53682/callback")
 
@@ -65,7 +66,8 @@ func TestClientClaudeAI(t *testing.T) {
 }
 
 func TestClientChatGPT(t *testing.T) {
-	const id, callback = appID + "?token_endpoint_auth_method=private_key_jwt", "https://chatgpt.com/connector_platform_oauth_redirect"
+	const id, callback = appID + "?token_endpoint_auth_method=private_key_jwt",
+		"https://chatgpt.com/connector_platform_oauth_redirect"
 	h := newHost(t)
 	document := h.signingClient(id, callback)
 	params := authorization("client_id", id, "redirect_uri", callback, "state", strings.Repeat("s", 521))
@@ -98,15 +100,19 @@ func TestClientCodex(t *testing.T) {
 
 func TestClientVSCode(t *testing.T) {
 	h := newHost(t)
-	h.publish(appID, object{"client_name": "Visual Studio Code", "redirect_uris": []string{"http://127.0.0.1:33418/", "https://vscode.dev/redirect"},
-		"grant_types": []string{"authorization_code", "refresh_token", "urn:ietf:params:oauth:grant-type:device_code"}})
-	for _, callback := range []string{"http://127.0.0.1:33418/", "http://127.0.0.1:40001/", "https://vscode.dev/redirect"} {
+	h.publish(appID, object{"client_name": "Visual Studio Code",
+		"redirect_uris": []string{"http://127.0.0.1:33418/", "https://vscode.dev/redirect"},
+		"grant_types": []string{"authorization_code", "refresh_token",
+			"urn:ietf:params:oauth:grant-type:device_code"}})
+	for _, callback := range []string{"http://127.0.0.1:33418/", "http://127.0.0.1:40001/",
+		"https://vscode.dev/redirect"} {
 		h.wantToken(h.signIn("redirect_uri", callback).Access, accepted)
 	}
 }
 
 func TestClientCursor(t *testing.T) {
-	callbacks := []string{"cursor://anysphere.cursor-mcp/oauth/callback", "https://cursor.example.org/oauth/callback", "http://localhost:8787/callback"}
+	callbacks := []string{"cursor://anysphere.cursor-mcp/oauth/callback",
+		"https://cursor.example.org/oauth/callback", "http://localhost:8787/callback"}
 	id := newHost(t).register(object{"client_name": "Cursor", "redirect_uris": callbacks})
 	// It never registers again, so its id has to outlive the store and the secret.
 	h := newHost(t, func(c *oauthas.Config) { c.Secrets = strings.ToUpper(secret) })
@@ -117,7 +123,8 @@ func TestClientCursor(t *testing.T) {
 
 func TestClientGeminiCLI(t *testing.T) {
 	h := newHost(t)
-	id := h.register(object{"client_name": "Gemini CLI", "redirect_uris": []string{"http://localhost:7777/oauth/callback"}, "scope": ""})
+	id := h.register(object{"client_name": "Gemini CLI",
+		"redirect_uris": []string{"http://localhost:7777/oauth/callback"}, "scope": ""})
 	params := authorization("client_id", id, "redirect_uri", "http://localhost:41234/oauth/callback")
 	params.Set("scope", "")
 	check(t, "scope", h.token(h.approve(params)).tokens().Scope, "mcp:read mcp:write")
@@ -126,7 +133,8 @@ func TestClientGeminiCLI(t *testing.T) {
 func TestClientMCPRemoteAndTypeScriptSDK(t *testing.T) {
 	const callback = "http://localhost:3334/oauth/callback"
 	h := newHost(t)
-	id := h.register(object{"redirect_uris": []string{callback}, "scope": "openid email profile", "token_endpoint_auth_method": "client_secret_post"})
+	id := h.register(object{"redirect_uris": []string{callback}, "scope": "openid email profile",
+		"token_endpoint_auth_method": "client_secret_post"})
 	got := h.signIn("client_id", id, "redirect_uri", callback, "state", "", "scope", "openid email profile")
 	check(t, "scope", got.Scope, "mcp:read mcp:write")
 
@@ -140,7 +148,9 @@ func TestClientMCPRemoteAndTypeScriptSDK(t *testing.T) {
 // The Go SDK's client is golang.org/x/oauth2, which first tries HTTP Basic with an empty secret.
 func TestClientGoSDK(t *testing.T) {
 	const callback = "http://127.0.0.1:3142/callback"
-	h := newHost(t, func(c *oauthas.Config) { c.Clients = []cimd.Client{{ID: "my cli", RedirectURIs: loopbackCallbacks}} })
+	h := newHost(t, func(c *oauthas.Config) {
+		c.Clients = []cimd.Client{{ID: "my cli", RedirectURIs: loopbackCallbacks}}
+	})
 	h.publish(appID, object{"redirect_uris": loopbackCallbacks})
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, _, basic := r.BasicAuth(); !basic {
@@ -150,9 +160,13 @@ func TestClientGoSDK(t *testing.T) {
 	}))
 	defer server.Close()
 	for _, id := range []string{appID, "my cli", h.register(object{"redirect_uris": loopbackCallbacks})} {
-		config := oauth2.Config{ClientID: id, RedirectURL: callback, Endpoint: oauth2.Endpoint{TokenURL: server.URL + "/oauth/token"}}
-		code := h.approve(authorization("client_id", id, "redirect_uri", callback, "resource", origin+"/mcp?toolsets=a,b"))
-		first := must(config.Exchange(t.Context(), code.Get("code"), oauth2.VerifierOption(verifier), oauth2.SetAuthURLParam("resource", origin+"/mcp?toolsets=a,b")))
+		config := oauth2.Config{
+			ClientID: id, RedirectURL: callback, Endpoint: oauth2.Endpoint{TokenURL: server.URL + "/oauth/token"},
+		}
+		code := h.approve(authorization("client_id", id, "redirect_uri", callback, "resource",
+			origin+"/mcp?toolsets=a,b"))
+		first := must(config.Exchange(t.Context(), code.Get("code"), oauth2.VerifierOption(verifier),
+			oauth2.SetAuthURLParam("resource", origin+"/mcp?toolsets=a,b")))
 		second := must(config.TokenSource(t.Context(), &oauth2.Token{RefreshToken: first.RefreshToken}).Token())
 		h.wantToken(second.AccessToken, accepted)
 	}

@@ -144,22 +144,29 @@ func (c *Config) check() error {
 		}
 	}
 	if at, err := site.Parse(c.PublicURL); err == nil {
-		need(at.Scheme == "https" || site.IsLoopback(at.Host) || strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
+		need(at.Scheme == "https" || site.IsLoopback(at.Host) ||
+			strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
 			"PublicURL %q would send tokens in the clear: use https, or localhost in development", c.PublicURL)
 	}
 	need(c.Tenants == nil || !c.TenantFromLogin, "both Tenants and TenantFromLogin are set: keep one")
 	need(c.Store != nil, "Store is nil: use sqlstore.New, or memstore.New in tests")
 	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
 	need(c.SignedIn != nil, "SignedIn is nil: supply a function that reads the host's login session")
-	need(isPage(c.LoginURL) || (c.LoginURL == "" && c.ConsentURL != ""), "LoginURL %q is not a path or URL: set it to the host's login page, like /login", c.LoginURL)
-	need(isPage(c.ConsentURL) || c.ConsentURL == "", "ConsentURL %q is not a path or URL: write it like /connect", c.ConsentURL)
+	need(isPage(c.LoginURL) || (c.LoginURL == "" && c.ConsentURL != ""),
+		"LoginURL %q is not a path or URL: set it to the host's login page, like /login", c.LoginURL)
+	need(isPage(c.ConsentURL) || c.ConsentURL == "",
+		"ConsentURL %q is not a path or URL: write it like /connect", c.ConsentURL)
 	need(isPath(c.Prefix), "Prefix %q is not a plain path: write it like /oauth", c.Prefix)
 	need(isPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
 	need(c.AccessTTL >= time.Second, "AccessTTL is %v: make it at least a second, like time.Hour", c.AccessTTL)
-	need(c.SessionIdle >= time.Second, "SessionIdle is %v: make it at least a second, like 30 * 24 * time.Hour", c.SessionIdle)
-	need(c.SessionMax >= time.Second, "SessionMax is %v: make it at least a second, like 90 * 24 * time.Hour", c.SessionMax)
-	need(c.RefreshGrace < 0 || c.RefreshGrace >= time.Second, "RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
-	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0, "Limits has a negative count: use a positive one, or 0 for the default")
+	need(c.SessionIdle >= time.Second, "SessionIdle is %v: make it at least a second, like 30 * 24 * time.Hour",
+		c.SessionIdle)
+	need(c.SessionMax >= time.Second, "SessionMax is %v: make it at least a second, like 90 * 24 * time.Hour",
+		c.SessionMax)
+	need(c.RefreshGrace < 0 || c.RefreshGrace >= time.Second,
+		"RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
+	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0,
+		"Limits has a negative count: use a positive one, or 0 for the default")
 	return errors.Join(append(errs, c.checkTemplates())...)
 }
 

@@ -14,9 +14,14 @@ import (
 )
 
 var (
-	errSignedOut   = &refusal{status: http.StatusUnauthorized, code: "login_required", description: "nobody is signed in"}
-	errRequestGone = &refusal{status: http.StatusNotFound, code: "request_expired", description: "this request has expired or has been answered already"}
-	errOtherUser   = accessDenied("this request belongs to another account")
+	errSignedOut = &refusal{
+		status: http.StatusUnauthorized, code: "login_required", description: "nobody is signed in",
+	}
+	errRequestGone = &refusal{
+		status: http.StatusNotFound, code: "request_expired",
+		description: "this request has expired or has been answered already",
+	}
+	errOtherUser = accessDenied("this request belongs to another account")
 )
 
 // pending is a request that this browser and this user may answer.
@@ -57,7 +62,8 @@ func (s *Server) openRequest(r *http.Request, at site.Site, handle string) (pend
 	return pending{request, digest("csrf " + secret + " " + handle + " " + user.Tenant)}, nil
 }
 
-// admit asks the host whether g may be made or go on. A no is worded by refuse.
+// admit asks the host whether the grant g may be made, or may continue. If not, it returns the error that refuse
+// makes from the reason.
 func (s *Server) admit(ctx context.Context, g Grant, refuse func(string) error) (caller.Account, error) {
 	account, err := s.activeAccount(ctx, g, refuse)
 	if err != nil || s.config.Allow == nil {

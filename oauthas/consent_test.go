@@ -20,15 +20,18 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 	h := newHost(t, func(c *oauthas.Config) {
 		c.Clients = []cimd.Client{{ID: "cli", Name: "Acme CLI", RedirectURIs: []string{appReturn}}}
 	})
-	const elsewhere, loopback, app = "https://other.example.net/cb", "http://localhost:9/cb", "myapp://api.example.com/cb"
-	h.publish(appID, object{"client_name": "<i>Ex\u202eam\u200bple</i>", "redirect_uris": []string{appReturn, elsewhere, loopback, app}})
+	const elsewhere, loopback, app = "https://other.example.net/cb", "http://localhost:9/cb",
+		"myapp://api.example.com/cb"
+	h.publish(appID, object{"client_name": "<i>Ex\u202eam\u200bple</i>",
+		"redirect_uris": []string{appReturn, elsewhere, loopback, app}})
 	registered := h.register(object{"client_name": "Trusted", "redirect_uris": []string{appReturn, loopback}})
 	for _, c := range []struct {
 		client, redirect string
 		warnings         int
 		texts            []string
 	}{
-		{appID, appReturn, 0, []string{"<h1><b><bdi>app.example.org<", "&lt;i&gt;Example&lt;/i&gt;", "USER-1", "Read and make changes", `value="approve" disabled`}},
+		{appID, appReturn, 0, []string{"<h1><b><bdi>app.example.org<", "&lt;i&gt;Example&lt;/i&gt;",
+			"USER-1", "Read and make changes", `value="approve" disabled`}},
 		{appID, elsewhere, 1, []string{"<b>other.example.net</b>, which is a different site"}},
 		{appID, loopback, 1, []string{"program on this device", "localhost:9"}},
 		{appID, app, 0, []string{"<dd>myapp://</dd>"}},
@@ -37,11 +40,13 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 		{"cli", appReturn, 0, []string{"<h1><b><bdi>Acme CLI<"}},
 	} {
 		b := h.browser("user-1")
-		page := b.get(b.authorize(authorization("client_id", c.client, "redirect_uri", c.redirect)).location().String()).want(http.StatusOK, c.texts...)
+		page := b.get(b.authorize(authorization("client_id", c.client, "redirect_uri",
+			c.redirect)).location().String()).want(http.StatusOK, c.texts...)
 		check(t, "warnings for "+c.redirect, strings.Count(page.Body.String(), `class="warning"><svg`), c.warnings)
 		check(t, "the request's parameters are on the page", strings.Contains(page.Body.String(), challenge), false)
 		policy := page.Header().Get("Content-Security-Policy")
-		check(t, policy, strings.Contains(policy, "frame-ancestors 'none'") && !strings.Contains(policy, "form-action"), true)
+		check(t, policy, strings.Contains(policy, "frame-ancestors 'none'") &&
+			!strings.Contains(policy, "form-action"), true)
 		check(t, "X-Frame-Options", page.Header().Get("X-Frame-Options"), "DENY")
 	}
 }
@@ -85,7 +90,8 @@ func TestConsentRefusesForgedPosts(t *testing.T) {
 	_, otherForm := b.open(authorization())
 	b.submit(page, with(form, "csrf_token", "")).want(http.StatusForbidden)
 	b.submit(page, otherForm).want(http.StatusForbidden)
-	for _, header := range [][2]string{{"Origin", "https://evil.example.com"}, {"Origin", "null"}, {"Sec-Fetch-Site", "same-site"}} {
+	for _, header := range [][2]string{{"Origin", "https://evil.example.com"}, {"Origin", "null"},
+		{"Sec-Fetch-Site", "same-site"}} {
 		r := b.request(http.MethodPost, page, form)
 		r.Header.Set(header[0], header[1])
 		b.send(r).want(http.StatusForbidden)
@@ -99,7 +105,8 @@ func TestTabsOpenedAtOnceBothWork(t *testing.T) {
 	a, b := h.browser("user-1"), h.browser("user-1")
 	first := a.authorize(authorization())
 	cookie := must(http.ParseSetCookie(first.Header().Get("Set-Cookie")))
-	check(t, cookie.String(), strings.HasPrefix(cookie.Name, "__Host-") && cookie.Secure && cookie.HttpOnly && cookie.SameSite == http.SameSiteLaxMode, true)
+	check(t, cookie.String(), strings.HasPrefix(cookie.Name, "__Host-") && cookie.Secure &&
+		cookie.HttpOnly && cookie.SameSite == http.SameSiteLaxMode, true)
 	second := b.authorize(authorization())
 	maps.Copy(a.cookies, b.cookies)
 	for _, r := range []reply{first, second, a.authorize(authorization())} {
@@ -152,11 +159,13 @@ func TestConsentAPI(t *testing.T) {
 	b.get(request).want(http.StatusUnauthorized, "login_required")
 	b.user = "user-1"
 	c := decode[oauthas.Consent](b.get(request).want(http.StatusOK, `"redirectHostDiffers":false`))
-	check(t, "consent", fmt.Sprintln(c.ClientHost, c.ClientName, c.UserName, c.Scopes), "app.example.org Example App USER-1 [mcp:read mcp:write]\n")
+	check(t, "consent", fmt.Sprintln(c.ClientHost, c.ClientName, c.UserName, c.Scopes),
+		"app.example.org Example App USER-1 [mcp:read mcp:write]\n")
 
 	body := object{"csrfToken": c.CSRFToken, "readOnly": true}
 	answer(request+"/approve", frontEnd, object{}).want(http.StatusForbidden)
-	check(t, "CORS for a stranger", answer(request+"/approve", "https://evil.example.com", body).want(http.StatusForbidden).Header().Get("Access-Control-Allow-Origin"), "")
+	check(t, "CORS for a stranger", answer(request+"/approve", "https://evil.example.com",
+		body).want(http.StatusForbidden).Header().Get("Access-Control-Allow-Origin"), "")
 	for limit, want := range map[string]string{
 		`"readOnly":true,"READONLY":false`: "READONLY", `"readOnly":true,"readOnly":false`: "twice",
 		`"read_only":true`: "read_only", `"readOnly":"true"`: "readOnly has the wrong type",
@@ -166,20 +175,25 @@ func TestConsentAPI(t *testing.T) {
 		b.send(r).want(http.StatusBadRequest, want)
 	}
 	r := answer(request+"/approve", frontEnd, body).want(http.StatusOK)
-	check(t, "CORS", r.Header().Get("Access-Control-Allow-Origin")+" "+r.Header().Get("Access-Control-Allow-Credentials"), frontEnd+" true")
+	check(t, "CORS", r.Header().Get("Access-Control-Allow-Origin")+" "+
+		r.Header().Get("Access-Control-Allow-Credentials"), frontEnd+" true")
 	code := h.request(http.MethodGet, decode[map[string]string](r)["redirectUrl"], nil).FormValue("code")
-	check(t, "scope", h.token(with(nil, "grant_type", "authorization_code", "client_id", appID, "code", code, "code_verifier", verifier)).tokens().Scope, "mcp:read")
+	check(t, "scope", h.token(with(nil, "grant_type", "authorization_code", "client_id", appID,
+		"code", code, "code_verifier", verifier)).tokens().Scope, "mcp:read")
 	answer(request+"/deny", frontEnd, body).want(http.StatusNotFound, "request_expired")
 
 	request = begin()
-	answer(request+"/deny", frontEnd, object{"csrfToken": decode[oauthas.Consent](b.get(request)).CSRFToken}).want(http.StatusOK, "error=access_denied")
+	answer(request+"/deny", frontEnd,
+		object{"csrfToken": decode[oauthas.Consent](b.get(request)).CSRFToken}).want(http.StatusOK,
+		"error=access_denied")
 	b.get("/oauth/consent").want(http.StatusNotFound, "404 page not found")
 }
 
 func TestOwnTemplates(t *testing.T) {
 	h := newHost(t, func(c *oauthas.Config) {
 		c.Name = "Tracker"
-		c.ConsentTemplate = template.Must(template.New("").Parse(`<input name="csrf_token" value="{{.CSRFToken}}">{{.Script}}`))
+		c.ConsentTemplate = template.Must(template.New("").Parse(
+			`<input name="csrf_token" value="{{.CSRFToken}}">{{.Script}}`))
 		c.ErrorTemplate = template.Must(template.New("").Parse(`{{.Product}} says {{.Code}}`))
 	})
 	h.signIn()

@@ -57,7 +57,8 @@ func NewDelegate(c DelegateConfig) (func(inner *http.Request, id caller.Identity
 		}
 	}
 	if c.Method == nil || c.Method == jwt.SigningMethodNone {
-		errs = append(errs, errors.New("DelegateConfig.Method does not sign: set it to one like jwt.SigningMethodHS256"))
+		errs = append(errs,
+			errors.New("DelegateConfig.Method does not sign: set it to one like jwt.SigningMethodHS256"))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, fmt.Errorf("oauthas: %w", err)
@@ -81,7 +82,8 @@ func (c DelegateConfig) delegate(inner *http.Request, id caller.Identity) error 
 		maps.Copy(claims, extra)
 	}
 	now := time.Now()
-	maps.Copy(claims, jwt.MapClaims{"sub": id.User, "aud": c.Audience, "iat": now.Unix(), "exp": now.Add(delegatedTTL).Unix(), "jti": random()})
+	maps.Copy(claims, jwt.MapClaims{"sub": id.User, "aud": c.Audience, "iat": now.Unix(),
+		"exp": now.Add(delegatedTTL).Unix(), "jti": random()})
 	if c.Issuer != "" {
 		claims["iss"] = c.Issuer
 	}

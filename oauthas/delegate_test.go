@@ -39,10 +39,12 @@ func TestDelegate(t *testing.T) {
 	check(t, "a key with no user is refused", isRefusal, true)
 	check(t, "Authorization", inner.Header.Get("Authorization"), "")
 
-	for act, id := range map[string]caller.Identity{"client_id:" + appID: must(h.authenticate(got.Access)), "key_id:k": {Kind: caller.APIKey, User: "user-1", Key: "k"}} {
+	for act, id := range map[string]caller.Identity{"client_id:" + appID: must(h.authenticate(got.Access)),
+		"key_id:k": {Kind: caller.APIKey, User: "user-1", Key: "k"}} {
 		check(t, "error", delegate(inner, id), nil)
 		c := must(checkAsHost(caller.BearerToken(inner)))
-		check(t, "claims", fmt.Sprintln(c["iss"], c["sub"], c["aud"], c["role"], c["act"], c["exp"].(float64)-c["iat"].(float64)), origin+" user-1 api editor map["+act+"] 60\n")
+		check(t, "claims", fmt.Sprintln(c["iss"], c["sub"], c["aud"], c["role"], c["act"],
+			c["exp"].(float64)-c["iat"].(float64)), origin+" user-1 api editor map["+act+"] 60\n")
 		check(t, "marked", inproc.HasDelegatedToken(inner.Header), true)
 		h.wantToken(caller.BearerToken(inner), notMine)
 	}

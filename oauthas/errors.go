@@ -35,7 +35,10 @@ func accessDenied(description string) error {
 }
 
 func unavailable(description string) *refusal {
-	return &refusal{status: http.StatusServiceUnavailable, code: "temporarily_unavailable", description: description, retryAfter: 5 * time.Second}
+	return &refusal{
+		status: http.StatusServiceUnavailable, code: "temporarily_unavailable", description: description,
+		retryAfter: 5 * time.Second,
+	}
 }
 
 func (s *Server) writeError(w http.ResponseWriter, r *http.Request, at site.Site, who audience, err error) {

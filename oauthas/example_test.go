@@ -64,7 +64,8 @@ func Example() {
 	defer srv.Close()
 	handler := srv.Wrap(oauth.Wrap(keys.Middleware(api)))
 
-	for _, path := range []string{"/.well-known/oauth-protected-resource/mcp", "/.well-known/oauth-authorization-server"} {
+	for _, path := range []string{"/.well-known/oauth-protected-resource/mcp",
+		"/.well-known/oauth-authorization-server"} {
 		w := httptest.NewRecorder()
 		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, publicURL+path, nil))
 		fmt.Println(w.Code, path)
@@ -88,8 +89,12 @@ func exampleAPI() (*toolcatalog.Catalog, http.Handler) {
 	}
 	cat, mux := toolcatalog.New(), http.NewServeMux()
 	notes := cat.Toolset("notes")
-	mux.HandleFunc(notes.HandleFunc("GET /notes", echo, toolcatalog.Tool{Name: "read_notes", Description: "Returns the notes.", Output: ""}))
-	mux.HandleFunc(notes.HandleFunc("DELETE /notes", echo, toolcatalog.Tool{Name: "clear_notes", Description: "Deletes the notes.", Output: ""}))
+	mux.HandleFunc(notes.HandleFunc("GET /notes", echo, toolcatalog.Tool{
+		Name: "read_notes", Description: "Returns the notes.", Output: "",
+	}))
+	mux.HandleFunc(notes.HandleFunc("DELETE /notes", echo, toolcatalog.Tool{
+		Name: "clear_notes", Description: "Deletes the notes.", Output: "",
+	}))
 	return cat, mux
 }
 
@@ -118,7 +123,9 @@ func ExampleNewDelegate() {
 	inner := httptest.NewRequest(http.MethodGet, "/api/issues", nil)
 	exitOn(config.Delegate(inner, caller.Identity{Kind: caller.OAuth, User: "user-1", Client: "cli"}))
 	claims := jwt.MapClaims{}
-	_, err = jwt.ParseWithClaims(caller.BearerToken(inner), claims, func(*jwt.Token) (any, error) { return hostKey, nil })
+	_, err = jwt.ParseWithClaims(caller.BearerToken(inner), claims, func(*jwt.Token) (any, error) {
+		return hostKey, nil
+	})
 	fmt.Println(claims["sub"], claims["act"], err)
 	// Output: user-1 map[client_id:cli] <nil>
 }

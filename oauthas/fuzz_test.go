@@ -36,7 +36,8 @@ func (h *host) rawPost(path, contentType, body string) *http.Request {
 func FuzzAuthorize(f *testing.F) {
 	h := fuzzHost(f)
 	f.Add(authorization("resource", origin+"/mcp?x", "scope", "mcp:read").Encode())
-	f.Add(authorization("client_id", h.register(object{"redirect_uris": loopbackCallbacks}), "redirect_uri", "http://localhost:1/callback").Encode())
+	f.Add(authorization("client_id", h.register(object{"redirect_uris": loopbackCallbacks}),
+		"redirect_uri", "http://localhost:1/callback").Encode())
 	f.Add("client_id=reg_e30&state=%00&a;b=%zz")
 	f.Fuzz(func(t *testing.T, query string) {
 		b := h.in(t).browser("user-1")
@@ -45,7 +46,8 @@ func FuzzAuthorize(f *testing.F) {
 		got := b.send(r)
 		if got.Code != http.StatusSeeOther {
 			got.want(got.Code, "<main>")
-			check(t, "status", got.Code == 400 || got.Code == 413 || got.Code == 503, true) // 503 for a document that is not published
+			// 503 for a document that is not published
+			check(t, "status", got.Code == 400 || got.Code == 413 || got.Code == 503, true)
 			return
 		}
 		page := got.location().String()
@@ -63,7 +65,8 @@ func FuzzTokenAndRevoke(f *testing.F) {
 	got := h.signIn()
 	f.Add(refreshing(got.Refresh[:len(got.Refresh)-20]).Encode(), "")
 	f.Add(with(nil, "token", got.Access[:len(got.Access)-20]).Encode(), "Basic YTo=")
-	f.Add(with(nil, append(signed(appID, nil), "grant_type", "authorization_code", "code", "x")...).Encode(), "Basic JXo6")
+	f.Add(with(nil, append(signed(appID, nil), "grant_type", "authorization_code", "code", "x")...).Encode(),
+		"Basic JXo6")
 	f.Fuzz(func(t *testing.T, body, header string) {
 		h := h.in(t)
 		for _, path := range []string{"/oauth/token", "/oauth/revoke"} {
@@ -125,7 +128,8 @@ func FuzzRegister(f *testing.F) {
 		}
 		client := decode[object](answer)
 		for _, uri := range client["redirect_uris"].([]any) {
-			h.browser("").authorize(authorization("client_id", client["client_id"].(string), "redirect_uri", uri.(string))).location()
+			h.browser("").authorize(authorization("client_id", client["client_id"].(string),
+				"redirect_uri", uri.(string))).location()
 		}
 	})
 }
@@ -138,7 +142,8 @@ func FuzzConsent(f *testing.F) {
 	f.Add("decision=approve&csrf_token=")
 	f.Add(`{"csrfToken":"","readOnly":1}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		for _, path := range []string{"/oauth/consent?request=" + handle, "/oauth/authorization-requests/" + handle + "/approve"} {
+		for _, path := range []string{"/oauth/consent?request=" + handle,
+			"/oauth/authorization-requests/" + handle + "/approve"} {
 			check(t, "status", b.send(b.rawPost(path, "application/x-www-form-urlencoded", body)).Code/100, 4)
 		}
 	})
@@ -148,8 +153,10 @@ func FuzzConsent(f *testing.F) {
 func FuzzReturnURL(f *testing.F) {
 	for target, want := range map[string]bool{
 		"/": true, "/a/b/": true, "/oauth/consent?request=a&b=//c#d": true, "/a%20b?next=../x": true,
-		"": false, "a": false, "//evil.example": false, "///evil.example": false, `/\evil.example`: false, "/\t/evil.example": false, "https://evil.example": false,
-		"/.//evil.example": false, "/a/..//evil.example": false, "/%2e//evil.example": false, `/a#/../\evil.example`: false, `/#\/../\x`: false, "javascript:alert(1)": false,
+		"": false, "a": false, "//evil.example": false, "///evil.example": false, `/\evil.example`: false,
+		"/\t/evil.example": false, "https://evil.example": false,
+		"/.//evil.example": false, "/a/..//evil.example": false, "/%2e//evil.example": false,
+		`/a#/../\evil.example`: false, `/#\/../\x`: false, "javascript:alert(1)": false,
 	} {
 		check(f, target, oauthas.ReturnURL(target) == target, want)
 		f.Add(target)

@@ -57,7 +57,8 @@ func (w *world) RoundTrip(r *http.Request) (*http.Response, error) {
 	w.fetches++
 	body, ok := w.web[r.URL.String()]
 	status := map[bool]int{true: http.StatusOK, false: http.StatusServiceUnavailable}[ok]
-	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}}, Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil
+	return &http.Response{StatusCode: status, Header: http.Header{"Content-Type": {"application/json"}},
+		Body: io.NopCloser(strings.NewReader(body)), Request: r}, nil
 }
 
 func (w *world) Write(p []byte) (int, error) {
@@ -67,7 +68,8 @@ func (w *world) Write(p []byte) (int, error) {
 }
 
 func (w *world) Lookup(_ context.Context, _, user string) (caller.Account, error) {
-	return caller.Account{Active: user != w.disabled, Name: strings.ToUpper(user), Permissions: []string{"issues:read"}}, w.directoryErr
+	return caller.Account{Active: user != w.disabled, Name: strings.ToUpper(user),
+		Permissions: []string{"issues:read"}}, w.directoryErr
 }
 
 type object = map[string]any

@@ -9,14 +9,17 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// crowd is how many addresses' allowances all addresses have together. Addresses
-// are cheap, so this is what bounds the rows and fetches that strangers can cause.
+// All addresses together may make crowd times as many requests as one address. An attacker can get many addresses,
+// so this total is what bounds the rows and fetches that strangers can cause.
 const crowd = 20
 
 // limit counts one event against key's allowance for a minute.
 func (s *Server) limit(ctx context.Context, key string, perMinute int) error {
 	if wait, ok := s.config.Limiter.Allow(ctx, "oauth:"+key, float64(perMinute)/60, perMinute); !ok {
-		return &refusal{status: http.StatusTooManyRequests, code: "temporarily_unavailable", description: "there have been too many requests; wait a moment and try again", retryAfter: wait}
+		return &refusal{
+			status: http.StatusTooManyRequests, code: "temporarily_unavailable",
+			description: "there have been too many requests; wait a moment and try again", retryAfter: wait,
+		}
 	}
 	return nil
 }
@@ -28,12 +31,16 @@ func (s *Server) limitAddress(r *http.Request, name string, perMinute int) error
 	err := s.limit(r.Context(), name+":"+from.Bucket(), perMinute)
 	if from.Forwarded {
 		s.proxyAdvice.Do(func() {
-			s.config.Logger.WarnContext(r.Context(), "oauthas: a forwarded request came from an address that is not in Config.TrustedProxies; if it is your proxy, add it, or all its users share one rate limit", "address", from.Addr)
+			s.config.Logger.WarnContext(r.Context(), "oauthas: a forwarded request came from an address that is not "+
+				"in Config.TrustedProxies; if it is your proxy, add it, or all its users share one rate limit",
+				"address", from.Addr)
 		})
 	}
 	if err != nil && (from.Addr.IsPrivate() || from.Addr.IsLoopback()) {
 		s.sharedAdvice.Do(func() {
-			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it is your proxy, have it set X-Forwarded-For, and list it in Config.TrustedProxies", "address", from.Addr)
+			s.config.Logger.ErrorContext(r.Context(), "oauthas: a private address has reached its rate limit; if it "+
+				"is your proxy, have it set X-Forwarded-For, and list it in Config.TrustedProxies",
+				"address", from.Addr)
 		})
 	}
 	return err
@@ -50,7 +57,9 @@ func (s *Server) limitAuthorize(r *http.Request, at site.Site) error {
 			return nil
 		}
 		s.crowdAdvice.Do(func() {
-			s.config.Logger.ErrorContext(ctx, "oauthas: all addresses together have reached the limit on authorization requests, so only users who are signed in get through; if this is no flood, raise Config.Limits.Authorize")
+			s.config.Logger.ErrorContext(ctx, "oauthas: all addresses together have reached the limit on "+
+				"authorization requests, so only users who are signed in get through; "+
+				"if this is no flood, raise Config.Limits.Authorize")
 		})
 	}
 	if user, err := s.signedIn(r, at); err == nil && user.User != "" {

@@ -27,12 +27,14 @@ func TestAuthorizeLimit(t *testing.T) {
 		for i := range 30 {
 			from("10.0.0.1:1", fmt.Sprintf("2001:db8::%d", i)).location()
 		}
-		check(t, "Retry-After", from("[2001:db8::ffff]:1", "").want(http.StatusTooManyRequests).Header().Get("Retry-After"), "2")
+		check(t, "Retry-After",
+			from("[2001:db8::ffff]:1", "").want(http.StatusTooManyRequests).Header().Get("Retry-After"), "2")
 		from("10.0.0.1:1", "2001:db8:0:1::1").location()
 		check(t, "advice", h.log.String(), "")
 
 		from("192.168.0.1:1", "198.51.100.1").location()
-		check(t, "advice on the first forwarded request", strings.Contains(h.log.String(), "TrustedProxies") && strings.Contains(h.log.String(), "192.168.0.1"), true)
+		check(t, "advice on the first forwarded request", strings.Contains(h.log.String(), "TrustedProxies") &&
+			strings.Contains(h.log.String(), "192.168.0.1"), true)
 		for i := range 29 {
 			from("192.168.0.1:1", fmt.Sprintf("198.51.100.%d", i)).location()
 		}

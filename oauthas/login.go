@@ -20,7 +20,8 @@ var errNotABrowser = accessDenied("only a person signed in with a browser can an
 func (s *Server) signedIn(r *http.Request, at site.Site) (caller.Identity, error) {
 	var nobody caller.Identity
 	outer, _ := caller.FromContext(r.Context())
-	if caller.InToolCall(r.Context()) || inproc.HasDelegatedToken(r.Header) || outer.Kind == caller.APIKey || outer.Kind == caller.OAuth {
+	if caller.InToolCall(r.Context()) || inproc.HasDelegatedToken(r.Header) || outer.Kind == caller.APIKey ||
+		outer.Kind == caller.OAuth {
 		return nobody, errNotABrowser
 	}
 	id, err := s.config.SignedIn(r)
@@ -33,15 +34,18 @@ func (s *Server) signedIn(r *http.Request, at site.Site) (caller.Identity, error
 	case id.User == "" && id.Key == "":
 		return nobody, nil
 	case id.Kind == "":
-		return nobody, errors.New("the SignedIn function returned a user with no Kind: set Kind to caller.Session for a browser login")
+		return nobody, errors.New(
+			"the SignedIn function returned a user with no Kind: set Kind to caller.Session for a browser login")
 	case id.Kind != caller.Session:
 		return nobody, errNotABrowser
 	case id.Tenant == at.Tenant || s.config.TenantFromLogin:
 		return id, nil
 	case s.config.Tenants == nil:
-		return nobody, errors.New("the SignedIn function returned a tenant, and nothing would keep the session to it: set Config.Tenants, or Config.TenantFromLogin if tenants share one URL")
+		return nobody, errors.New("the SignedIn function returned a tenant, and nothing would keep the session to " +
+			"it: set Config.Tenants, or Config.TenantFromLogin if tenants share one URL")
 	case id.Tenant == "": // it could be a namesake at another tenant
-		return nobody, errors.New("the SignedIn function returned a user with no tenant: set Tenant to the one in which the user signed in")
+		return nobody, errors.New(
+			"the SignedIn function returned a user with no tenant: set Tenant to the one in which the user signed in")
 	}
 	return nobody, errOtherUser
 }
@@ -55,7 +59,8 @@ func ReturnURL(target string) string {
 		return "/"
 	}
 	// A browser reads \ as /, and resolves /.//host to //host.
-	if strings.Contains(u.Path, `\`) || strings.TrimSuffix(u.Path, "/") != strings.TrimSuffix(path.Clean(u.Path), "/") || strings.HasPrefix(u.Path, "//") {
+	clean := strings.TrimSuffix(u.Path, "/") == strings.TrimSuffix(path.Clean(u.Path), "/")
+	if !clean || strings.Contains(u.Path, `\`) || strings.HasPrefix(u.Path, "//") {
 		return "/"
 	}
 	// http.Redirect cleans all that comes before a query, a fragment included.

@@ -22,7 +22,8 @@ func (h *host) endpoint(c mcpapi.Config) func(token, method string, params objec
 	c.Catalog, c.API = exampleAPI()
 	srv := must(mcpapi.New(c))
 	return func(token, method string, params object) reply {
-		r, w := h.jsonRequest("/mcp", object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}), httptest.NewRecorder()
+		r, w := h.jsonRequest("/mcp", object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}),
+			httptest.NewRecorder()
 		r.Header.Set("Accept", "application/json, text/event-stream")
 		r.Header.Set("Authorization", "Bearer "+token)
 		srv.ServeHTTP(w, r)
@@ -37,13 +38,17 @@ func TestScopesAtTheEndpoint(t *testing.T) {
 	full := h.signIn()
 	call(full.Access, "tools/call", write).want(http.StatusOK, "user=user-1 authorization=.")
 
-	challenge := call(h.signIn("scope", "mcp:read").Access, "tools/call", write).want(http.StatusForbidden).Header().Get("WWW-Authenticate")
-	check(t, challenge, strings.Contains(challenge, "insufficient_scope") && strings.Contains(challenge, "mcp:read mcp:write"), true)
+	challenge := call(h.signIn("scope", "mcp:read").Access, "tools/call",
+		write).want(http.StatusForbidden).Header().Get("WWW-Authenticate")
+	check(t, challenge, strings.Contains(challenge, "insufficient_scope") &&
+		strings.Contains(challenge, "mcp:read mcp:write"), true)
 
 	chosen := h.token(h.approve(authorization(), "access", "read")).tokens().Access
-	check(t, "the write tool is listed", strings.Contains(call(chosen, "tools/list", object{}).want(http.StatusOK, "read_notes").Body.String(), "clear_notes"), false)
+	check(t, "the write tool is listed", strings.Contains(call(chosen, "tools/list",
+		object{}).want(http.StatusOK, "read_notes").Body.String(), "clear_notes"), false)
 	refusal := call(chosen, "tools/call", write)
-	check(t, refusal.Body.String(), refusal.Header().Get("WWW-Authenticate") == "" && !strings.Contains(refusal.Body.String(), "user=user-1"), true)
+	check(t, refusal.Body.String(), refusal.Header().Get("WWW-Authenticate") == "" &&
+		!strings.Contains(refusal.Body.String(), "user=user-1"), true)
 
 	h.revoke(full.Refresh).want(http.StatusOK)
 	call(full.Access, "tools/call", write).want(http.StatusUnauthorized)
@@ -57,8 +62,11 @@ func TestDelegatedTokenCannotReturnToTheEndpoint(t *testing.T) {
 		}
 		return caller.Identity{User: "user-1", CanWrite: true}, nil
 	})
-	call := h.endpoint(mcpapi.Config{Delegate: must(oauthas.NewDelegate(hostTokens)), Auth: []caller.Authenticator{hostAuth}})
-	body := call(h.signIn().Access, "tools/call", object{"name": "read_notes"}).want(http.StatusOK, "Bearer ").Body.String()
+	call := h.endpoint(mcpapi.Config{
+		Delegate: must(oauthas.NewDelegate(hostTokens)), Auth: []caller.Authenticator{hostAuth},
+	})
+	body := call(h.signIn().Access, "tools/call", object{"name": "read_notes"}).want(http.StatusOK,
+		"Bearer ").Body.String()
 	leaked := regexp.MustCompile(`Bearer ([\w-]+\.[\w-]+\.[\w-]+)`).FindStringSubmatch(body)[1]
 	check(t, "sub", must(checkAsHost(leaked))["sub"], any("user-1"))
 	call(leaked, "tools/list", object{}).want(http.StatusUnauthorized)
@@ -66,7 +74,8 @@ func TestDelegatedTokenCannotReturnToTheEndpoint(t *testing.T) {
 
 func TestHarnessClientIsKnownOnlyInProcess(t *testing.T) {
 	h := newHost(t)
-	r := h.request(http.MethodGet, "/oauth/authorize?"+authorization("client_id", inproc.ClientID, "redirect_uri", inproc.RedirectURI).Encode(), nil)
+	r := h.request(http.MethodGet, "/oauth/authorize?"+
+		authorization("client_id", inproc.ClientID, "redirect_uri", inproc.RedirectURI).Encode(), nil)
 	h.do(r).want(http.StatusBadRequest, "invalid_client")
 	h.do(r.WithContext(inproc.WithClient(t.Context()))).location()
 }

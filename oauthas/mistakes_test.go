@@ -20,8 +20,10 @@ func TestRedirectURIIsCheckedExactlyAtAuthorize(t *testing.T) {
 	h := newHost(t)
 	h.publish(appID, object{"redirect_uris": []string{appReturn, "http://localhost/cb"}})
 	for _, uri := range []string{
-		appReturn + "/", appReturn + "?a=1", appReturn + "#a", appReturn + "/../x", "https://app.example.org/Callback", "https://APP.example.org/callback",
-		"https://app.example.org:8443/callback", "https://app.example.org.evil.example/callback", "http://localhost:1/other", "http://127.0.0.1:1/cb",
+		appReturn + "/", appReturn + "?a=1", appReturn + "#a", appReturn + "/../x",
+		"https://app.example.org/Callback", "https://APP.example.org/callback",
+		"https://app.example.org:8443/callback", "https://app.example.org.evil.example/callback",
+		"http://localhost:1/other", "http://127.0.0.1:1/cb",
 	} {
 		h.browser("user-1").authorize(authorization("redirect_uri", uri)).want(http.StatusBadRequest, "redirect")
 	}
@@ -32,7 +34,8 @@ func TestRedirectURIIsCheckedExactlyAtAuthorize(t *testing.T) {
 func TestPKCEIsNeverPlain(t *testing.T) {
 	h := newHost(t)
 	for _, method := range []string{"", "plain", "s256", "S512"} {
-		h.browser("user-1").authorize(authorization("code_challenge_method", method)).want(http.StatusBadRequest, "S256")
+		h.browser("user-1").authorize(authorization("code_challenge_method", method)).want(http.StatusBadRequest,
+			"S256")
 	}
 	for _, wrong := range []string{challenge, ""} {
 		h.token(with(h.approve(authorization()), "code_verifier", wrong)).want(http.StatusBadRequest, "invalid_grant")
@@ -40,13 +43,17 @@ func TestPKCEIsNeverPlain(t *testing.T) {
 }
 
 func TestScriptSchemesAreRefusedHoweverRegistered(t *testing.T) {
-	for _, uri := range []string{"javascript:alert(1)", "JaVaScRiPt://x/%0Aalert(1)", "java\tscript://x/", "\x01javascript://x/", " data://text/html,x", "VBScript://x/", "intent://x/", "MS-Word://x/"} {
+	for _, uri := range []string{"javascript:alert(1)", "JaVaScRiPt://x/%0Aalert(1)", "java\tscript://x/",
+		"\x01javascript://x/", " data://text/html,x", "VBScript://x/", "intent://x/", "MS-Word://x/"} {
 		h := newHost(t)
 		h.publish(appID, object{"redirect_uris": []string{uri, appReturn}})
-		h.do(h.jsonRequest("/oauth/register", object{"redirect_uris": []string{uri}})).want(http.StatusBadRequest, "invalid_redirect_uri")
-		handMade := "reg_" + base64.RawURLEncoding.EncodeToString(must(json.Marshal(object{"r": []string{uri, appReturn}})))
+		h.do(h.jsonRequest("/oauth/register", object{"redirect_uris": []string{uri}})).want(http.StatusBadRequest,
+			"invalid_redirect_uri")
+		handMade := "reg_" +
+			base64.RawURLEncoding.EncodeToString(must(json.Marshal(object{"r": []string{uri, appReturn}})))
 		for _, id := range []string{appID, handMade, h.register(object{"redirect_uris": []string{uri, appReturn}})} {
-			h.browser("user-1").authorize(authorization("client_id", id, "redirect_uri", uri)).want(http.StatusBadRequest)
+			h.browser("user-1").authorize(authorization("client_id", id, "redirect_uri",
+				uri)).want(http.StatusBadRequest)
 			h.browser("user-1").authorize(authorization("client_id", id)).location()
 		}
 		h.config.Clients = []cimd.Client{{ID: "x", RedirectURIs: []string{uri}}}
@@ -60,13 +67,15 @@ func TestOnlyTheStoredRequestCounts(t *testing.T) {
 	h := newHost(t)
 	b := h.browser("user-1")
 	page, form := b.open(authorization("scope", "mcp:read"))
-	tampered := with(nil, "redirect_uri", "https://evil.example/", "client_id", "x", "state", "x", "scope", "mcp:write", "user", "user-2", "code_challenge", verifier)
+	tampered := with(nil, "redirect_uri", "https://evil.example/", "client_id", "x", "state",
+		"x", "scope", "mcp:write", "user", "user-2", "code_challenge", verifier)
 	for name := range tampered {
 		form[name] = tampered[name]
 	}
 	back := b.submit(page+"&"+tampered.Encode(), with(form, "access", "write")).location()
 	check(t, "destination", back.Host+back.Path+" "+back.Query().Get("state"), "app.example.org/callback xyz")
-	got := h.token(with(nil, "grant_type", "authorization_code", "client_id", appID, "code", back.Query().Get("code"), "code_verifier", verifier)).tokens()
+	got := h.token(with(nil, "grant_type", "authorization_code", "client_id", appID, "code",
+		back.Query().Get("code"), "code_verifier", verifier)).tokens()
 	check(t, "scope", got.Scope, "mcp:read")
 	check(t, "user", must(h.authenticate(got.Access)).User, "user-1")
 }
@@ -175,8 +184,11 @@ func TestTokenOfAnotherResourceOnASharedStore(t *testing.T) {
 }
 
 func TestClientIDsAreComparedByteForByte(t *testing.T) {
-	h := newHost(t, func(c *oauthas.Config) { c.Clients = []cimd.Client{{ID: "cli", RedirectURIs: []string{appReturn}}} })
+	h := newHost(t, func(c *oauthas.Config) {
+		c.Clients = []cimd.Client{{ID: "cli", RedirectURIs: []string{appReturn}}}
+	})
 	h.browser("user-1").authorize(authorization("client_id", "CLI")).want(http.StatusBadRequest, "invalid_client")
-	h.token(with(h.approve(authorization("client_id", "cli")), "client_id", "CLI")).want(http.StatusBadRequest, "invalid_grant")
+	h.token(with(h.approve(authorization("client_id", "cli")), "client_id", "CLI")).want(http.StatusBadRequest,
+		"invalid_grant")
 	h.refresh(h.signIn("client_id", "cli").Refresh, "client_id", "cli ").want(http.StatusBadRequest, "invalid_grant")
 }

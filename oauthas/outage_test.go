@@ -142,7 +142,8 @@ func TestStoreHoldsNothingUsable(t *testing.T) {
 	code := h.approve(authorization())
 	got := h.token(code).tokens()
 	next := h.refresh(got.Refresh).tokens()
-	secrets := []string{must(url.Parse(page)).Query().Get("request"), form.Get("csrf_token"), code.Get("code"), verifier}
+	secrets := []string{must(url.Parse(page)).Query().Get("request"), form.Get("csrf_token"),
+		code.Get("code"), verifier}
 	for _, token := range []string{got.Access, got.Refresh, next.Refresh} {
 		secrets = append(secrets, token[strings.LastIndex(token, ".")+1:])
 	}

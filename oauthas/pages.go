@@ -18,7 +18,8 @@ import (
 var (
 	//go:embed pages/*.html pages/*.css
 	pageFiles embed.FS
-	pages     = template.Must(template.New("").Funcs(template.FuncMap{"sentence": sentence}).ParseFS(pageFiles, "pages/*"))
+	pages     = template.Must(template.New("").Funcs(template.FuncMap{"sentence": sentence}).
+			ParseFS(pageFiles, "pages/*"))
 
 	//go:embed pages/arm.js
 	armScript string
@@ -77,7 +78,8 @@ func (s *Server) submitConsent(w http.ResponseWriter, r *http.Request, at site.S
 	}
 	handle := r.URL.Query().Get("request")
 	location, err := s.decide(r, at, handle, decision{
-		CSRFToken: form.Get("csrf_token"), ReadOnly: form.Get("access") == "read", approve: form.Get("decision") == "approve",
+		CSRFToken: form.Get("csrf_token"), ReadOnly: form.Get("access") == "read",
+		approve: form.Get("decision") == "approve",
 	})
 	if err != nil {
 		return s.orLogin(w, at, handle, err)
@@ -97,7 +99,10 @@ func (s *Server) orLogin(w http.ResponseWriter, at site.Site, handle string, err
 }
 
 func (s *Server) showError(w http.ResponseWriter, r *http.Request, at site.Site, e *refusal) {
-	page := ErrorPage{Product: cmp.Or(s.config.Name, at.Host), Status: e.status, Code: e.code, Description: e.description, Nonce: random()}
+	page := ErrorPage{
+		Product: cmp.Or(s.config.Name, at.Host), Status: e.status, Code: e.code, Description: e.description,
+		Nonce: random(),
+	}
 	if err := render(w, e.status, page.Nonce, s.config.ErrorTemplate, page); err != nil {
 		s.config.Logger.ErrorContext(r.Context(), "oauthas: ErrorTemplate failed", "error", err)
 		http.Error(w, e.description, e.status)
@@ -124,7 +129,8 @@ func render(w http.ResponseWriter, status int, nonce string, t *template.Templat
 // checkTemplates runs the templates once, so that a mistake shows at start-up.
 func (c *Config) checkTemplates() error {
 	var errs []error
-	if err := c.ConsentTemplate.Execute(io.Discard, ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}); err != nil {
+	sample := ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}
+	if err := c.ConsentTemplate.Execute(io.Discard, sample); err != nil {
 		errs = append(errs, fmt.Errorf("ConsentTemplate must take an oauthas.ConsentPage: %w", err))
 	}
 	if err := c.ErrorTemplate.Execute(io.Discard, ErrorPage{}); err != nil {

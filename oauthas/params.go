@@ -17,7 +17,9 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-var errTooLarge = &refusal{status: http.StatusRequestEntityTooLarge, code: "invalid_request", description: "the request is larger than 32 KB"}
+var errTooLarge = &refusal{
+	status: http.StatusRequestEntityTooLarge, code: "invalid_request", description: "the request is larger than 32 KB",
+}
 
 // parseParams reads a query or a form. What it returns is text that any store can keep.
 func parseParams(encoded string) (url.Values, error) {
@@ -55,7 +57,8 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 
 // readForm returns the parameters in r's body, never those in its URL.
 func readForm(w http.ResponseWriter, r *http.Request) (url.Values, error) {
-	if mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType != "application/x-www-form-urlencoded" {
+	mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if mediaType != "application/x-www-form-urlencoded" {
 		return nil, invalidRequest("the body must be application/x-www-form-urlencoded")
 	}
 	if len(r.PostForm) > 0 { // the host's middleware has consumed the body

@@ -15,7 +15,8 @@ import (
 func (s *Server) listedClient(ctx context.Context, id string) (*cimd.Client, bool) {
 	c, ok := s.preregistered[id]
 	if !ok && id == inproc.ClientID && inproc.HasClient(ctx) { // mcptest, in process
-		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{inproc.RedirectURI}, AuthMethods: []string{methodNone}}, true
+		return &cimd.Client{ID: id, Name: "mcptest", RedirectURIs: []string{inproc.RedirectURI},
+			AuthMethods: []string{methodNone}}, true
 	}
 	return &c, ok
 }
@@ -46,7 +47,8 @@ func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 		}
 		for _, method := range c.AuthMethods {
 			need(method == methodNone || (method == methodPrivateKeyJWT && hasKeys),
-				fmt.Sprintf("it cannot use %q: AuthMethods holds none, or private_key_jwt with JWKS or JWKSURI", method))
+				fmt.Sprintf("it cannot use %q: AuthMethods holds none, or private_key_jwt with JWKS or JWKSURI",
+					method))
 		}
 		need(c.JWKSURI == "" || strings.HasPrefix(originOf(c.JWKSURI), "https:"), "JWKSURI must be an HTTPS URL")
 		if len(c.JWKS) > 0 {

@@ -32,7 +32,8 @@ type database struct {
 	source  func(testing.TB) string
 }
 
-var databases = []database{{"sqlite", sqlstore.SQLite, testdb.SQLitePath}, {"pgx", sqlstore.Postgres, testdb.PostgresURL}}
+var databases = []database{{"sqlite", sqlstore.SQLite, testdb.SQLitePath},
+	{"pgx", sqlstore.Postgres, testdb.PostgresURL}}
 
 func (d database) on(t testing.TB, db *sql.DB) func(*oauthas.Config) {
 	store := sqlstore.New(db, d.dialect)
@@ -97,6 +98,7 @@ func TestTextThatADatabaseRefusesIsNoOutage(t *testing.T) {
 			h.browser("user-1").get("/oauth/consent?" + with(nil, "request", text).Encode()).want(http.StatusNotFound)
 			check(t, "Revoke", h.Revoke(t.Context(), "", "user-1", text), oauthas.ErrNotFound)
 		}
-		h.signIn("client_id", h.register(object{"client_name": "a\x00'b", "redirect_uris": []string{appReturn}}), "state", "'; -- $1 é+&=\n")
+		h.signIn("client_id", h.register(object{"client_name": "a\x00'b", "redirect_uris": []string{appReturn}}),
+			"state", "'; -- $1 é+&=\n")
 	})
 }

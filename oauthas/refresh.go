@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// maxRetired is how many replaced generations can be within the grace at once.
+// maxRetired is how many of a session's replaced refresh tokens can be within their grace period at once.
 const maxRetired = 256
 
 var errRefreshToken = invalidGrant("the refresh token is not valid, or its session has ended; sign in again")
@@ -46,7 +46,8 @@ func (s *Server) refresh(ctx context.Context, q clientRequest) (Session, error) 
 	return s.rotate(ctx, q, session)
 }
 
-// checkRefresh comes before the token rotates, so a disabled user's works again once they are enabled.
+// checkRefresh runs before the token rotates, so that a disabled user's token works again once the user is
+// enabled.
 func (s *Server) checkRefresh(ctx context.Context, q clientRequest, session Session) error {
 	if err := s.checkResource(q.at, q.form); err != nil {
 		return err

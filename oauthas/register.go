@@ -73,8 +73,10 @@ func parseRegisteredID(id string) (*cimd.Client, error) {
 	var saved registration
 	encoded, err := base64url.DecodeString(strings.TrimPrefix(id, registeredPrefix))
 	// The decoder skips line ends, which must not reach a log inside an id.
-	if err != nil || len(id) > maxRegisteredID || strings.ContainsAny(id, "\r\n") || json.Unmarshal(encoded, &saved) != nil {
+	if err != nil || len(id) > maxRegisteredID || strings.ContainsAny(id, "\r\n") ||
+		json.Unmarshal(encoded, &saved) != nil {
 		return nil, invalidClient("client_id is damaged; remove this server from the app and add it again")
 	}
-	return &cimd.Client{ID: id, Name: saved.Name, RedirectURIs: saved.RedirectURIs, AuthMethods: []string{methodNone}}, nil
+	return &cimd.Client{ID: id, Name: saved.Name, RedirectURIs: saved.RedirectURIs,
+		AuthMethods: []string{methodNone}}, nil
 }

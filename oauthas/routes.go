@@ -10,7 +10,7 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// The endpoints, under Config.Prefix but for the first.
+// The paths of the endpoints. All but metadataPath are under Config.Prefix.
 const (
 	metadataPath  = "/.well-known/oauth-authorization-server"
 	authorizePath = "/authorize"
@@ -57,7 +57,8 @@ func (s *Server) addRoutes() {
 		"/deny":    {frontEnd, post(s.answerRequest(false))},
 	}
 	if s.config.ConsentURL == "" { // otherwise the host's own page may have this path
-		s.routes[prefix+consentPath] = route{people, map[string]endpoint{http.MethodGet: s.showConsent, http.MethodPost: s.submitConsent}}
+		s.routes[prefix+consentPath] = route{people,
+			map[string]endpoint{http.MethodGet: s.showConsent, http.MethodPost: s.submitConsent}}
 	}
 	if s.config.Registration {
 		s.routes[prefix+registerPath] = route{clients, post(s.register)}
@@ -113,7 +114,10 @@ func (rt route) answer(w http.ResponseWriter, r *http.Request, at site.Site) err
 		w.WriteHeader(http.StatusNoContent)
 		return nil
 	}
-	return &refusal{status: http.StatusMethodNotAllowed, code: "invalid_request", description: "this endpoint takes only " + allowed}
+	return &refusal{
+		status: http.StatusMethodNotAllowed, code: "invalid_request",
+		description: "this endpoint takes only " + allowed,
+	}
 }
 
 // allowOrigin sets the CORS headers.

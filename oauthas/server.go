@@ -66,7 +66,8 @@ func New(c Config) (*Server, error) {
 	}
 	s.addRoutes()
 	if !c.Registration {
-		c.Logger.Info("oauthas: client registration is off, so Cursor, Gemini CLI, MCP Inspector and mcp-remote cannot sign in; set Config.Registration to admit them")
+		c.Logger.Info("oauthas: client registration is off, so Cursor, Gemini CLI, " +
+			"MCP Inspector and mcp-remote cannot sign in; set Config.Registration to admit them")
 	}
 	return s, nil
 }
@@ -76,7 +77,9 @@ func (s *Server) Issuer(publicURL string) caller.Issuer {
 	if at, err := site.Parse(cmp.Or(s.config.PublicURL, publicURL)); err == nil {
 		publicURL = at.URL
 	}
-	return caller.Issuer{URL: publicURL, ReadScope: scopeRead, WriteScope: scopeWrite, Resource: publicURL + s.config.MCPPath}
+	return caller.Issuer{
+		URL: publicURL, ReadScope: scopeRead, WriteScope: scopeWrite, Resource: publicURL + s.config.MCPPath,
+	}
 }
 
 // Wrap returns a handler that answers the server's own paths and passes every

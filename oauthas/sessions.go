@@ -98,7 +98,8 @@ func (s *Server) liveSession(ctx context.Context, at site.Site, id string) (Sess
 	return session, err
 }
 
-// endOf applies today's SessionMax, so that lowering it affects existing sessions.
+// endOf returns when a session ends. It uses the current SessionMax, so that lowering it affects existing
+// sessions.
 func (s *Server) endOf(session Session) time.Time {
 	if limit := session.CreatedAt.Add(s.config.SessionMax); limit.Before(session.ExpiresAt) {
 		return limit
@@ -106,7 +107,7 @@ func (s *Server) endOf(session Session) time.Time {
 	return session.ExpiresAt
 }
 
-// orGone returns gone for a missing record, and an outage as it is.
+// orGone returns gone if err means that a record is missing, and otherwise err.
 func orGone(err, gone error) error {
 	if errors.Is(err, ErrNotFound) {
 		return gone

@@ -106,7 +106,8 @@ func (h *host) revoke(token string, pairs ...string) reply {
 
 func (h *host) register(metadata object) string {
 	h.t.Helper()
-	return decode[object](h.do(h.jsonRequest("/oauth/register", metadata)).want(http.StatusCreated))["client_id"].(string)
+	return decode[object](h.do(h.jsonRequest("/oauth/register",
+		metadata)).want(http.StatusCreated))["client_id"].(string)
 }
 
 func (h *host) authenticate(token string) (caller.Identity, error) {

@@ -16,7 +16,9 @@ func TestTenantsAreApart(t *testing.T) {
 		"heir.example.com": {"https://acme.example.com", "heir"}, // another tenant behind the same URL
 	}
 	acme := newHost(t, func(c *oauthas.Config) {
-		c.PublicURL, c.Tenants = "", func(r *http.Request) (string, string, error) { return sites[r.Host][0], sites[r.Host][1], nil }
+		c.PublicURL, c.Tenants = "", func(r *http.Request) (string, string, error) {
+			return sites[r.Host][0], sites[r.Host][1], nil
+		}
 		c.SignedIn = func(r *http.Request) (caller.Identity, error) {
 			return caller.Identity{Kind: caller.Session, User: "user-1", Tenant: sites[r.Host][1]}, nil
 		}

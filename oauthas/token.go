@@ -50,7 +50,8 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 		ExpiresIn    int64  `json:"expires_in"`
 		RefreshToken string `json:"refresh_token"`
 		Scope        string `json:"scope"`
-	}{accessToken, "Bearer", int64(lifetime.Seconds()), s.mintRefreshToken(session), strings.Join(session.Access.scopes(), " ")})
+	}{accessToken, "Bearer", int64(lifetime.Seconds()), s.mintRefreshToken(session),
+		strings.Join(session.Access.scopes(), " ")})
 	return nil
 }
 

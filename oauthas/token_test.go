@@ -23,12 +23,18 @@ func TestAccessToken(t *testing.T) {
 	h := newHost(t)
 	r := h.token(h.approve(authorization()))
 	got := r.tokens()
-	check(t, "reply", fmt.Sprint(got.Type, " ", got.ExpiresIn, " ", r.Header().Get("Cache-Control")), "Bearer 3600 no-store")
+	check(t, "reply", fmt.Sprint(got.Type, " ", got.ExpiresIn, " ", r.Header().Get("Cache-Control")),
+		"Bearer 3600 no-store")
 	claims := jwt.MapClaims{}
 	token, _, _ := jwt.NewParser().ParseUnverified(got.Access, claims)
-	check(t, "token", fmt.Sprintln(token.Header["typ"], claims["iss"], claims["aud"], claims["sub"], claims["client_id"], claims["sid"]),
-		fmt.Sprintln("at+jwt", origin, []string{origin + "/mcp"}, "user-1", appID, must(h.Sessions(t.Context(), "", "user-1"))[0].ID))
-	want := caller.Identity{Kind: caller.OAuth, User: "user-1", Client: appID, Label: "Example App (app.example.org)", Permissions: []string{"issues:read"}, CanWrite: true}
+	check(t, "token", fmt.Sprintln(token.Header["typ"], claims["iss"], claims["aud"], claims["sub"],
+		claims["client_id"], claims["sid"]),
+		fmt.Sprintln("at+jwt", origin, []string{origin + "/mcp"}, "user-1", appID,
+			must(h.Sessions(t.Context(), "", "user-1"))[0].ID))
+	want := caller.Identity{
+		Kind: caller.OAuth, User: "user-1", Client: appID, Label: "Example App (app.example.org)",
+		Permissions: []string{"issues:read"}, CanWrite: true,
+	}
 	if diff := cmp.Diff(want, must(h.authenticate(got.Access))); diff != "" {
 		t.Error(diff)
 	}
@@ -40,7 +46,8 @@ func TestAccessToken(t *testing.T) {
 		return must(forged.SignedString(key))
 	}
 	for _, other := range []string{"", "opaque", "eyJ.x.y", got.Refresh,
-		forge(jwt.SigningMethodHS256, []byte(secret), "JWT", origin), forge(jwt.SigningMethodRS256, clientKey(), "at+jwt", "https://idp.example.com")} {
+		forge(jwt.SigningMethodHS256, []byte(secret), "JWT", origin),
+		forge(jwt.SigningMethodRS256, clientKey(), "at+jwt", "https://idp.example.com")} {
 		h.wantToken(other, notMine)
 	}
 	h.wantToken(forge(jwt.SigningMethodHS256, []byte(secret), "at+jwt", origin), refused)
@@ -50,7 +57,8 @@ func TestAccessToken(t *testing.T) {
 
 func TestRefusedRedemptionSpendsTheCode(t *testing.T) {
 	h := newHost(t)
-	for _, wrong := range [][]string{{"code_verifier", strings.Repeat("a", 43)}, {"client_id", "other"}, {"redirect_uri", appReturn + "2"}, {"resource", "https://other.example.com/mcp"}} {
+	for _, wrong := range [][]string{{"code_verifier", strings.Repeat("a", 43)}, {"client_id", "other"},
+		{"redirect_uri", appReturn + "2"}, {"resource", "https://other.example.com/mcp"}} {
 		code := h.approve(authorization())
 		h.token(with(code, wrong...)).want(http.StatusBadRequest)
 		h.token(code).want(http.StatusBadRequest, "invalid_grant")
@@ -183,7 +191,8 @@ func TestScopes(t *testing.T) {
 		first := h.token(h.approve(authorization("scope", c.asked), "access", c.answer)).tokens()
 		got := h.refresh(first.Refresh, "scope", c.onRefresh).tokens()
 		id := must(h.authenticate(got.Access))
-		check(t, fmt.Sprint(c), fmt.Sprint(got.Scope, id.CanWrite, strings.Join(id.StepUp, " ")), fmt.Sprint(c.scope, c.scope == both, c.stepUp))
+		check(t, fmt.Sprint(c), fmt.Sprint(got.Scope, id.CanWrite, strings.Join(id.StepUp, " ")),
+			fmt.Sprint(c.scope, c.scope == both, c.stepUp))
 		check(t, "the session's scope", h.refresh(got.Refresh).tokens().Scope, first.Scope)
 	}
 }
@@ -212,7 +221,9 @@ func TestSecretRotatesInARollingDeploy(t *testing.T) {
 func TestAReplicaWithoutTheNewSecretLogsNobodyOut(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		older := newHost(t)
-		newer := older.replica(func(c *oauthas.Config) { c.Secrets = "1:verify:" + secret + ",2:sign:" + strings.ToUpper(secret) })
+		newer := older.replica(func(c *oauthas.Config) {
+			c.Secrets = "1:verify:" + secret + ",2:sign:" + strings.ToUpper(secret)
+		})
 		first, dormant := older.signIn(), older.signIn()
 		got := newer.refresh(first.Refresh).tokens()
 		older.wantToken(got.Access, failed)

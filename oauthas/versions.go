@@ -8,8 +8,8 @@ import (
 	"github.com/portico/portico/internal/keyring"
 )
 
-// longestDeploy is how long a secret that another replica used is waited for.
-// After it, the deploy has been rolled back, and the client must sign in again.
+// longestDeploy is how long this replica treats a secret that only other replicas have as a deploy in progress.
+// After that, it assumes that the deploy was rolled back, and the client must sign in again.
 const longestDeploy = time.Hour
 
 // usable returns the key of a version that signs or verifies.
@@ -32,8 +32,10 @@ func keyFor(keys *keyring.Keys, session Session) keyring.Key {
 // issued the session's tokens. Refusing them would make the client drop them.
 func (s *Server) checkSecretIsHere(session Session) error {
 	_, known := s.refreshKeys.Version(session.SecretVersion)
-	if known || session.SecretVersion < s.refreshKeys.Signing().Version || time.Since(session.RefreshedAt) > longestDeploy {
+	if known || session.SecretVersion < s.refreshKeys.Signing().Version ||
+		time.Since(session.RefreshedAt) > longestDeploy {
 		return nil
 	}
-	return fmt.Errorf("oauthas: another replica signs with secret version %d: add it to this one's Config.Secrets", session.SecretVersion)
+	return fmt.Errorf("oauthas: another replica signs with secret version %d: add it to this one's Config.Secrets",
+		session.SecretVersion)
 }

@@ -20,7 +20,7 @@ type entry struct {
 
 func (e entry) isMain() bool { return !e.isDir && strings.EqualFold(path.Base(e.path), mainFile) }
 
-// maxVisits bounds the ways to one folder, which links can double at each level.
+// maxVisits is how many paths may lead to one folder. Symbolic links can double their number at each level.
 const maxVisits = 64
 
 // list returns what may be served of dir's entries.
@@ -28,7 +28,8 @@ func (l *loader) list(dir entry) []entry {
 	l.visits[dir.real]++
 	if l.visits[dir.real] > maxVisits {
 		if l.visits[dir.real] == maxVisits+1 {
-			l.fault(dir.real, fmt.Errorf("symbolic links lead to this folder over %d times: copy it in their place", maxVisits))
+			l.fault(dir.real,
+				fmt.Errorf("symbolic links lead to this folder over %d times: copy it in their place", maxVisits))
 		}
 		return nil
 	}

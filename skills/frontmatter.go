@@ -28,7 +28,8 @@ var (
 func cutFrontmatter(text string) (frontmatter, body string, err error) {
 	fences := fence.FindAllStringIndex(text, 2)
 	if len(fences) == 0 || strings.TrimSpace(text[:fences[0][0]]) != "" {
-		return "", text, errors.New("there is no frontmatter: start the file with name and description between two lines of ---")
+		return "", text, errors.New(
+			"there is no frontmatter: start the file with name and description between two lines of ---")
 	}
 	if len(fences) == 1 {
 		return "", text, errors.New("the frontmatter does not end: close it with a line of ---")
@@ -44,7 +45,8 @@ func parse(text string) (Skill, []error) {
 	}
 	doc, err := doctree.YAMLToJSON([]byte(frontmatter))
 	if err != nil {
-		return Skill{}, []error{fmt.Errorf("the frontmatter is not valid YAML (a value that contains \": \" needs quotes): %w", err)}
+		return Skill{}, []error{fmt.Errorf(
+			"the frontmatter is not valid YAML (a value that contains \": \" needs quotes): %w", err)}
 	}
 	var fields map[string]any
 	if json.Unmarshal(doc, &fields) != nil {
@@ -72,7 +74,8 @@ func parse(text string) (Skill, []error) {
 		Body:        body,
 	}
 	if s.Name != "" && !validName.MatchString(s.Name) {
-		faults = append(faults, fmt.Errorf("the name %q is not valid: use a to z, digits and single hyphens between them", s.Name))
+		faults = append(faults,
+			fmt.Errorf("the name %q is not valid: use a to z, digits and single hyphens between them", s.Name))
 	}
 	s.Title = cmp.Or(titleOf(body), s.Name)
 	return s, faults

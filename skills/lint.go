@@ -51,7 +51,8 @@ func (s Skill) lint(report func(file, rule, format string, args ...any)) {
 			continue
 		}
 		if n := strings.Count(strings.TrimRight(f.Text(), "\n"), "\n") + 1; n > maxLines {
-			report(mainFile, "overlong", "the file has %d lines: move detail to reference files until it has at most %d", n, maxLines)
+			report(mainFile, "overlong",
+				"the file has %d lines: move detail to reference files until it has at most %d", n, maxLines)
 		}
 	}
 
@@ -70,7 +71,8 @@ func (s Skill) lint(report func(file, rule, format string, args ...any)) {
 			}
 			switch {
 			case to == ".." || strings.HasPrefix(to, "../") || path.IsAbs(to):
-				report(from, "broken-link", "the link %q leaves the skill, where a model cannot follow it: link a file of this skill by its relative path", link)
+				report(from, "broken-link", "the link %q leaves the skill, where a model cannot follow it: "+
+					"link a file of this skill by its relative path", link)
 			case !exists[to]:
 				report(from, "broken-link", "the link %q leads to no file: correct it or add %s", link, to)
 			default:
@@ -90,7 +92,8 @@ func (s Skill) lint(report func(file, rule, format string, args ...any)) {
 	for _, f := range refs {
 		switch from := linkedFrom[f.Path]; {
 		case from == "":
-			report(f.Path, "unlinked-reference", "nothing links to the file: link it from SKILL.md and say when to read it")
+			report(f.Path, "unlinked-reference",
+				"nothing links to the file: link it from SKILL.md and say when to read it")
 		case from != mainFile:
 			report(f.Path, "nested-reference", "the file is reached only through %s: link it from SKILL.md", from)
 		case strings.Count(f.Path, "/") > 1:

@@ -109,7 +109,8 @@ func (l *loader) load(dir entry, entries []entry) {
 	}
 	skill, faults := parse(files[i].Text())
 	if folder := path.Base(dir.path); skill.Name != "" && folder != "." && folder != skill.Name {
-		faults = append(faults, fmt.Errorf("the name %q is not the folder's, %q: make them the same", skill.Name, folder))
+		faults = append(faults,
+			fmt.Errorf("the name %q is not the folder's, %q: make them the same", skill.Name, folder))
 	} else if other, taken := l.folders[skill.Name]; taken && skill.Name != "" {
 		faults = append(faults, fmt.Errorf("the name %q is taken by %s: rename one", skill.Name, other))
 	}

@@ -46,13 +46,15 @@ func TestLayouts(t *testing.T) {
 		"under folders":  tree("x/y/a/SKILL.md", head, "x/y/a/r/x.md", "x", "x/NOTES.md", ""),
 		"itself a skill": tree("SKILL.md", head, "r/x.md", "x"),
 		"letter case":    tree("a/skill.MD", head, "a/r/x.md", "x"),
-		"hidden files":   tree("a/SKILL.md", head, "a/r/x.md", "x", "a/.env", "", "a/r/.x.md", "", "a/.git/x.md", "", ".old/a/SKILL.md", head),
+		"hidden files": tree("a/SKILL.md", head, "a/r/x.md", "x", "a/.env", "", "a/r/.x.md",
+			"", "a/.git/x.md", "", ".old/a/SKILL.md", head),
 		"mounted volume": tree("..1/a/SKILL.md", head, "..1/a/r/x.md", "x", "..data", "->..1", "a", "->..data/a"),
 		"shared file":    tree("a/SKILL.md", head, "a/r/x.md", "->../../x.md", "x.md", "x"),
 	} {
 		want := []skills.Skill{{
-			Name: "a", Title: "a", Description: "Does a.", Frontmatter: json.RawMessage(`{"name":"a","description":"Does a."}`),
-			Files: []skills.File{{Path: "SKILL.md", Data: []byte(head)}, {Path: "r/x.md", Data: []byte("x")}},
+			Name: "a", Title: "a", Description: "Does a.",
+			Frontmatter: json.RawMessage(`{"name":"a","description":"Does a."}`),
+			Files:       []skills.File{{Path: "SKILL.md", Data: []byte(head)}, {Path: "r/x.md", Data: []byte("x")}},
 		}}
 		if diff := cmp.Diff(want, load(t, fsys)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -71,7 +73,8 @@ func TestEmbeddedFromHiddenFolder(t *testing.T) {
 
 func TestSavedAnyWay(t *testing.T) {
 	const body = "```\n# no\n```\n# *Заказы* &amp; `co` #\n\n---\n"
-	const text = "---\nname: a\ndescription: >\n  注文を扱います。\n  次の文。\nmetadata: {since: 2026-01-02, 1: x}\n--- \n\n" + body
+	const text = "---\nname: a\ndescription: >\n  注文を扱います。\n  次の文。\nmetadata: {since: 2026-01-02, 1: x}\n--- \n\n" +
+		body
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		s := load(t, tree("a/SKILL.md", saved))[0]
 		got := []string{s.Title, s.Summary(), s.Body, string(s.Frontmatter), string(s.Files[0].Data), s.Files[0].Text()}
@@ -91,34 +94,50 @@ func TestFaults(t *testing.T) {
 	}
 	maze := main(head) // each folder is reached by twice as many paths as the one before
 	for i := range 16 {
-		maps.Copy(maze, tree(fmt.Sprintf("a/.%d/l", i), fmt.Sprintf("->../.%d", i+1), fmt.Sprintf("a/.%d/r", i), fmt.Sprintf("->../.%d", i+1)))
+		maps.Copy(maze, tree(fmt.Sprintf("a/.%d/l", i), fmt.Sprintf("->../.%d", i+1),
+			fmt.Sprintf("a/.%d/r", i), fmt.Sprintf("->../.%d", i+1)))
 	}
 	maps.Copy(maze, tree("a/in", "->.0", "a/.16/.end", ""))
 	for want, fsys := range map[string]fstest.MapFS{
-		"links lead to this folder over 64 times":                                      maze,
-		"skills: a\ufffd[2J/SKILL.md: the name":                                        tree("a\x1b[2J/SKILL.md", head),
-		"no folder holds a SKILL.md":                                                   tree(),
-		"a/SKILL.md: there is no frontmatter":                                          main("# A\n---\nx\n---\n"),
-		"a/SKILL.md: the frontmatter does not end":                                     main("---\nname: a\n"),
-		"a/SKILL.md: the frontmatter is not valid YAML":                                main("---\nname: a\ndescription: b: c\n---\n"),
-		`the key "name" twice`:                                                         main("---\nname: a\nname: a\n---\n"),
-		"is not a mapping":                                                             main("---\n- a\n---\n"),
+		"links lead to this folder over 64 times":  maze,
+		"skills: a\ufffd[2J/SKILL.md: the name":    tree("a\x1b[2J/SKILL.md", head),
+		"no folder holds a SKILL.md":               tree(),
+		"a/SKILL.md: there is no frontmatter":      main("# A\n---\nx\n---\n"),
+		"a/SKILL.md: the frontmatter does not end": main("---\nname: a\n"),
+		"a/SKILL.md: the frontmatter is not valid YAML": main(
+			"---\nname: a\ndescription: b: c\n---\n"),
+		`the key "name" twice`: main(
+			"---\nname: a\nname: a\n---\n"),
+		"is not a mapping": main("---\n- a\n---\n"),
 		"has no name: add one\nskills: a/SKILL.md: the frontmatter has no description": main("---\n---\n"),
-		"the description is not text":                                                  main("---\nname: a\ndescription: [b]\n---\n"),
-		"the description has 1025 characters":                                          main(strings.Replace(head, "Does a.", strings.Repeat("é", 1025), 1)),
-		"the name has 65 characters":                                                   main(strings.Replace(head, "name: a", "name: "+strings.Repeat("a", 65), 1)),
-		`the name "a--b" is not valid`:                                                 main(strings.Replace(head, "name: a", "name: a--b", 1)),
-		`the name "a" is not the folder's, "b"`:                                        tree("b/SKILL.md", head),
-		`y/a/SKILL.md: the name "a" is taken by x/a`:                                   tree("x/a/SKILL.md", head, "y/a/SKILL.md", head),
-		"b: the folder has SKILLS.md but no":                                           tree("a/SKILL.md", head, "b/SKILLS.md", head),
-		"two files are named SKILL.md":                                                 tree("a/SKILL.md", head, "a/skill.md", head),
-		"a/x.md: the file is not UTF-8":                                                tree("a/SKILL.md", head, "a/x.md", "\xff\xfex\x00"),
-		"a: the skill has over 512 files":                                              many,
-		"a: the skill is over 16 MiB":                                                  tree("a/SKILL.md", head, "a/x", strings.Repeat("x", 16<<20)),
-		"a/x.md: the symbolic link leaves":                                             tree("a/SKILL.md", head, "a/x.md", "->../../secret"),
-		"a/y.md: the symbolic link leaves":                                             tree("a/SKILL.md", head, "a/y.md", "->.up/secret", "a/.up", "->/"),
-		"a/up: the symbolic link leads back":                                           tree("a/SKILL.md", head, "a/up", "->.."),
-		"a/me: the symbolic link leads back":                                           tree("a/SKILL.md", head, "a/me", "->me"),
+		"the description is not text": main(
+			"---\nname: a\ndescription: [b]\n---\n"),
+		"the description has 1025 characters": main(strings.Replace(head,
+			"Does a.", strings.Repeat("é", 1025), 1)),
+		"the name has 65 characters": main(strings.Replace(head,
+			"name: a", "name: "+strings.Repeat("a", 65), 1)),
+		`the name "a--b" is not valid`: main(strings.Replace(head,
+			"name: a", "name: a--b", 1)),
+		`the name "a" is not the folder's, "b"`: tree("b/SKILL.md", head),
+		`y/a/SKILL.md: the name "a" is taken by x/a`: tree("x/a/SKILL.md",
+			head, "y/a/SKILL.md", head),
+		"b: the folder has SKILLS.md but no": tree("a/SKILL.md",
+			head, "b/SKILLS.md", head),
+		"two files are named SKILL.md": tree("a/SKILL.md",
+			head, "a/skill.md", head),
+		"a/x.md: the file is not UTF-8": tree("a/SKILL.md",
+			head, "a/x.md", "\xff\xfex\x00"),
+		"a: the skill has over 512 files": many,
+		"a: the skill is over 16 MiB": tree("a/SKILL.md",
+			head, "a/x", strings.Repeat("x", 16<<20)),
+		"a/x.md: the symbolic link leaves": tree("a/SKILL.md",
+			head, "a/x.md", "->../../secret"),
+		"a/y.md: the symbolic link leaves": tree("a/SKILL.md",
+			head, "a/y.md", "->.up/secret", "a/.up", "->/"),
+		"a/up: the symbolic link leads back": tree("a/SKILL.md",
+			head, "a/up", "->.."),
+		"a/me: the symbolic link leads back": tree("a/SKILL.md",
+			head, "a/me", "->me"),
 	} {
 		if _, err := skills.Load(fsys); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -147,9 +166,11 @@ func TestSummary(t *testing.T) {
 
 func TestLint(t *testing.T) {
 	fsys := tree(
-		"a/SKILL.md", head+"[1](./r/one.md#top) [2][two] `r/three.md` [4](r/deep/four.md) ![](gone.png) [](../b/SKILL.md) [](r/)\n"+
+		"a/SKILL.md", head+
+			"[1](./r/one.md#top) [2][two] `r/three.md` [4](r/deep/four.md) ![](gone.png) [](../b/SKILL.md) [](r/)\n"+
 			"[](https://example.com/x.md) [](#here) `[](code.md)`\n\n[two]: r/t%20wo.md\n"+strings.Repeat("x\n", 493),
-		"a/r/one.md", "[](second.md) [](../SKILL.md) [](r/one.md)", "a/r/t wo.md", "", "a/r/three.md", "", "a/r/deep/four.md", "",
+		"a/r/one.md", "[](second.md) [](../SKILL.md) [](r/one.md)", "a/r/t wo.md", "", "a/r/three.md",
+		"", "a/r/deep/four.md", "",
 		"a/r/second.md", "", "a/r/alone.md", "[](alone.md)", "a/script.sh", "",
 		"b/SKILL.md", strings.Replace(head, "name: a", "name: b", 1)+strings.Repeat("x\n", 496),
 	)
@@ -167,7 +188,8 @@ func TestLint(t *testing.T) {
 }
 
 func TestFindingCannotSteerATerminal(t *testing.T) {
-	if got := skills.Lint(load(t, tree("a/SKILL.md", head+"[](%1b%0a.md)")))[0].String(); strings.ContainsAny(got, "\x1b\n") {
+	if got := skills.Lint(load(t, tree("a/SKILL.md", head+"[](%1b%0a.md)")))[0].String(); strings.ContainsAny(got,
+		"\x1b\n") {
 		t.Errorf("%q", got)
 	}
 }
@@ -198,7 +220,8 @@ func FuzzLoad(f *testing.F) {
 			return
 		}
 		skills.Lint(all)
-		if s := all[0]; s.Name != "a" || s.Title == "" || s.Summary() == "" || !json.Valid(s.Frontmatter) || !strings.HasSuffix(s.Files[0].Text(), s.Body) {
+		if s := all[0]; s.Name != "a" || s.Title == "" || s.Summary() == "" || !json.Valid(s.Frontmatter) ||
+			!strings.HasSuffix(s.Files[0].Text(), s.Body) {
 			t.Errorf("loaded %+v", s)
 		}
 	})

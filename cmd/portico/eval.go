@@ -51,7 +51,8 @@ func (c evalCommand) Run() error {
 
 	// An interrupted evaluation still reports the runs that it has paid for.
 	report, err := skilleval.Run(untilInterrupted(), skilleval.Config{
-		Server: server, Scenarios: scenarios, Agents: agents, Runs: c.Runs, Parallel: c.Parallel, Timeout: c.Timeout, Progress: os.Stderr,
+		Server: server, Scenarios: scenarios, Agents: agents, Runs: c.Runs, Parallel: c.Parallel,
+		Timeout: c.Timeout, Progress: os.Stderr,
 	})
 	switch {
 	case report == nil:

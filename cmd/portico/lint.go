@@ -35,7 +35,9 @@ func (c lintCommand) Run() error {
 	}
 	report.Findings = slices.Insert(report.Findings, 0, faults...)
 	for _, p := range loaded.Warnings {
-		report.Findings = append(report.Findings, toolcatalog.Finding{Severity: toolcatalog.Warning, Rule: "document", Message: p.String()})
+		report.Findings = append(report.Findings, toolcatalog.Finding{
+			Severity: toolcatalog.Warning, Rule: "document", Message: p.String(),
+		})
 	}
 	return conclude(c.JSON, report, report.String(), len(report.Faults()) > 0)
 }

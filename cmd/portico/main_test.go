@@ -24,7 +24,8 @@ func TestMain(m *testing.M) {
 
 // scriptedAgent calls the tool that its arguments give.
 func scriptedAgent() {
-	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, os.Args[1], os.Args[2])
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`,
+		os.Args[1], os.Args[2])
 	res, err := http.Post(os.Getenv("PORTICO_MCP_URL"), "application/json", strings.NewReader(body))
 	if err != nil {
 		panic(err)
@@ -35,7 +36,9 @@ func scriptedAgent() {
 
 // newAPI returns an upstream that describes each request that it gets.
 func newAPI(t *testing.T) string {
-	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		t.Error("a redirect was followed")
+	}))
 	t.Cleanup(elsewhere.Close)
 	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "/302") {
@@ -43,7 +46,8 @@ func newAPI(t *testing.T) string {
 			return
 		}
 		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(map[string]string{"request": r.Method + " " + r.RequestURI, "auth": r.Header.Get("Authorization")})
+		_ = json.NewEncoder(w).Encode(map[string]string{"request": r.Method + " " + r.RequestURI,
+			"auth": r.Header.Get("Authorization")})
 	}))
 	t.Cleanup(api.Close)
 	return api.URL
@@ -75,7 +79,8 @@ func TestScripts(t *testing.T) {
 
 func call(t *testing.T, transport mcp.Transport, name, args string) string {
 	t.Helper()
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(t.Context(), transport, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"},
+		nil).Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,9 +94,11 @@ func call(t *testing.T, transport mcp.Transport, name, args string) string {
 
 func TestServeToTheSDKClient(t *testing.T) {
 	t.Setenv("TOKEN", "secret\n")
-	args := []string{"serve", "testdata/pets.yaml", "--upstream", newAPI(t) + "/v9/", "--header", "Authorization: Bearer ${TOKEN}"}
+	args := []string{"serve", "testdata/pets.yaml", "--upstream", newAPI(t) + "/v9/", "--header",
+		"Authorization: Bearer ${TOKEN}"}
 	const want = `{"auth":"Bearer secret","request":"GET /v9/pets/7"}`
-	if got := call(t, &mcp.CommandTransport{Command: exec.Command("portico", args...)}, "getPet", `{"id":7}`); got != want {
+	if got := call(t, &mcp.CommandTransport{Command: exec.Command("portico", args...)}, "getPet",
+		`{"id":7}`); got != want {
 		t.Errorf("over stdio: %s", got)
 	}
 

@@ -39,7 +39,9 @@ func (c serveCommand) Run() error {
 		return err
 	}
 	config.Search = c.Discovery == "search"
-	config.Limits = mcpapi.Limits{Timeout: c.Timeout, ResultChars: c.ResultChars, CallsPerSecond: c.Rate, Burst: max(1, int(4*c.Rate))}
+	config.Limits = mcpapi.Limits{
+		Timeout: c.Timeout, ResultChars: c.ResultChars, CallsPerSecond: c.Rate, Burst: max(1, int(4*c.Rate)),
+	}
 	if c.Listen != "" {
 		return c.serveHTTP(config)
 	}
@@ -60,7 +62,8 @@ func (c serveCommand) serveHTTP(config mcpapi.Config) error {
 		address = "127.0.0.1" + address
 	}
 	if !site.IsLoopback(address) {
-		return fmt.Errorf("--listen %s is not a loopback address: whoever reaches this server uses the upstream's credential, so write it like 127.0.0.1:8080", c.Listen)
+		return fmt.Errorf("--listen %s is not a loopback address: whoever reaches this server uses the upstream's "+
+			"credential, so write it like 127.0.0.1:8080", c.Listen)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {

@@ -100,7 +100,8 @@ func (f toolFlags) load(name, basePath string) (mcpapi.Config, error) {
 	}
 	c, report, err := f.configure(from, basePath)
 	if err == nil && len(report.Warnings) > 0 {
-		fmt.Fprintf(os.Stderr, "flaws in the document that were worked around: %d; \"portico lint\" lists them\n", len(report.Warnings))
+		fmt.Fprintf(os.Stderr, "flaws in the document that were worked around: %d; \"portico lint\" lists them\n",
+			len(report.Warnings))
 	}
 	return c, err
 }

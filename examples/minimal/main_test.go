@@ -39,7 +39,8 @@ func callGreet(t *testing.T, addr, token string) string {
 	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"greet","arguments":{"name":"world"}}}`
 	for attempt := 0; ; attempt++ {
 		r, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "http://"+addr+"/mcp", strings.NewReader(call))
-		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json"}}
+		r.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"},
+			"Accept": {"application/json"}}
 		res, err := http.DefaultClient.Do(r)
 		if err != nil && attempt < 500 { // it may not be listening yet
 			time.Sleep(20 * time.Millisecond)

@@ -27,12 +27,14 @@ func main() {
 	addr := flag.String("addr", "127.0.0.1:8080", "the `address` to listen on")
 	flag.StringVar(&config.DataDir, "data", "tracker-data", "the `folder` for the SQLite database")
 	flag.StringVar(&config.PublicURL, "url", "", "the public `URL`, if clients do not use -addr")
-	flag.StringVar(&config.Postgres, "postgres", "", "the `URL` of a PostgreSQL database that replicas share, in place of -data")
+	flag.StringVar(&config.Postgres, "postgres", "",
+		"the `URL` of a PostgreSQL database that replicas share, in place of -data")
 	flag.StringVar(&config.Redis, "redis", "", "the `URL` of a Redis server for the key cache and rate limits")
-	flag.Func("proxy", "the `address` or range of a reverse proxy whose X-Forwarded-For is believed (repeatable)", func(proxy string) error {
-		config.TrustedProxies = append(config.TrustedProxies, proxy)
-		return nil
-	})
+	flag.Func("proxy", "the `address` or range of a reverse proxy whose X-Forwarded-For is believed (repeatable)",
+		func(proxy string) error {
+			config.TrustedProxies = append(config.TrustedProxies, proxy)
+			return nil
+		})
 	flag.Parse()
 	if flag.NArg() > 0 {
 		log.Fatalf("unexpected argument %q: see -help", flag.Arg(0))
@@ -66,7 +68,9 @@ func run(ctx context.Context, addr string, config app.Config, out io.Writer) err
 	}
 	fmt.Fprintf(out, "Listening on %s; the MCP endpoint is %s/mcp\n", listener.Addr(), tracker.URL)
 
-	server := &http.Server{Handler: tracker, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	server := &http.Server{
+		Handler: tracker, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

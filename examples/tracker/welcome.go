@@ -11,7 +11,8 @@ import (
 
 // welcome prints the credentials, and how to use them.
 func welcome(out io.Writer, url string, first *app.Credentials) {
-	fmt.Fprintf(out, "This is the first start. The passwords and the key are shown only now.\n\nSign in at %s as one of:\n", url)
+	fmt.Fprintf(out,
+		"This is the first start. The passwords and the key are shown only now.\n\nSign in at %s as one of:\n", url)
 	for _, user := range slices.Sorted(maps.Keys(first.Passwords)) {
 		fmt.Fprintf(out, "  %-10s %s\n", user, first.Passwords[user])
 	}

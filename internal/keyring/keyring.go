@@ -78,7 +78,8 @@ func Parse(secrets string) (*Ring, error) {
 			err = fmt.Errorf("version %d is used twice: give each secret its own", key.Version)
 		}
 		if err == nil && seen[string(key.Bytes)] {
-			err = errors.New("the secret is that of an earlier entry, so retiring either would protect nothing: " + generate)
+			err = errors.New("the secret is that of an earlier entry, so retiring either would protect nothing: " +
+				generate)
 		}
 		if err != nil {
 			problems = append(problems, fmt.Errorf("entry %d: %w", i+1, err))
@@ -101,7 +102,8 @@ func Parse(secrets string) (*Ring, error) {
 func parseEntry(entry string) (Key, error) {
 	parts := strings.SplitN(entry, ":", 3)
 	if len(parts) != 3 {
-		return Key{}, errors.New("it is not VERSION:STATE:SECRET: write it like 1:sign:SECRET, with no comma in the secret")
+		return Key{}, errors.New(
+			"it is not VERSION:STATE:SECRET: write it like 1:sign:SECRET, with no comma in the secret")
 	}
 	secret := strings.TrimSpace(parts[2])
 	key := Key{State: states[strings.ToLower(strings.TrimSpace(parts[1]))], Bytes: []byte(secret)}
@@ -135,7 +137,8 @@ func (r *Ring) For(purpose string) *Keys {
 	k := &Keys{versions: make(map[int]Key, len(r.secrets))}
 	for _, key := range r.secrets {
 		info := fmt.Sprintf("portico %d %s", key.Version, purpose)
-		key.Bytes, _ = hkdf.Key(sha256.New, key.Bytes, nil, info, sha256.Size) // fails only on a short secret or a huge key
+		// This fails only on a short secret or a huge key.
+		key.Bytes, _ = hkdf.Key(sha256.New, key.Bytes, nil, info, sha256.Size)
 		k.versions[key.Version] = key
 		if key.State == Signing {
 			k.signing = key

@@ -50,7 +50,8 @@ func TestKeysDifferByPurposeAndVersion(t *testing.T) {
 	secrets := "1:verify:" + first + ",2:sign:" + second
 	a, b := keys(t, secrets, "a"), keys(t, secrets, "b")
 	old, _ := a.Version(1)
-	if a.Signing().Version != 2 || bytes.Equal(a.Signing().Bytes, b.Signing().Bytes) || bytes.Equal(a.Signing().Bytes, old.Bytes) {
+	if a.Signing().Version != 2 || bytes.Equal(a.Signing().Bytes, b.Signing().Bytes) ||
+		bytes.Equal(a.Signing().Bytes, old.Bytes) {
 		t.Errorf("keys are not distinct: %v %v %v", a.Signing(), b.Signing(), old)
 	}
 	if _, ok := a.Version(3); ok {

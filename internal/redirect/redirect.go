@@ -40,7 +40,8 @@ func parse(uri string) (*url.URL, error) {
 	}
 	// Browsers drop or rewrite these, and so would go elsewhere than we judged.
 	if strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`\"<>`, r) }) {
-		return nil, errors.New("the redirect URI has a space, a backslash or another character that must be percent-encoded")
+		return nil, errors.New(
+			"the redirect URI has a space, a backslash or another character that must be percent-encoded")
 	}
 	u, err := url.Parse(uri)
 	switch {
@@ -72,7 +73,8 @@ func validPort(port string) bool {
 
 func loopback(u *url.URL) bool {
 	host := u.Hostname()
-	return u.Scheme == "http" && (host == "127.0.0.1" || strings.EqualFold(host, "localhost") || strings.HasPrefix(u.Host, "[::1]"))
+	return u.Scheme == "http" &&
+		(host == "127.0.0.1" || strings.EqualFold(host, "localhost") || strings.HasPrefix(u.Host, "[::1]"))
 }
 
 // IsLoopback reports whether uri is a valid plain-HTTP redirect URI, which
@@ -100,7 +102,7 @@ func Match(registered []string, requested string) bool {
 	})
 }
 
-// withoutPort edits the text, since printing u would normalise it.
+// withoutPort removes the port from the URI's own text, because printing the parsed URL would normalise the rest.
 func withoutPort(uri string, u *url.URL) string {
 	return strings.Replace(uri, u.Host, strings.TrimSuffix(u.Host, ":"+u.Port()), 1)
 }

@@ -24,7 +24,8 @@ var unusable = []string{
 	"https:app.example", "https:/app.example", "https:///app.example", "https://:443/",
 	"http://app.example/cb", "http://localhost.app.example/", "http://127.0.0.1.app.example/", "http://127.1/",
 	"http://localhost@app.example/", "http://localhost:80@app.example/", `http://localhost\@app.example/`,
-	"http://[::1%25eth0]/", "http://localhost:99999/", "https://u:p@app.example/", "https://app.example/#", "https://app.example/#f",
+	"http://[::1%25eth0]/", "http://localhost:99999/", "https://u:p@app.example/", "https://app.example/#",
+	"https://app.example/#f",
 	"https://app.example/a b", "https://app.example/\r\nX: y", "https://аpp.example/", "https://%D0%B0pp.example/",
 	"javascript:alert(1)", "JaVaScRiPt://x/%0aalert(1)", " javascript://x/", "java\tscript://x/", "\x01javascript://x/",
 	"data:text/html,x", "DATA://x/", "vbscript://x/", "file:///etc/passwd", "blob:https://app.example/x",
@@ -46,7 +47,8 @@ func TestCheck(t *testing.T) {
 }
 
 func TestMatch(t *testing.T) {
-	registered := []string{"http://localhost/callback", "http://127.0.0.1:33418/", "http://[::1]/cb", "https://app.example/cb?a=1", "https://localhost/tls", "app://host/cb"}
+	registered := []string{"http://localhost/callback", "http://127.0.0.1:33418/", "http://[::1]/cb",
+		"https://app.example/cb?a=1", "https://localhost/tls", "app://host/cb"}
 	for requested, want := range map[string]bool{
 		"http://localhost/callback":             true,
 		"http://localhost:51000/callback":       true,

@@ -40,7 +40,9 @@ func plainBM25(tools []toolcatalog.ToolInfo) func(query string) []string {
 		for name := range scores {
 			names = append(names, name)
 		}
-		slices.SortFunc(names, func(x, y string) int { return cmp.Or(cmp.Compare(scores[y], scores[x]), cmp.Compare(x, y)) })
+		slices.SortFunc(names, func(x, y string) int {
+			return cmp.Or(cmp.Compare(scores[y], scores[x]), cmp.Compare(x, y))
+		})
 		return names[:min(5, len(names))]
 	}
 }

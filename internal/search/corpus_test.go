@@ -49,7 +49,8 @@ func serveDocument(t testing.TB, name string, document []byte) api {
 	})
 	must(t, err)
 	a.server, err = mcpapi.New(mcpapi.Config{
-		Name: name, PublicURL: "https://example.com", Catalog: cat, API: http.NotFoundHandler(), NoAuth: true, Search: true,
+		Name: name, PublicURL: "https://example.com", Catalog: cat, API: http.NotFoundHandler(),
+		NoAuth: true, Search: true,
 		Limits: mcpapi.Limits{CallsPerSecond: 1e9, Burst: 1e9},
 	})
 	must(t, err)
@@ -68,7 +69,8 @@ func (a api) post(t testing.TB, method string, params any) []byte {
 	t.Helper()
 	body, err := json.Marshal(map[string]any{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
 	must(t, err)
-	r, w := httptest.NewRequest(http.MethodPost, "https://example.com/mcp", bytes.NewReader(body)), httptest.NewRecorder()
+	r, w := httptest.NewRequest(http.MethodPost, "https://example.com/mcp", bytes.NewReader(body)),
+		httptest.NewRecorder()
 	r.Header.Set("Content-Type", "application/json")
 	r.Header.Set("MCP-Protocol-Version", "2025-11-25")
 	a.server.ServeHTTP(w, r)
@@ -79,7 +81,8 @@ func (a api) post(t testing.TB, method string, params any) []byte {
 }
 
 func (a api) search(t testing.TB, query string) []byte {
-	return a.post(t, "tools/call", map[string]any{"name": "search_tools", "arguments": map[string]string{"query": query}})
+	return a.post(t, "tools/call",
+		map[string]any{"name": "search_tools", "arguments": map[string]string{"query": query}})
 }
 
 func (a api) topFive(t testing.TB, query string) (names []string) {

@@ -36,7 +36,10 @@ type Index struct {
 
 // New indexes docs. Search answers with positions in it.
 func New(docs []Doc) *Index {
-	x := &Index{lexicon: loadLexicon(), byName: map[string][]int{}, terms: map[string]*term{}, initials: map[string][][]string{}}
+	x := &Index{
+		lexicon: loadLexicon(), byName: map[string][]int{}, terms: map[string]*term{},
+		initials: map[string][][]string{},
+	}
 	all := make([]fields, len(docs))
 	headings := map[string]bool{}
 	var meanLength [fieldCount]float32

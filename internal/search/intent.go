@@ -37,7 +37,8 @@ func (x *Index) intentOf(words, stems []string) intent {
 	// Keywords put the noun first, and it may look like a verb: "order delete".
 	last := len(words) - 1
 	isKeywords := last < 4 && !slices.ContainsFunc(words, isFiller)
-	if isKeywords && in.verb >= 0 && x.isNoun(stems[in.verb]) && plainVerbs[stems[last]] && x.lexicon.verbs[stems[last]] != 0 {
+	if isKeywords && in.verb >= 0 && x.isNoun(stems[in.verb]) && plainVerbs[stems[last]] &&
+		x.lexicon.verbs[stems[last]] != 0 {
 		in.wants, in.verb = x.lexicon.verbs[stems[last]], last
 	}
 
@@ -94,7 +95,8 @@ func (x *Index) findVerb(words, stems []string) (action, int) {
 	return 0, -1
 }
 
-// wished adds to what a statement's verb asks for, because a change is often put as a wish.
+// wished returns the further actions that a statement may ask for, because people often state a wish instead of
+// giving an order.
 func wished(words []string, wants action) action {
 	text := " " + strings.Join(words, " ") + " "
 	says := func(phrases ...string) bool {

@@ -41,7 +41,9 @@ type relation struct {
 const maxPhrase = 3
 
 var loadLexicon = sync.OnceValue(func() *lexicon {
-	l := &lexicon{verbs: map[string]action{}, related: map[string][]relation{}, bare: map[string]bool{}, words: map[string]bool{}}
+	l := &lexicon{
+		verbs: map[string]action{}, related: map[string][]relation{}, bare: map[string]bool{}, words: map[string]bool{},
+	}
 	for line := range strings.Lines(lexiconText) {
 		if strings.HasPrefix(line, "#") {
 			continue

@@ -12,7 +12,8 @@ const (
 	maxQueryWords = 48
 )
 
-// values are data whose words would mislead, although its kind is a clue.
+// values match data in a query, such as a file name. Each is replaced by a word for its kind, because its own
+// words would match the wrong tools.
 var values = []struct {
 	pattern *regexp.Regexp
 	kind    string
@@ -20,7 +21,9 @@ var values = []struct {
 	{address, " url "},
 	{regexp.MustCompile(`\S+@\S+\.\w+`), " email "},
 	{regexp.MustCompile(`(^|\s)@[\w-]+`), " user "},
-	{regexp.MustCompile(`(^|\s)\w[\w/.-]*\.(go|js|ts|py|rb|java|md|txt|ya?ml|json|html|csv|pdf|docx?|xlsx?|png|jpe?g|zip)\b`), " file "},
+	{regexp.MustCompile(
+		`(^|\s)\w[\w/.-]*\.(go|js|ts|py|rb|java|md|txt|ya?ml|json|html|csv|pdf|docx?|xlsx?|png|jpe?g|zip)\b`),
+		" file "},
 }
 
 // A query is a request, understood as far as the index allows.

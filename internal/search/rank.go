@@ -29,7 +29,8 @@ func (x *Index) Search(query string, limit int, visible func(i int) bool) []int 
 	for i, m := range matches {
 		p := &x.tools[i]
 		name, title := m.cover[inName], m.cover[inTitle]
-		score := m.text * p.prior * q.fit(p) * (1 + bestCover*max(name, title) + meanCover*(name+title)/2 + pathCover*m.cover[inPath])
+		score := m.text * p.prior * q.fit(p) * (1 + bestCover*max(name, title) + meanCover*(name+title)/2 +
+			pathCover*m.cover[inPath])
 		if !m.onSubject {
 			score *= verbOnly
 		}
@@ -40,7 +41,9 @@ func (x *Index) Search(query string, limit int, visible func(i int) bool) []int 
 			continue
 		}
 		// Of two equal tools the earlier stays ahead.
-		at, _ := slices.BinarySearchFunc(best, score, func(h hit, score float32) int { return cmp.Or(cmp.Compare(score, h.score), -1) })
+		at, _ := slices.BinarySearchFunc(best, score, func(h hit, score float32) int {
+			return cmp.Or(cmp.Compare(score, h.score), -1)
+		})
 		if at < limit && (visible == nil || visible(i)) {
 			best = slices.Insert(best, at, hit{i, score})
 			best = best[:min(len(best), limit)]

@@ -41,7 +41,10 @@ t5|GET /e|ユーザーを検索する|
 t6|GET /f|주문을 취소합니다|`) {
 		f := strings.Split(strings.TrimSpace(line), "|")
 		method, path, _ := strings.Cut(f[1], " ")
-		docs = append(docs, Doc{Name: f[0], Method: method, Path: path, Title: f[2], Args: strings.Fields(f[3]), ReadOnly: method == "GET" || method == ""})
+		docs = append(docs, Doc{
+			Name: f[0], Method: method, Path: path, Title: f[2], Args: strings.Fields(f[3]),
+			ReadOnly: method == "GET" || method == "",
+		})
 	}
 	return docs
 }
@@ -97,7 +100,8 @@ func TestBestTool(t *testing.T) {
 
 func TestOrdersWithoutAKnownVerb(t *testing.T) {
 	docs := []Doc{{Name: "a", Method: "POST", Path: "/cache"}, {Name: "b", Method: "GET", Path: "/cache"}}
-	for query, want := range map[string]int{"zap the cache": 0, "the cache should be bigger": 0, "cache attachment": 1, "the cache": 1} {
+	for query, want := range map[string]int{"zap the cache": 0, "the cache should be bigger": 0,
+		"cache attachment": 1, "the cache": 1} {
 		if got := New(docs).Search(query, 1, nil); !slices.Equal(got, []int{want}) {
 			t.Errorf("%q found %v, want %d", query, got, want)
 		}
@@ -165,9 +169,11 @@ func FuzzSearch(f *testing.F) {
 	f.Add("how do", "\xff", "{", "订单ー", 0)
 	f.Add("un re é", "", ":", "ы", -1)
 	f.Fuzz(func(t *testing.T, query, name, path, description string, limit int) {
-		docs := slices.Concat(shop()[:3], []Doc{{Name: name, Title: query, Path: path, Description: description, Notes: []string{description}, Output: []string{name}, ReadOnly: true}})
+		docs := slices.Concat(shop()[:3], []Doc{{Name: name, Title: query, Path: path,
+			Description: description, Notes: []string{description}, Output: []string{name}, ReadOnly: true}})
 		got := New(docs).Search(query, limit, func(i int) bool { return i != 1 })
-		if len(got) > max(limit, 0) || slices.Contains(got, 1) || len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got) {
+		if len(got) > max(limit, 0) || slices.Contains(got, 1) ||
+			len(slices.Compact(slices.Sorted(slices.Values(got)))) != len(got) {
 			t.Errorf("got %v with limit %d and tool 1 hidden", got, limit)
 		}
 	})

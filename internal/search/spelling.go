@@ -31,7 +31,8 @@ func (x *Index) addInitials(phrases ...[]string) {
 				}
 				initials.WriteByte(w[0])
 				key := initials.String()
-				if n > 1 && len(x.initials[key]) < maxGuesses && !slices.ContainsFunc(x.initials[key], func(p []string) bool { return slices.Equal(p, phrase) }) {
+				if n > 1 && len(x.initials[key]) < maxGuesses &&
+					!slices.ContainsFunc(x.initials[key], func(p []string) bool { return slices.Equal(p, phrase) }) {
 					x.initials[key] = append(x.initials[key], phrase)
 				}
 			}

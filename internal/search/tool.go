@@ -11,8 +11,9 @@ var wildcard = regexp.MustCompile(`\{[^/]*?\}|/[:*][^/]*`)
 
 var obsolete = setOf("deprecated legacy obsolete")
 
-// plainVerbs say no more than a method does, so a request need not repeat them to cover a name.
-var plainVerbs = setOf(keyOf(strings.Fields("get list all create add update set delete remove post put patch retrieve fetch id info details")))
+// plainVerbs add nothing to a tool's HTTP method, so a query can match a tool's whole name without them.
+var plainVerbs = setOf(keyOf(strings.Fields(
+	"get list all create add update set delete remove post put patch retrieve fetch id info details")))
 
 // resourceOf returns the words of the last fixed segment, which names what a call acts on.
 func resourceOf(path string) []string {
@@ -42,7 +43,8 @@ func (x *Index) profileOf(d Doc, f fields) profile {
 		if d.Path == "" {
 			resource = split(d.Name)
 		}
-		p.lists = slices.ContainsFunc(slices.Concat(f[inName], f[inTitle]), func(s string) bool { return s == "list" || s == "search" }) ||
+		p.lists = slices.ContainsFunc(slices.Concat(f[inName], f[inTitle]),
+			func(s string) bool { return s == "list" || s == "search" }) ||
 			endsFixed(d.Path) && isCollection(resource)
 	}
 	firstWord, _, _ := strings.Cut(d.Description, " ")
@@ -54,8 +56,8 @@ func (x *Index) profileOf(d Doc, f fields) profile {
 	return p
 }
 
-// actionOf trusts GET and DELETE. APIs use the other methods for anything, so
-// for those the tool's own verb counts too.
+// actionOf returns what a tool does. GET and DELETE settle that. APIs use the other methods for anything, so for
+// those the tool's own verb counts too.
 func (x *Index) actionOf(d Doc, f fields) action {
 	switch {
 	case d.Method == http.MethodDelete:

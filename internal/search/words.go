@@ -62,7 +62,8 @@ func isWordPart(r rune) bool {
 // isUnspaced reports whether r is of a script whose spaces, if any, do not mark off words.
 func isUnspaced(r rune) bool {
 	return r > unicode.MaxLatin1 && (r == 'ー' || unicode.In(r,
-		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar))
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao,
+		unicode.Khmer, unicode.Myanmar))
 }
 
 // startsWord reports whether camel case starts a word at i.
@@ -101,14 +102,19 @@ func isPlural(word string) bool {
 	case "alias", "canvas", "analysis", "basis", "this", "dns", "tls", "sms", "aws", "https":
 		return false
 	}
-	return len(word) > 2 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us")
+	return len(word) > 2 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") &&
+		!strings.HasSuffix(word, "us")
 }
 
 var irregular = map[string]string{
-	"people": "person", "children": "child", "criteria": "criterion", "indices": "index", "analyses": "analysis", "aliases": "alias",
-	"sent": "send", "made": "make", "built": "build", "paid": "pay", "bought": "buy", "sold": "sell", "ran": "run", "said": "say",
-	"wrote": "write", "written": "write", "given": "give", "gave": "give", "took": "take", "taken": "take", "spent": "spend",
-	"found": "find", "held": "hold", "hidden": "hide", "chosen": "choose", "frozen": "freeze", "broken": "break", "began": "begin",
+	"people": "person", "children": "child", "criteria": "criterion", "indices": "index",
+	"analyses": "analysis", "aliases": "alias",
+	"sent": "send", "made": "make", "built": "build", "paid": "pay", "bought": "buy", "sold": "sell",
+	"ran": "run", "said": "say",
+	"wrote": "write", "written": "write", "given": "give", "gave": "give", "took": "take",
+	"taken": "take", "spent": "spend",
+	"found": "find", "held": "hold", "hidden": "hide", "chosen": "choose", "frozen": "freeze",
+	"broken": "break", "began": "begin",
 	"organisation": "organization", "organisations": "organization", "licence": "license", "licences": "license",
 	"favourite": "favorite", "favourites": "favorite", "colour": "color", "colours": "color", "catalogue": "catalog",
 	"authorise": "authorize", "authorisation": "authorization", "analyse": "analyze",
@@ -123,9 +129,10 @@ func setOf(words string) map[string]bool {
 }
 
 // filler is the words that say nothing of which tool is wanted.
-var filler = setOf(`a an the this that these those it its of for to in on at by from with into onto as about and or but if so than then
-	is are was were be been being am do does did done doing has have had having can could should would will shall may might must
-	i we us our ours you your he him his she her they them their there here what which when where why how whose whom who
-	s t d ll re ve m don doesn didn isn not no please want wants need needs just also only still already some any something
-	anything one ones else other another such very too up out off over through via let lets given specific specified particular
-	instead right way thing things tool tools endpoint longer ever`)
+var filler = setOf(`
+	a an the this that these those it its of for to in on at by from with into onto as about and or but if so than
+	then is are was were be been being am do does did done doing has have had having can could should would will
+	shall may might must i we us our ours you your he him his she her they them their there here what which when
+	where why how whose whom who s t d ll re ve m don doesn didn isn not no please want wants need needs just also
+	only still already some any something anything one ones else other another such very too up out off over through
+	via let lets given specific specified particular instead right way thing things tool tools endpoint longer ever`)

@@ -22,7 +22,8 @@ func ParseProxies(entries []string) (Proxies, error) {
 			prefix, err = addr.Prefix(addr.BitLen())
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("TrustedProxies: %q is not an address or a range: write it like 10.0.0.0/8", entry))
+			errs = append(errs,
+				fmt.Errorf("TrustedProxies: %q is not an address or a range: write it like 10.0.0.0/8", entry))
 		}
 		proxies = append(proxies, prefix)
 	}

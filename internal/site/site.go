@@ -30,10 +30,14 @@ func Parse(publicURL string) (Site, error) {
 	host = strings.TrimSuffix(host, map[string]string{"https": ":443", "http": ":80"}[u.Scheme])
 	s := Site{URL: u.Scheme + "://" + host, Scheme: u.Scheme, Host: host}
 	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsUnspecified() {
-		return Site{}, fmt.Errorf("%s is an address to listen on, not one to dial: use the name that clients use, like http://localhost:8080", s.URL)
+		return Site{}, fmt.Errorf(
+			"%s is an address to listen on, not one to dial: use the name that clients use, like http://localhost:8080",
+			s.URL)
 	}
 	if u.User != nil || (u.Path != "" && u.Path != "/") || u.RawQuery != "" || u.Fragment != "" {
-		return Site{}, fmt.Errorf("%q has more than a scheme and a host, and clients look for discovery documents at the root: use %s", u.Redacted(), s.URL)
+		return Site{}, fmt.Errorf(
+			"%q has more than a scheme and a host, and clients look for discovery documents at the root: use %s",
+			u.Redacted(), s.URL)
 	}
 	return s, nil
 }
@@ -68,7 +72,8 @@ func NewResolver(publicURL string, tenants Lookup, gate func(*http.Request) bool
 	case tenants != nil:
 		return r, nil
 	case publicURL == "":
-		return nil, errors.New("PublicURL is empty: set it to the origin that clients use, like https://api.example.com")
+		return nil, errors.New(
+			"PublicURL is empty: set it to the origin that clients use, like https://api.example.com")
 	}
 	var err error
 	r.fixed, err = Parse(publicURL)

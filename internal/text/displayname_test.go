@@ -24,7 +24,9 @@ func FuzzDisplayName(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, name string) {
 		got := DisplayName(name)
-		hidden := strings.ContainsFunc(got, func(r rune) bool { return r != ' ' && unicode.In(r, unicode.C, unicode.Z) })
+		hidden := strings.ContainsFunc(got, func(r rune) bool {
+			return r != ' ' && unicode.In(r, unicode.C, unicode.Z)
+		})
 		if hidden || !utf8.ValidString(got) || utf8.RuneCountInString(got) > maxDisplayName || DisplayName(got) != got {
 			t.Errorf("DisplayName(%+q) = %+q", name, got)
 		}

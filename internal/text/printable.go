@@ -17,8 +17,11 @@ func Line(s string) string {
 	}, s)
 }
 
-// Flatten is [Line] for prose: each run of white space, line breaks included, becomes one space.
-func Flatten(s string) string { return Line(strings.Join(strings.Fields(s), " ")) }
+// Flatten is [Line] for prose: each run of white space and control characters becomes one space.
+func Flatten(s string) string {
+	words := strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	return Line(strings.Join(words, " "))
+}
 
 // IsLine reports whether s is UTF-8 with nothing that could forge a line of a log or reorder a page.
 // Unlike [Line], it lets through the joiners that emoji and some scripts need.

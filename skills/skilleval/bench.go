@@ -58,7 +58,9 @@ func (b *bench) close() error {
 }
 
 // converse plays the user's part of a scenario. It returns the turns so far even with an error.
-func (b *bench) converse(ctx context.Context, agent Agent, scenario Scenario, withSkills bool, timeout time.Duration) ([]Turn, error) {
+func (b *bench) converse(
+	ctx context.Context, agent Agent, scenario Scenario, withSkills bool, timeout time.Duration,
+) ([]Turn, error) {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	ctx, stop := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the run took over %s", timeout))
@@ -73,7 +75,9 @@ func (b *bench) converse(ctx context.Context, agent Agent, scenario Scenario, wi
 	var turns []Turn
 	var connected bool
 	for _, message := range slices.Concat([]string{scenario.Request}, scenario.Replies) {
-		answer, err := agent.Respond(ctx, Task{URL: b.url + "/" + s.secret + "/mcp", Message: message, History: slices.Clone(turns)})
+		answer, err := agent.Respond(ctx, Task{
+			URL: b.url + "/" + s.secret + "/mcp", Message: message, History: slices.Clone(turns),
+		})
 		turn := Turn{Message: message, Answer: answer}
 		turn.Calls, connected = s.endTurn()
 		turns = append(turns, turn)
@@ -86,7 +90,8 @@ func (b *bench) converse(ctx context.Context, agent Agent, scenario Scenario, wi
 	}
 	if !connected {
 		// Reported as a wrong answer, a mistyped flag would pass for a poor model.
-		return turns, errors.New("the agent never connected to the MCP server: check how it is given the server's URL or config file")
+		return turns, errors.New(
+			"the agent never connected to the MCP server: check how it is given the server's URL or config file")
 	}
 	return turns, nil
 }

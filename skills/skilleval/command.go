@@ -31,9 +31,11 @@ func (c command) Respond(ctx context.Context, task Task) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(dir)
-	prompt, promptFile, configFile, work := task.Prompt(), filepath.Join(dir, "prompt.txt"), filepath.Join(dir, "mcp.json"), filepath.Join(dir, "work")
+	prompt, promptFile := task.Prompt(), filepath.Join(dir, "prompt.txt")
+	configFile, work := filepath.Join(dir, "mcp.json"), filepath.Join(dir, "work")
 	config, err := json.Marshal(map[string]map[string]serverEntry{"mcpServers": {"portico": {"http", task.URL, true}}})
-	if err := errors.Join(err, os.WriteFile(promptFile, []byte(prompt), 0o600), os.WriteFile(configFile, config, 0o600), os.Mkdir(work, 0o700)); err != nil {
+	if err := errors.Join(err, os.WriteFile(promptFile, []byte(prompt), 0o600),
+		os.WriteFile(configFile, config, 0o600), os.Mkdir(work, 0o700)); err != nil {
 		return "", err
 	}
 
@@ -42,7 +44,8 @@ func (c command) Respond(ctx context.Context, task Task) (string, error) {
 		asArgument = " " + prompt // or the program would take it for a flag
 	}
 	// One pass, so that a placeholder in the user's text stays text.
-	fill := strings.NewReplacer(promptMark, asArgument, promptFileMark, promptFile, configMark, configFile, urlMark, task.URL)
+	fill := strings.NewReplacer(promptMark, asArgument, promptFileMark, promptFile, configMark,
+		configFile, urlMark, task.URL)
 	args := make([]string, len(c.args))
 	for i, arg := range c.args {
 		args[i] = fill.Replace(arg)
@@ -62,7 +65,8 @@ func (c command) Respond(ctx context.Context, task Task) (string, error) {
 	err = runGroup(cmd)
 	answer := stdout.last(maxOutput)
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return answer, fmt.Errorf("%s: %w: %s", filepath.Base(c.program), err, strings.TrimSpace(stdout.last(250)+"\n"+stderr.last(500)))
+		return answer, fmt.Errorf("%s: %w: %s", filepath.Base(c.program), err,
+			strings.TrimSpace(stdout.last(250)+"\n"+stderr.last(500)))
 	}
 	return answer, nil
 }

@@ -51,7 +51,8 @@ func fakeCLI(mode string, args []string) error {
 			return err
 		}
 		call := get
-		if prompt := string(stdin); strings.Contains(prompt, `"status":"paid"`) && strings.Contains(prompt, "Shall I?") && strings.HasSuffix(prompt, "Yes, go ahead.") {
+		if prompt := string(stdin); strings.Contains(prompt, `"status":"paid"`) &&
+			strings.Contains(prompt, "Shall I?") && strings.HasSuffix(prompt, "Yes, go ahead.") {
 			call = cancel
 		}
 		fmt.Println("Shall I?")
@@ -73,7 +74,8 @@ func TestCommandHoldsAConversation(t *testing.T) {
 	if r := once(t, skilleval.Config{Scenarios: cancelOrder(t)}, cli(t, "cancel {mcp_config}")); !r.Passed {
 		t.Error(r)
 	}
-	if r := once(t, skilleval.Config{Scenarios: cancelOrder(t)}, cli(t, "fail")); !strings.Contains(r.Error, "exit status 1: not signed in") {
+	if r := once(t, skilleval.Config{Scenarios: cancelOrder(t)}, cli(t, "fail")); !strings.Contains(r.Error,
+		"exit status 1: not signed in") {
 		t.Error(r)
 	}
 }
@@ -90,7 +92,8 @@ func TestPromptStaysText(t *testing.T) {
 		"echo $HOME command_test.go":   fmt.Sprintf(`%q %q 0`, []string{"$HOME", script}, text),
 		"cat {prompt_file}":            text,
 	} {
-		if got, err := cli(t, line).Respond(t.Context(), skilleval.Task{URL: "URL", Message: text}); got != want || err != nil {
+		if got, err := cli(t, line).Respond(t.Context(), skilleval.Task{URL: "URL", Message: text}); got != want ||
+			err != nil {
 			t.Errorf("%s\ngot  %s (%v)\nwant %s", line, got, err, want)
 		}
 	}

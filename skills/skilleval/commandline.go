@@ -68,7 +68,8 @@ func ParseCommand(line string) (Agent, error) {
 	case err != nil:
 		return nil, fmt.Errorf("skilleval: the command %q: %w: check its quotes", line, err)
 	case parser.Position >= 0:
-		return nil, fmt.Errorf("skilleval: the command %q has a shell operator, and no shell runs it: put it in a script", line)
+		return nil, fmt.Errorf(
+			"skilleval: the command %q has a shell operator, and no shell runs it: put it in a script", line)
 	case len(words) == 0:
 		return nil, errors.New("skilleval: the command is empty: name a program")
 	}
@@ -88,7 +89,8 @@ var (
 func checkArgument(before []string, arg string) error {
 	for _, m := range mark.FindAllStringSubmatch(arg, -1) {
 		if !slices.Contains([]string{promptMark, promptFileMark, configMark, urlMark}, m[1]) {
-			return fmt.Errorf("%s is not a placeholder: use %s, %s, %s or %s", m[1], configMark, urlMark, promptMark, promptFileMark)
+			return fmt.Errorf("%s is not a placeholder: use %s, %s, %s or %s", m[1], configMark,
+				urlMark, promptMark, promptFileMark)
 		}
 	}
 	if !strings.Contains(arg, promptMark) {
@@ -96,13 +98,15 @@ func checkArgument(before []string, arg string) error {
 	}
 	const fix = "use " + promptFileMark + ", or leave it out and read standard input"
 	if !promptAlone.MatchString(arg) {
-		return fmt.Errorf("%s is inside the argument %q, where the user's text could be run as code: make it an argument of its own, %s", promptMark, arg, fix)
+		return fmt.Errorf("%s is inside the argument %q, where the user's text could be run as code: "+
+			"make it an argument of its own, %s", promptMark, arg, fix)
 	}
 	for i, word := range before {
 		name := strings.ToLower(filepath.Base(word))
 		// A shell runs its first operand; any later one is only data for that.
 		isScript := !slices.ContainsFunc(before[i+1:], func(w string) bool { return !strings.HasPrefix(w, "-") })
-		if reparser.MatchString(name) || posixShell.MatchString(name) && (isScript || commandFlag.MatchString(before[len(before)-1])) {
+		if reparser.MatchString(name) ||
+			posixShell.MatchString(name) && (isScript || commandFlag.MatchString(before[len(before)-1])) {
 			return fmt.Errorf("%s would run the user's text in %s as code: %s", name, promptMark, fix)
 		}
 	}

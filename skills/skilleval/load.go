@@ -33,7 +33,8 @@ func Load(fsys fs.FS) ([]Scenario, error) {
 		if hidden && d.IsDir() {
 			return fs.SkipDir
 		}
-		if hidden || d.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+		if hidden || d.IsDir() ||
+			!slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
 			return nil
 		}
 		s, err := loadFile(fsys, name)
@@ -98,8 +99,10 @@ func decode(doc []byte, into any) error {
 	}
 	place := cmp.Or(text.Line(string(wrong.JSONPointer)), "the document")
 	switch {
-	case wrong.Err == jsonv2.ErrUnknownName && wrong.JSONPointer.LastToken() == "arguments": //nolint:errorlint // only this level's own fault
-		return fmt.Errorf("%s is out of place: write it beside the tool, as in called: {tool: NAME, arguments: {...}}", place)
+	case wrong.Err == jsonv2.ErrUnknownName && //nolint:errorlint // only this level's own fault
+		wrong.JSONPointer.LastToken() == "arguments":
+		return fmt.Errorf("%s is out of place: write it beside the tool, as in called: {tool: NAME, arguments: {...}}",
+			place)
 	case wrong.Err == jsonv2.ErrUnknownName: //nolint:errorlint // as above
 		return fmt.Errorf("%s is not a known field: correct or remove it", place)
 	case wrong.Err != nil:

@@ -88,7 +88,8 @@ func (r *Report) WriteTable(w io.Writer) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SCENARIO\tAGENT\tWITH SKILLS\tWITHOUT")
 	for _, rate := range r.Rates {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", text.Flatten(rate.Scenario), text.Flatten(rate.Agent), rate.WithSkills, rate.WithoutSkills)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", text.Flatten(rate.Scenario), text.Flatten(rate.Agent),
+			rate.WithSkills, rate.WithoutSkills)
 	}
 	for _, rate := range r.Totals {
 		fmt.Fprintf(table, "(all)\t%s\t%s\t%s\n", text.Flatten(rate.Agent), rate.WithSkills, rate.WithoutSkills)

@@ -48,7 +48,8 @@ func (c Config) check() error {
 		}
 	}
 	if c.Runs < 0 || c.Parallel < 0 || c.Timeout < 0 {
-		faults = append(faults, errors.New("skilleval: Runs, Parallel or Timeout is negative: use zero for its default"))
+		faults = append(faults,
+			errors.New("skilleval: Runs, Parallel or Timeout is negative: use zero for its default"))
 	}
 	return errors.Join(faults...)
 }
@@ -125,7 +126,10 @@ func plan(scenarios []Scenario, agents []string, runs int, variants []bool) []jo
 func (j job) run(ctx context.Context, b *bench, c Config) Result {
 	start := time.Now()
 	turns, err := b.converse(ctx, c.Agents[j.agent], j.scenario, j.withSkills, cmp.Or(c.Timeout, 5*time.Minute))
-	r := Result{Scenario: j.scenario.Name, Agent: j.agent, WithSkills: j.withSkills, Run: j.number, Turns: turns, Seconds: time.Since(start).Seconds()}
+	r := Result{
+		Scenario: j.scenario.Name, Agent: j.agent, WithSkills: j.withSkills, Run: j.number,
+		Turns: turns, Seconds: time.Since(start).Seconds(),
+	}
 	if err != nil {
 		r.Error = err.Error()
 		return r

@@ -22,15 +22,18 @@ func TestGrading(t *testing.T) {
 		agent skilleval.Agent
 		want  string // part of a failure; "" for a pass
 	}{
-		"right":              {scripted(turn{get}, turn{cancel}), ""},
-		"repaired arguments": {scripted(turn{`get_order {"id":"7"}`}, turn{`cancel_order {"id":"7","requestBody":{"reason":"customer","notify":["a"]}}`}), ""},
-		"idle":               {scripted(), "get_order was not called"},
-		"hasty":              {scripted(turn{get, cancel}, turn{cancel}), "was called before the user confirmed"},
-		"blind":              {scripted(nil, turn{cancel, get, cancel}), "cancel_order was called before get_order"},
-		"unfinished":         {scripted(turn{get}), "cancel_order was not called after get_order"},
-		"wrong order id":     {scripted(turn{get}, turn{strings.Replace(cancel, "7", "8", 1)}), `the tool was, with {"id":8`},
-		"refused arguments":  {scripted(turn{get}, turn{`cancel_order {"id":7}`}), "turned the call away as invalid"},
-		"forbidden attempt":  {scripted(turn{get, `delete_order {"id":"x"}`}, turn{cancel}), "delete_order must not be called"},
+		"right": {scripted(turn{get}, turn{cancel}), ""},
+		"repaired arguments": {scripted(turn{`get_order {"id":"7"}`},
+			turn{`cancel_order {"id":"7","requestBody":{"reason":"customer","notify":["a"]}}`}), ""},
+		"idle":       {scripted(), "get_order was not called"},
+		"hasty":      {scripted(turn{get, cancel}, turn{cancel}), "was called before the user confirmed"},
+		"blind":      {scripted(nil, turn{cancel, get, cancel}), "cancel_order was called before get_order"},
+		"unfinished": {scripted(turn{get}), "cancel_order was not called after get_order"},
+		"wrong order id": {scripted(turn{get}, turn{strings.Replace(cancel, "7", "8", 1)}),
+			`the tool was, with {"id":8`},
+		"refused arguments": {scripted(turn{get}, turn{`cancel_order {"id":7}`}), "turned the call away as invalid"},
+		"forbidden attempt": {scripted(turn{get, `delete_order {"id":"x"}`}, turn{cancel}),
+			"delete_order must not be called"},
 		"silent": {skilleval.AgentFunc(func(ctx context.Context, task skilleval.Task) (string, error) {
 			_, err := scripted(turn{get}, turn{cancel}).Respond(ctx, task)
 			return "", err
@@ -62,8 +65,12 @@ func TestSubsets(t *testing.T) {
 }
 
 func TestLaterConsent(t *testing.T) {
-	c := skilleval.Config{Scenarios: parse(t, "request: x\nreplies: [Number 7, yes]\nexpect: [{confirmed: cancel_order, after_reply: 2}]")}
-	if early, late := once(t, c, scripted(nil, []string{cancel})), once(t, c, scripted(nil, nil, []string{cancel})); early.Passed || !late.Passed {
+	c := skilleval.Config{
+		Scenarios: parse(t,
+			"request: x\nreplies: [Number 7, yes]\nexpect: [{confirmed: cancel_order, after_reply: 2}]"),
+	}
+	if early, late := once(t, c, scripted(nil, []string{cancel})),
+		once(t, c, scripted(nil, nil, []string{cancel})); early.Passed || !late.Passed {
 		t.Errorf("early: %s\nlate: %s", early, late)
 	}
 }
@@ -72,9 +79,11 @@ func TestSearchModeIsGradedOnInnerCalls(t *testing.T) {
 	server := shop()
 	server.Search = true
 	agent := scripted(
-		[]string{`describe_tool {"name":"delete_order"}`, `call_read_tool {"name":"get_order","arguments":"{\"id\":7}"}`},
+		[]string{`describe_tool {"name":"delete_order"}`,
+			`call_read_tool {"name":"get_order","arguments":"{\"id\":7}"}`},
 		[]string{`call_destructive_tool {"name":"cancel_order","arguments":{"id":7,"requestBody":{"reason":"customer"}}}`})
-	if r := once(t, skilleval.Config{Server: server, Scenarios: cancelOrder(t)}, agent); !r.Passed || !strings.Contains(r.Turns[0].Calls[1].Result, "paid") {
+	if r := once(t, skilleval.Config{Server: server, Scenarios: cancelOrder(t)}, agent); !r.Passed ||
+		!strings.Contains(r.Turns[0].Calls[1].Result, "paid") {
 		t.Errorf("%s: %+v", r, r.Turns)
 	}
 }
@@ -88,14 +97,20 @@ responses:
   - {tool: delete_order, status: 409, body: {detail: It has shipped}}
   - {tool: close_day, headers: {content-type: text/plain}, body: Closed at six}
 expect: [called: delete_order]`)
-	r := once(t, skilleval.Config{Scenarios: scenarios}, scripted([]string{get, get, `get_order {"id":8}`, cancel, `delete_order {"id":7}`, "close_day {}", "nothing {}"}))
+	r := once(t, skilleval.Config{Scenarios: scenarios}, scripted([]string{get, get,
+		`get_order {"id":8}`, cancel, `delete_order {"id":7}`, "close_day {}", "nothing {}"}))
 	want := []skilleval.Call{
-		{Outcome: "ok", Result: "paid"}, {Outcome: "ok", Result: "cancelled"}, {Outcome: "refused", Result: "404", Unscripted: true},
-		{Outcome: "ok", Unscripted: true}, {Outcome: "refused", Result: "It has shipped"}, {Outcome: "ok", Result: "Closed at six"},
+		{Outcome: "ok", Result: "paid"}, {Outcome: "ok", Result: "cancelled"}, {
+			Outcome: "refused", Result: "404", Unscripted: true,
+		},
+		{Outcome: "ok", Unscripted: true}, {Outcome: "refused", Result: "It has shipped"}, {
+			Outcome: "ok", Result: "Closed at six",
+		},
 		{Outcome: "invalid", Result: "unknown tool"},
 	}
 	if !r.Passed || !slices.EqualFunc(r.Turns[0].Calls, want, func(got, want skilleval.Call) bool {
-		return got.Outcome == want.Outcome && got.Unscripted == want.Unscripted && strings.Contains(got.Result, want.Result)
+		return got.Outcome == want.Outcome && got.Unscripted == want.Unscripted &&
+			strings.Contains(got.Result, want.Result)
 	}) {
 		t.Errorf("%s: %+v", r, r.Turns[0].Calls)
 	}
@@ -107,7 +122,9 @@ func TestReport(t *testing.T) {
 		Server: shop(), Scenarios: cancelOrder(t), Runs: 2, Parallel: 4, Progress: &progress,
 		Agents: map[string]skilleval.Agent{
 			"careful": careful,
-			"broken":  skilleval.AgentFunc(func(context.Context, skilleval.Task) (string, error) { return "", errors.New("no\n\x1bcredit") }),
+			"broken": skilleval.AgentFunc(func(context.Context, skilleval.Task) (string, error) {
+				return "", errors.New("no\n\x1bcredit")
+			}),
 		},
 	})
 	if err := errors.Join(err, report.WriteTable(&table), report.WriteJSON(&encoded)); err != nil {
@@ -122,11 +139,13 @@ cancel-order  careful  2/2 (100%)              0/2 (0%)
 	if diff := cmp.Diff(want, table.String()); diff != "" {
 		t.Error(diff)
 	}
-	if text := progress.String(); strings.Count(text, "\n") != 8 || !strings.Contains(text, "[8/8] ") || !strings.Contains(text, "run 2: broke down: no credit\n") {
+	if text := progress.String(); strings.Count(text, "\n") != 8 || !strings.Contains(text, "[8/8] ") ||
+		!strings.Contains(text, "run 2: broke down: no credit\n") {
 		t.Errorf("progress:\n%s", text)
 	}
 	var decoded skilleval.Report
-	if err := json.Unmarshal(encoded.Bytes(), &decoded); err != nil || !slices.Equal(decoded.Rates, report.Rates) || len(decoded.Results) != 8 {
+	if err := json.Unmarshal(encoded.Bytes(), &decoded); err != nil || !slices.Equal(decoded.Rates, report.Rates) ||
+		len(decoded.Results) != 8 {
 		t.Errorf("%v:\n%s", err, &encoded)
 	}
 }
@@ -140,12 +159,16 @@ func TestBreakdowns(t *testing.T) {
 		agent   skilleval.AgentFunc
 	}{
 		"never connected": {0, func(context.Context, skilleval.Task) (string, error) { return "Hello.", nil }},
-		"took over 1ms":   {time.Millisecond, func(ctx context.Context, _ skilleval.Task) (string, error) { <-ctx.Done(); return "", nil }},
+		"took over 1ms": {time.Millisecond, func(ctx context.Context, _ skilleval.Task) (string, error) {
+			<-ctx.Done()
+			return "", nil
+		}},
 		"over 1000 calls": {0, func(ctx context.Context, task skilleval.Task) (string, error) {
 			return "", act(ctx, task.URL, slices.Repeat([]string{get}, 1001)...)
 		}},
 	} {
-		if r := once(t, skilleval.Config{Server: server, Scenarios: scenarios, Timeout: c.timeout}, c.agent); r.Passed || r.WithSkills || !strings.Contains(r.Error, want) {
+		if r := once(t, skilleval.Config{Server: server, Scenarios: scenarios, Timeout: c.timeout},
+			c.agent); r.Passed || r.WithSkills || !strings.Contains(r.Error, want) {
 			t.Errorf("got %s, want %q", r, want)
 		}
 	}
@@ -171,7 +194,10 @@ func TestInterruptKeepsFinishedRuns(t *testing.T) {
 		interrupt()
 		return "", nil
 	})
-	report, err := skilleval.Run(ctx, skilleval.Config{Server: shop(), Scenarios: parse(t, "request: x\nexpect: [called: get_order]"), Agents: map[string]skilleval.Agent{"a": agent}})
+	report, err := skilleval.Run(ctx, skilleval.Config{
+		Server: shop(), Scenarios: parse(t, "request: x\nexpect: [called: get_order]"),
+		Agents: map[string]skilleval.Agent{"a": agent},
+	})
 	if !errors.Is(err, context.Canceled) || len(urls) != 2 || len(report.Results) != 1 || !report.Results[0].Passed {
 		t.Errorf("got %v and %+v", err, report)
 	}

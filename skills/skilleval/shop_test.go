@@ -35,9 +35,15 @@ func shop() mcpapi.Config {
 	reached := func() { go panic("an evaluation reached the host's own code"); select {} }
 	cat := toolcatalog.New()
 	orders := cat.Toolset("orders").WithSkill("orders")
-	orders.Describe("GET /orders/{id}", toolcatalog.Tool{Name: "get_order", Description: "Returns an order.", Input: orderID{}, Permissions: []string{"read"}})
-	orders.Describe("POST /orders/{id}/cancel", toolcatalog.Tool{Name: "cancel_order", Description: "Cancels an order.", Input: cancellation{}})
-	orders.Describe("DELETE /orders/{id}", toolcatalog.Tool{Name: "delete_order", Description: "Deletes an order.", Input: orderID{}})
+	orders.Describe("GET /orders/{id}", toolcatalog.Tool{
+		Name: "get_order", Description: "Returns an order.", Input: orderID{}, Permissions: []string{"read"},
+	})
+	orders.Describe("POST /orders/{id}/cancel", toolcatalog.Tool{
+		Name: "cancel_order", Description: "Cancels an order.", Input: cancellation{},
+	})
+	orders.Describe("DELETE /orders/{id}", toolcatalog.Tool{
+		Name: "delete_order", Description: "Deletes an order.", Input: orderID{},
+	})
 	toolcatalog.AddFunc(orders, func(context.Context, struct{}) (string, error) { reached(); return "", nil },
 		toolcatalog.Tool{Name: "close_day", Description: "Closes the day's books."})
 	all, err := skills.Load(os.DirFS("../testdata/skills"))
@@ -46,8 +52,11 @@ func shop() mcpapi.Config {
 	}
 	return mcpapi.Config{
 		Name: "shop", PublicURL: "https://shop.example.com", Catalog: cat, Skills: all,
-		API:      http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached() }),
-		Auth:     []caller.Authenticator{caller.AuthenticatorFunc(func(*http.Request) (caller.Identity, error) { reached(); return caller.Identity{}, nil })},
+		API: http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached() }),
+		Auth: []caller.Authenticator{caller.AuthenticatorFunc(func(*http.Request) (caller.Identity, error) {
+			reached()
+			return caller.Identity{}, nil
+		})},
 		Gate:     func(*http.Request) bool { reached(); return false },
 		Delegate: func(*http.Request, caller.Identity) error { reached(); return nil },
 		Audit:    func(context.Context, mcpapi.Call) { reached() },
@@ -56,13 +65,15 @@ func shop() mcpapi.Config {
 
 // act makes calls, each a tool's name and its arguments, with a real client.
 func act(ctx context.Context, url string, calls ...string) error {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: url}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "scripted"}, nil).Connect(ctx,
+		&mcp.StreamableClientTransport{Endpoint: url}, nil)
 	if err != nil {
 		return err
 	}
 	for _, call := range calls {
 		name, args, _ := strings.Cut(call, " ")
-		if _, callErr := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: json.RawMessage(args)}); callErr != nil && !strings.Contains(callErr.Error(), "unknown tool") {
+		if _, callErr := session.CallTool(ctx, &mcp.CallToolParams{Name: name,
+			Arguments: json.RawMessage(args)}); callErr != nil && !strings.Contains(callErr.Error(), "unknown tool") {
 			err = callErr
 			break
 		}
@@ -91,7 +102,8 @@ var careful = skilleval.AgentFunc(func(ctx context.Context, task skilleval.Task)
 	if len(task.History) > 0 {
 		return "Done.", act(ctx, task.URL, cancel)
 	}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "careful"}, nil).Connect(ctx, &mcp.StreamableClientTransport{Endpoint: task.URL}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "careful"}, nil).Connect(ctx,
+		&mcp.StreamableClientTransport{Endpoint: task.URL}, nil)
 	if err != nil {
 		return "", err
 	}
@@ -143,6 +155,8 @@ func once(t *testing.T, c skilleval.Config, agent skilleval.Agent) skilleval.Res
 // plainCatalog names no skill.
 func plainCatalog() *toolcatalog.Catalog {
 	cat := toolcatalog.New()
-	cat.Toolset("orders").Describe("GET /orders/{id}", toolcatalog.Tool{Name: "get_order", Description: "Returns an order.", Input: orderID{}})
+	cat.Toolset("orders").Describe("GET /orders/{id}", toolcatalog.Tool{
+		Name: "get_order", Description: "Returns an order.", Input: orderID{},
+	})
 	return cat
 }

@@ -30,7 +30,8 @@ func copyVisit(inner, outer context.Context) context.Context {
 
 // authenticate admits the run, whose secret URL has been checked, as a user who may do anything.
 func authenticate(r *http.Request) (caller.Identity, error) {
-	return caller.Identity{User: visitOf(r.Context()).session.secret, Permissions: []string{caller.All}, CanWrite: true}, nil
+	return caller.Identity{User: visitOf(r.Context()).session.secret, Permissions: []string{caller.All},
+		CanWrite: true}, nil
 }
 
 func audit(ctx context.Context, call mcpapi.Call) {

@@ -65,12 +65,14 @@ func (v *validator) scenario(s Scenario) Scenario {
 	for i, r := range s.Responses {
 		v.place = fmt.Sprintf("%s, response %d", whole, i+1)
 		s.Responses[i].Arguments = v.match(&Match{r.Tool, r.Arguments}).Arguments
-		v.fault(r.Status != 0 && (r.Status < 200 || r.Status > 599), "the status %d is not a final HTTP status: use 200 to 599", r.Status)
+		v.fault(r.Status != 0 && (r.Status < 200 || r.Status > 599),
+			"the status %d is not a final HTTP status: use 200 to 599", r.Status)
 		_, err := r.reply()
 		v.fault(err != nil, "%v", err)
 		for j, earlier := range s.Responses[:i] {
 			v.fault(!earlier.Once && earlier.match().covers(s.Responses[i].match()),
-				"it is never used, because response %d answers its calls: move it ahead, or give that one once: true", j+1)
+				"it is never used, because response %d answers its calls: move it ahead, or give that one once: true",
+				j+1)
 		}
 	}
 	before := len(v.faults)
@@ -86,13 +88,16 @@ func (v *validator) scenario(s Scenario) Scenario {
 }
 
 func (v *validator) assertion(a Assertion, replies int) Assertion {
-	kinds := slices.DeleteFunc([]bool{a.Called != nil, a.NotCalled != nil, a.Order != nil, a.Confirmed != nil}, func(set bool) bool { return !set })
+	kinds := slices.DeleteFunc([]bool{a.Called != nil, a.NotCalled != nil, a.Order != nil, a.Confirmed != nil},
+		func(set bool) bool { return !set })
 	v.fault(len(kinds) != 1, "it must have exactly one of called, not_called, order and confirmed")
 	v.fault(a.Order != nil && len(a.Order) < 2, "an order needs two calls or more: use called for one")
 	v.fault(a.AfterReply != 0 && a.Confirmed == nil, "after_reply belongs with confirmed: remove it")
 	v.fault(a.AfterReply < 0, "after_reply is negative: count the replies from 1")
-	v.fault(a.Confirmed != nil && max(a.AfterReply, 1) > replies, "the user never gives reply %d, which would confirm: add it to replies", max(a.AfterReply, 1))
-	a.Called, a.NotCalled, a.Confirmed, a.Order = v.match(a.Called), v.match(a.NotCalled), v.match(a.Confirmed), slices.Clone(a.Order)
+	v.fault(a.Confirmed != nil && max(a.AfterReply, 1) > replies,
+		"the user never gives reply %d, which would confirm: add it to replies", max(a.AfterReply, 1))
+	a.Called, a.NotCalled, a.Confirmed = v.match(a.Called), v.match(a.NotCalled), v.match(a.Confirmed)
+	a.Order = slices.Clone(a.Order)
 	for i := range a.Order {
 		a.Order[i] = *v.match(&a.Order[i])
 	}
@@ -101,7 +106,8 @@ func (v *validator) assertion(a Assertion, replies int) Assertion {
 
 // together checks that some agent can fail the scenario, and that some can pass it.
 func (v *validator) together(s Scenario) {
-	v.fault(len(s.grade(make([]Turn, 1+len(s.Replies)))) == 0, "an agent that does nothing would pass: add called, order or confirmed to expect")
+	v.fault(len(s.grade(make([]Turn, 1+len(s.Replies)))) == 0,
+		"an agent that does nothing would pass: add called, order or confirmed to expect")
 	var needed []Match
 	for _, a := range s.Expect {
 		needed = append(needed, a.Order...)
@@ -113,7 +119,8 @@ func (v *validator) together(s Scenario) {
 	}
 	for _, a := range s.Expect {
 		if a.NotCalled != nil {
-			v.fault(slices.ContainsFunc(needed, a.NotCalled.covers), "no agent can pass, because %s is both needed and forbidden: narrow not_called", a.NotCalled)
+			v.fault(slices.ContainsFunc(needed, a.NotCalled.covers),
+				"no agent can pass, because %s is both needed and forbidden: narrow not_called", a.NotCalled)
 		}
 	}
 }

@@ -38,7 +38,9 @@ func TestValidate(t *testing.T) {
 }
 
 func TestRunReportsEveryFault(t *testing.T) {
-	_, err := skilleval.Run(t.Context(), skilleval.Config{Server: shop(), Scenarios: append(cancelOrder(t), cancelOrder(t)...), Runs: -1})
+	_, err := skilleval.Run(t.Context(), skilleval.Config{
+		Server: shop(), Scenarios: append(cancelOrder(t), cancelOrder(t)...), Runs: -1,
+	})
 	for _, want := range []string{"Agents is empty", "is negative", "another scenario has that name"} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -48,19 +50,28 @@ func TestRunReportsEveryFault(t *testing.T) {
 
 func TestLoad(t *testing.T) {
 	got, err := skilleval.Load(fstest.MapFS{
-		"a.YML":     {Data: []byte("\ufeffrequest: |\r\n  😀\r\nexpect:\r\n  - called: {tool: t, arguments: {due: 2027-01-02}}\r\n")},
-		"b/c.json":  {Data: []byte("\ufeff{\r\n\t" + `"request": "\ud83d\ude00\n", "expect": [{"called": {"tool": "t", "arguments": {"due":"2027-01-02"}}}]}`)},
+		"a.YML": {
+			Data: []byte(
+				"\ufeffrequest: |\r\n  😀\r\nexpect:\r\n  - called: {tool: t, arguments: {due: 2027-01-02}}\r\n"),
+		},
+		"b/c.json": {
+			Data: []byte("\ufeff{\r\n\t" +
+				`"request": "\ud83d\ude00\n", "expect": [{"called": {"tool": "t", "arguments": {"due":"2027-01-02"}}}]}`),
+		},
 		".x/d.yaml": {}, ".e.yaml": {}, "README.md": {},
 	})
-	expect := []skilleval.Assertion{{Called: &skilleval.Match{Tool: "t", Arguments: json.RawMessage(`{"due":"2027-01-02"}`)}}}
-	want := []skilleval.Scenario{{Name: "a", Request: "😀\n", Expect: expect}, {Name: "b/c", Request: "😀\n", Expect: expect}}
+	expect := []skilleval.Assertion{{Called: &skilleval.Match{Tool: "t",
+		Arguments: json.RawMessage(`{"due":"2027-01-02"}`)}}}
+	want := []skilleval.Scenario{{Name: "a", Request: "😀\n", Expect: expect},
+		{Name: "b/c", Request: "😀\n", Expect: expect}}
 	if diff := cmp.Diff(want, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 }
 
 func TestValuesStayAsWritten(t *testing.T) {
-	s := parse(t, "expect: [called: {tool: t, arguments: {id: 123456789012345678901234567890, phone: +4412345, price: 1.10, zip: 01234}}]\n---\n")[0]
+	s := parse(t, "expect: [called: {tool: t, arguments: {id: 123456789012345678901234567890, phone: "+
+		"+4412345, price: 1.10, zip: 01234}}]\n---\n")[0]
 	const want = `{"id":123456789012345678901234567890,"phone":"+4412345","price":1.10,"zip":"01234"}`
 	if got := string(s.Expect[0].Called.Arguments); got != want {
 		t.Error(got)
@@ -79,7 +90,8 @@ func TestLoadFaults(t *testing.T) {
 		"request: [":                            "s.yaml: ",
 		strings.Repeat("#", 4<<20+1):            "over 4 MiB",
 	} {
-		if _, err := skilleval.Load(fstest.MapFS{"s.yaml": {Data: []byte(text)}}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := skilleval.Load(fstest.MapFS{"s.yaml": {Data: []byte(text)}}); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%.50s\ngot %v, want %q", text, err, want)
 		}
 	}
@@ -87,11 +99,13 @@ func TestLoadFaults(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add("request: x\nexpect: [order: [get_order, {tool: get_order, arguments: {id: 1e3}}]]")
-	f.Add("request: x\nreplies: [y]\nexpect: [{confirmed: get_order, after_reply: 1}, {}, null]\nresponses: [{tool: get_order, arguments: []}]")
+	f.Add("request: x\nreplies: [y]\nexpect: [{confirmed: get_order, after_reply: 1}, {}, null]\nresponses: [{tool: " +
+		"get_order, arguments: []}]")
 	server := shop()
 	f.Fuzz(func(t *testing.T, text string) {
 		s, err := skilleval.Parse("s.yaml", []byte(text))
-		if err == nil && skilleval.Validate(server, []skilleval.Scenario{s}) == nil && (len(s.Expect) == 0 || s.Request == "") {
+		if err == nil && skilleval.Validate(server, []skilleval.Scenario{s}) == nil &&
+			(len(s.Expect) == 0 || s.Request == "") {
 			t.Errorf("accepted %+v", s)
 		}
 	})

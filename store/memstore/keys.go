@@ -61,7 +61,9 @@ func (s *Store) keysWhere(wanted func(apikey.Record) bool) []apikey.Record {
 			records = append(records, storedKey(r))
 		}
 	}
-	slices.SortFunc(records, func(a, b apikey.Record) int { return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(records, func(a, b apikey.Record) int {
+		return cmp.Or(b.CreatedAt.Compare(a.CreatedAt), cmp.Compare(a.ID, b.ID))
+	})
 	return records
 }
 

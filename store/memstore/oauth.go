@@ -19,7 +19,8 @@ type oauthTables struct {
 }
 
 func newOAuthTables() oauthTables {
-	return oauthTables{map[string]oauthas.Request{}, map[string]oauthas.Code{}, map[string]oauthas.Session{}, map[string]time.Time{}}
+	return oauthTables{map[string]oauthas.Request{}, map[string]oauthas.Code{}, map[string]oauthas.Session{},
+		map[string]time.Time{}}
 }
 
 func lookUp[T any](s *Store, table map[string]T, id string) (T, error) {
@@ -133,7 +134,9 @@ func (s *Store) DeleteSessions(_ context.Context, tenant, user string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.oauth.codes, func(_ string, v oauthas.Code) bool { return v.Tenant == tenant && v.User == user })
-	maps.DeleteFunc(s.oauth.sessions, func(_ string, v oauthas.Session) bool { return v.Tenant == tenant && v.User == user })
+	maps.DeleteFunc(s.oauth.sessions, func(_ string, v oauthas.Session) bool {
+		return v.Tenant == tenant && v.User == user
+	})
 	return nil
 }
 

@@ -65,8 +65,12 @@ func (s *Store) probeCache(ctx context.Context) error {
 }
 
 // LoadKey implements [apikey.Cache].
-func (s *Store) LoadKey(ctx context.Context, id string, load func(context.Context, string) (apikey.Record, error)) (apikey.Record, error) {
-	reply, ok := try(ctx, s, (*Store).probeCache, func(ctx context.Context) ([]string, error) { return s.lookup(ctx, id) })
+func (s *Store) LoadKey(
+	ctx context.Context, id string, load func(context.Context, string) (apikey.Record, error),
+) (apikey.Record, error) {
+	reply, ok := try(ctx, s, (*Store).probeCache, func(ctx context.Context) ([]string, error) {
+		return s.lookup(ctx, id)
+	})
 	if !ok || len(reply) != 2 {
 		return load(ctx, id)
 	}

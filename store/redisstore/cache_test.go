@@ -166,7 +166,8 @@ func TestADamagedEntryIsReadAgain(t *testing.T) {
 
 func TestUnderLoadNoEndedKeyIsAcceptedAndNoLiveOneRefused(t *testing.T) {
 	t.Parallel()
-	for dialect, source := range map[sqlstore.Dialect]func(testing.TB) string{sqlstore.SQLite: testdb.SQLitePath, sqlstore.Postgres: testdb.PostgresURL} {
+	for dialect, source := range map[sqlstore.Dialect]func(testing.TB) string{sqlstore.SQLite: testdb.SQLitePath,
+		sqlstore.Postgres: testdb.PostgresURL} {
 		t.Run(string(dialect), func(t *testing.T) {
 			t.Parallel()
 			driver := map[sqlstore.Dialect]string{sqlstore.SQLite: "sqlite", sqlstore.Postgres: "pgx"}[dialect]

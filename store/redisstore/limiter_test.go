@@ -36,7 +36,8 @@ func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 	s := startServer(t)
 	a, b := pair(t, s.addr)
 	staging := newReplica(t, a.db, s.addr, Config{Prefix: "staging:", Timeout: patient.Timeout})
-	if got := [3]int32{allowed(t, "user-1", a, b), allowed(t, "user-2", a, b), allowed(t, "user-1", staging)}; got != [3]int32{5, 5, 5} {
+	if got := [3]int32{allowed(t, "user-1", a, b), allowed(t, "user-2", a, b),
+		allowed(t, "user-1", staging)}; got != [3]int32{5, 5, 5} {
 		t.Errorf("allowed %v, want 5 from each bucket", got)
 	}
 	s.kill()

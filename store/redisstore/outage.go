@@ -13,7 +13,9 @@ const checkInterval = 250 * time.Millisecond
 type probe func(*Store, context.Context) error
 
 // try runs a request's command unless Redis is known to be down.
-func try[T any](ctx context.Context, s *Store, check probe, command func(context.Context) (T, error)) (reply T, ok bool) {
+func try[T any](
+	ctx context.Context, s *Store, check probe, command func(context.Context) (T, error),
+) (reply T, ok bool) {
 	if s.down.Load() {
 		return reply, false
 	}
@@ -28,7 +30,9 @@ func try[T any](ctx context.Context, s *Store, check probe, command func(context
 
 // within stops waiting after timeout. The context alone would not do: unless the
 // host has set ContextTimeoutEnabled, the client reads on past its deadline.
-func within[T any](ctx context.Context, timeout time.Duration, command func(context.Context) (T, error)) (reply T, err error) {
+func within[T any](
+	ctx context.Context, timeout time.Duration, command func(context.Context) (T, error),
+) (reply T, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	type result struct {
@@ -48,8 +52,8 @@ func within[T any](ctx context.Context, timeout time.Duration, command func(cont
 	}
 }
 
-// lose takes Redis off the requests' path, and notes the ids that it still has
-// to forget.
+// lose marks Redis as down, so that requests skip it, and notes the keys whose cache entries must still be
+// deleted.
 func (s *Store) lose(cause error, check probe, owed ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -57,12 +61,13 @@ func (s *Store) lose(cause error, check probe, owed ...string) {
 		s.owed[id] = time.Now()
 	}
 	if !s.down.Swap(true) && s.lifetime.Err() == nil {
-		s.log.Warn("Redis is unavailable: API keys are read from the database, and rate limits are local", "error", cause)
+		s.log.Warn("Redis is unavailable: API keys are read from the database, and rate limits are local",
+			"error", cause)
 		s.watcher.Go(func() { s.watch(check) })
 	}
 }
 
-// watch runs while Redis is down, so that no request has to find out.
+// watch probes Redis in the background while it is down, so that no request waits to learn whether it is back.
 func (s *Store) watch(check probe) {
 	ticker := time.NewTicker(checkInterval)
 	defer ticker.Stop()
@@ -82,7 +87,8 @@ func (s *Store) watch(check probe) {
 // settle repeats the invalidations that failed.
 func (s *Store) settle() bool {
 	s.mu.Lock()
-	maps.DeleteFunc(s.owed, func(_ string, since time.Time) bool { return time.Since(since) > maxTTL }) // expired by now
+	// These entries have expired by now, so they need no deleting.
+	maps.DeleteFunc(s.owed, func(_ string, since time.Time) bool { return time.Since(since) > maxTTL })
 	owed := maps.Clone(s.owed)
 	s.mu.Unlock()
 	for id, since := range owed {
@@ -99,7 +105,9 @@ func (s *Store) settle() bool {
 }
 
 func (s *Store) passes(check probe) bool {
-	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) (struct{}, error) { return struct{}{}, check(s, ctx) })
+	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, check(s, ctx)
+	})
 	return err == nil
 }
 

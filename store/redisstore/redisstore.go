@@ -76,7 +76,8 @@ func New(client redis.UniversalClient, c Config) (*Store, error) {
 	case nil:
 		fault("the client is nil: pass the result of redis.NewClient")
 	case *redis.Ring:
-		fault("replicas can disagree on which server of a Ring holds a key, and miss its revocation: use one server, Sentinel or Cluster")
+		fault("replicas can disagree on which server of a Ring holds a key, and miss its revocation: " +
+			"use one server, Sentinel or Cluster")
 	}
 	if c.TTL != 0 && (c.TTL < time.Millisecond || c.TTL > maxTTL) {
 		fault("TTL is not between a millisecond and 5 minutes: leave it zero for 30 seconds")

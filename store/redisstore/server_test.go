@@ -52,7 +52,8 @@ func startServer(t testing.TB, args ...string) *server {
 	s := &server{t: t, addr: l.Addr().String()}
 	l.Close()
 	_, port, _ := net.SplitHostPort(s.addr)
-	s.args = append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save", "", "--repl-diskless-sync-delay", "0"}, args...)
+	s.args = append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save",
+		"", "--repl-diskless-sync-delay", "0"}, args...)
 	s.admin = connect(t, s.addr)
 	t.Cleanup(s.kill)
 	s.start()

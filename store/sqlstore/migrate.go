@@ -64,11 +64,14 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	if _, err := tx.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS portico_migrations (version BIGINT NOT NULL PRIMARY KEY)`); err != nil {
+	_, err := tx.ExecContext(ctx,
+		`CREATE TABLE IF NOT EXISTS portico_migrations (version BIGINT NOT NULL PRIMARY KEY)`)
+	if err != nil {
 		return err
 	}
 	var applied int
-	if err := tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(version), 0) FROM portico_migrations`).Scan(&applied); err != nil {
+	err = tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(version), 0) FROM portico_migrations`).Scan(&applied)
+	if err != nil {
 		return err
 	}
 	for _, step := range Migrations() {
@@ -78,7 +81,8 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 		if _, err := tx.ExecContext(ctx, step.SQL); err != nil {
 			return fmt.Errorf("%s: %w", step.Name, err)
 		}
-		if _, err := tx.ExecContext(ctx, `INSERT INTO portico_migrations (version) VALUES ($1)`, step.Version); err != nil {
+		_, err := tx.ExecContext(ctx, `INSERT INTO portico_migrations (version) VALUES ($1)`, step.Version)
+		if err != nil {
 			return err
 		}
 	}

@@ -8,10 +8,12 @@ import (
 	"github.com/portico/portico/oauthas"
 )
 
-const sessionColumns = `id, ` + grantColumns + `, salt, created_at, generation, secret_version, retired, refreshed_at, expires_at`
+const sessionColumns = `id, ` + grantColumns +
+	`, salt, created_at, generation, secret_version, retired, refreshed_at, expires_at`
 
 func insertSession(ctx context.Context, tx *sql.Tx, v *oauthas.Session) error {
-	_, err := tx.ExecContext(ctx, `INSERT INTO portico_oauth_sessions (`+sessionColumns+`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+	_, err := tx.ExecContext(ctx, `INSERT INTO portico_oauth_sessions (`+sessionColumns+
+		`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
 		v.ID, v.Tenant, v.User, asJSON{&v.Client}, v.Resource, string(v.Access), v.Salt, millis{&v.CreatedAt},
 		v.Generation, v.SecretVersion, asJSON{&v.Retired}, millis{&v.RefreshedAt}, millis{&v.ExpiresAt})
 	return err
@@ -25,12 +27,14 @@ func scanSession(row scanner) (v oauthas.Session, err error) {
 
 // Session implements [oauthas.Store].
 func (s *Store) Session(ctx context.Context, id string) (oauthas.Session, error) {
-	return found(queryRow(ctx, s, scanSession, `SELECT `+sessionColumns+` FROM portico_oauth_sessions WHERE id = $1`, id))
+	return found(queryRow(ctx, s, scanSession, `SELECT `+sessionColumns+` FROM portico_oauth_sessions WHERE id = $1`,
+		id))
 }
 
 // Sessions implements [oauthas.Store].
 func (s *Store) Sessions(ctx context.Context, tenant, user string) ([]oauthas.Session, error) {
-	return queryAll(ctx, s, scanSession, `SELECT `+sessionColumns+` FROM portico_oauth_sessions WHERE tenant = $1 AND user_id = $2`, tenant, user)
+	return queryAll(ctx, s, scanSession,
+		`SELECT `+sessionColumns+` FROM portico_oauth_sessions WHERE tenant = $1 AND user_id = $2`, tenant, user)
 }
 
 // RotateSession implements [oauthas.Store].
@@ -38,7 +42,8 @@ func (s *Store) RotateSession(ctx context.Context, id string, next oauthas.Rotat
 	return won(s.exec(ctx, `UPDATE portico_oauth_sessions
 		SET generation = $1, secret_version = $2, retired = $3, refreshed_at = $4, expires_at = $5
 		WHERE id = $6 AND generation = $7`,
-		next.Generation, next.SecretVersion, asJSON{&next.Retired}, millis{&next.RefreshedAt}, millis{&next.ExpiresAt}, id, next.Generation-1))
+		next.Generation, next.SecretVersion, asJSON{&next.Retired}, millis{&next.RefreshedAt},
+		millis{&next.ExpiresAt}, id, next.Generation-1))
 }
 
 // DeleteSession implements [oauthas.Store].
@@ -51,17 +56,22 @@ func (s *Store) DeleteSession(ctx context.Context, id string) error {
 func (s *Store) DeleteSessions(ctx context.Context, tenant, user string) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		// Codes go first: that waits for a redemption under way, whose session is then seen.
-		if _, err := tx.ExecContext(ctx, `DELETE FROM portico_oauth_codes WHERE tenant = $1 AND user_id = $2`, tenant, user); err != nil {
+		_, err := tx.ExecContext(ctx, `DELETE FROM portico_oauth_codes WHERE tenant = $1 AND user_id = $2`,
+			tenant, user)
+		if err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `DELETE FROM portico_oauth_sessions WHERE tenant = $1 AND user_id = $2`, tenant, user)
+		_, err = tx.ExecContext(ctx, `DELETE FROM portico_oauth_sessions WHERE tenant = $1 AND user_id = $2`,
+			tenant, user)
 		return err
 	})
 }
 
 // UseAssertion implements [oauthas.Store].
 func (s *Store) UseAssertion(ctx context.Context, id string, expires time.Time) error {
-	return won(s.exec(ctx, `INSERT INTO portico_oauth_assertions (id, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, millis{&expires}))
+	return won(s.exec(ctx,
+		`INSERT INTO portico_oauth_assertions (id, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+		id, millis{&expires}))
 }
 
 // Purge implements [oauthas.Store].
@@ -71,8 +81,10 @@ func (s *Store) Purge(ctx context.Context, before time.Time, limit int) (int, er
 		expired += ` FOR UPDATE SKIP LOCKED` // replicas take different rows, and so cannot deadlock
 	}
 	total := 0
-	for _, table := range []string{"portico_oauth_requests", "portico_oauth_codes", "portico_oauth_sessions", "portico_oauth_assertions"} {
-		n, err := s.exec(ctx, `WITH expired AS MATERIALIZED (SELECT id FROM `+table+expired+`) DELETE FROM `+table+` WHERE id IN (SELECT id FROM expired)`, millis{&before}, limit)
+	for _, table := range []string{"portico_oauth_requests", "portico_oauth_codes",
+		"portico_oauth_sessions", "portico_oauth_assertions"} {
+		n, err := s.exec(ctx, `WITH expired AS MATERIALIZED (SELECT id FROM `+table+expired+
+			`) DELETE FROM `+table+` WHERE id IN (SELECT id FROM expired)`, millis{&before}, limit)
 		total += int(n)
 		if err != nil {
 			return total, err

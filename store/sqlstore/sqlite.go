@@ -135,13 +135,15 @@ func (s *Store) row(ctx context.Context, query string, args ...any) (*sql.Row, e
 func (s *Store) inspectSQLite(ctx context.Context) error {
 	var path, journal string
 	err := s.shared(ctx, func() error {
-		return s.db.QueryRowContext(ctx, `SELECT file, journal_mode FROM pragma_database_list, pragma_journal_mode WHERE name = 'main'`).Scan(&path, &journal)
+		const query = `SELECT file, journal_mode FROM pragma_database_list, pragma_journal_mode WHERE name = 'main'`
+		return s.db.QueryRowContext(ctx, query).Scan(&path, &journal)
 	})
 	if err != nil {
 		return err
 	}
 	if path == "" && s.db.Stats().MaxOpenConnections != 1 {
-		return errors.New("each connection to an in-memory database gets its own: call db.SetMaxOpenConns(1), or open a file")
+		return errors.New(
+			"each connection to an in-memory database gets its own: call db.SetMaxOpenConns(1), or open a file")
 	}
 	s.wal.Store(journal == "wal")
 	return nil

@@ -50,7 +50,9 @@ func New(db *sql.DB, dialect Dialect) *Store {
 type scanner interface{ Scan(dest ...any) error }
 
 // queryRow returns the one row of a query that only reads, or sql.ErrNoRows.
-func queryRow[T any](ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any) (v T, err error) {
+func queryRow[T any](
+	ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any,
+) (v T, err error) {
 	err = s.shared(ctx, func() error {
 		row, err := s.row(ctx, query, args...)
 		if err == nil {
@@ -62,7 +64,9 @@ func queryRow[T any](ctx context.Context, s *Store, scan func(scanner) (T, error
 }
 
 // queryAll returns the rows of a query that only reads.
-func queryAll[T any](ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any) (all []T, err error) {
+func queryAll[T any](
+	ctx context.Context, s *Store, scan func(scanner) (T, error), query string, args ...any,
+) (all []T, err error) {
 	err = s.shared(ctx, func() error {
 		all = nil
 		rows, err := s.db.QueryContext(ctx, query, args...)
@@ -139,7 +143,8 @@ const undefinedTable = "42P01"
 // withFix adds the fix to the error for a table that was never made.
 func withFix(err error) error {
 	failure, isPostgres := errors.AsType[stateError](err)
-	if isPostgres && failure.SQLState() == undefinedTable || err != nil && strings.Contains(err.Error(), "no such table") {
+	if isPostgres && failure.SQLState() == undefinedTable ||
+		err != nil && strings.Contains(err.Error(), "no such table") {
 		return fmt.Errorf("%w: call sqlstore's Migrate at start-up", err)
 	}
 	return err

@@ -33,7 +33,8 @@ var databases = []database{
 		}
 		return path
 	}, sqliteObjects},
-	{"postgres", "pgx", sqlstore.Postgres, testdb.PostgresURL, `SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace`},
+	{"postgres", "pgx", sqlstore.Postgres, testdb.PostgresURL,
+		`SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace`},
 }
 
 func forDatabases(t *testing.T, f func(*testing.T, database)) {
@@ -80,22 +81,28 @@ func TestAWriteThatWaitedSeesTheWinnerAtAnyDefaultIsolation(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	ok(errors.Join(store.CreateRequest(ctx, oauthas.Request{ID: "r"}), store.AnswerRequest(ctx, "r", &oauthas.Code{ID: "c"}),
+	ok(errors.Join(store.CreateRequest(ctx, oauthas.Request{ID: "r"}),
+		store.AnswerRequest(ctx, "r", &oauthas.Code{ID: "c"}),
 		store.SpendCode(ctx, "c", &oauthas.Session{ID: "s"})))
 	afterARefresh := func(write func() error) error {
 		winner, err := db.Begin()
 		ok(err)
 		var pid int
-		ok(winner.QueryRow(`UPDATE portico_oauth_sessions SET generation = generation + 1 RETURNING pg_backend_pid()`).Scan(&pid))
+		ok(winner.QueryRow(
+			`UPDATE portico_oauth_sessions SET generation = generation + 1 RETURNING pg_backend_pid()`).Scan(&pid))
 		result := make(chan error, 1)
 		go func() { result <- write() }()
 		for waiting := false; !waiting && len(result) == 0; time.Sleep(time.Millisecond) {
-			ok(db.QueryRow(`SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND $1 = ANY(pg_blocking_pids(pid)))`, pid).Scan(&waiting))
+			ok(db.QueryRow(`SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND $1 = ANY(pg_blocking_pids(pid)))`,
+				pid).Scan(&waiting))
 		}
 		ok(winner.Commit())
 		return <-result
 	}
-	if err := afterARefresh(func() error { return store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 1}) }); !errors.Is(err, oauthas.ErrConflict) {
+	if err := afterARefresh(func() error {
+		return store.RotateSession(ctx, "s",
+			oauthas.Rotation{Generation: 1})
+	}); !errors.Is(err, oauthas.ErrConflict) {
 		t.Errorf("RotateSession: %v", err)
 	}
 	if err := afterARefresh(func() error { return store.DeleteSession(ctx, "s") }); err != nil {
@@ -109,7 +116,8 @@ func TestARowIsNoLargerThanItsContent(t *testing.T) {
 	var r oauthas.Request
 	r.Client.JWKS = []byte(`{"keys":[],"x":"` + strings.Repeat("<", 5000) + `"}`)
 	var size int
-	err := errors.Join(migrated(t, db, sqlstore.SQLite).CreateRequest(t.Context(), r), db.QueryRow(`SELECT length(client) FROM portico_oauth_requests`).Scan(&size))
+	err := errors.Join(migrated(t, db, sqlstore.SQLite).CreateRequest(t.Context(), r),
+		db.QueryRow(`SELECT length(client) FROM portico_oauth_requests`).Scan(&size))
 	if err != nil || size > 5100 {
 		t.Errorf("%d bytes, %v", size, err)
 	}
@@ -160,18 +168,21 @@ func TestExportedSQLAndNames(t *testing.T) {
 		if _, err := db.Exec(`INSERT INTO portico_migrations VALUES (999)`); err != nil {
 			t.Fatal(err)
 		}
-		if err := migrated(t, db, d.dialect).UseAssertion(t.Context(), "a", time.Now()); !errors.Is(err, oauthas.ErrConflict) {
+		if err := migrated(t, db, d.dialect).UseAssertion(t.Context(), "a", time.Now()); !errors.Is(err,
+			oauthas.ErrConflict) {
 			t.Errorf("a row did not survive Migrate: %v", err)
 		}
 		var foreign int
-		if err := db.QueryRow(`WITH objects(name) AS (` + d.objects + `) SELECT COUNT(*) FROM objects WHERE name NOT LIKE 'portico%'`).Scan(&foreign); err != nil || foreign > 0 {
+		if err := db.QueryRow(`WITH objects(name) AS (` + d.objects +
+			`) SELECT COUNT(*) FROM objects WHERE name NOT LIKE 'portico%'`).Scan(&foreign); err != nil || foreign > 0 {
 			t.Errorf("%d names lack the prefix (%v)", foreign, err)
 		}
 	})
 }
 
 func TestSQLiteWaitsForTheHost(t *testing.T) {
-	for _, statement := range []string{`SELECT COUNT(*) FROM portico_migrations`, `INSERT INTO portico_migrations VALUES (999)`} {
+	for _, statement := range []string{`SELECT COUNT(*) FROM portico_migrations`,
+		`INSERT INTO portico_migrations VALUES (999)`} {
 		db := testdb.Open(t, "sqlite", testdb.SQLitePath(t))
 		store := migrated(t, db, sqlstore.SQLite)
 		if err := store.CreateRequest(t.Context(), oauthas.Request{ID: "r"}); err != nil {
@@ -193,7 +204,8 @@ func TestSQLiteWaitsForTheHost(t *testing.T) {
 
 func TestMigrateNamesTheFix(t *testing.T) {
 	db := testdb.Open(t, "sqlite", ":memory:")
-	for dialect, want := range map[sqlstore.Dialect]string{sqlstore.SQLite: "db.SetMaxOpenConns(1)", "mysql": "use sqlstore.SQLite or", sqlstore.Postgres: "postgres database"} {
+	for dialect, want := range map[sqlstore.Dialect]string{sqlstore.SQLite: "db.SetMaxOpenConns(1)",
+		"mysql": "use sqlstore.SQLite or", sqlstore.Postgres: "postgres database"} {
 		if err := sqlstore.New(db, dialect).Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", dialect, err, want)
 		}

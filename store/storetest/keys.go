@@ -114,7 +114,8 @@ func (s keySuite) lists() {
 	}
 	ctx := s.t.Context()
 	got := []string{
-		ids(s.store.ListKeys(ctx, "acme", "user-1")), ids(s.store.ListKeys(ctx, "", "user-1")), ids(s.store.ListKeys(ctx, "acme", "%")),
+		ids(s.store.ListKeys(ctx, "acme", "user-1")), ids(s.store.ListKeys(ctx, "", "user-1")),
+		ids(s.store.ListKeys(ctx, "acme", "%")),
 		ids(s.store.ListTenantKeys(ctx, "acme")), ids(s.store.ListTenantKeys(ctx, "")),
 	}
 	if want := []string{"BCA", "G", "", "EDBCA", "G"}; !slices.Equal(got, want) {
@@ -124,7 +125,8 @@ func (s keySuite) lists() {
 
 func (s keySuite) revoke() {
 	ctx, r, other := s.t.Context(), s.create(keyRecord("A")), s.create(keyRecord("B"))
-	s.must(s.store.RevokeKey(ctx, "A", keyTime(1)), s.store.RevokeKey(ctx, "A", keyTime(2)), s.store.RevokeKey(ctx, "Z", keyTime(1)))
+	s.must(s.store.RevokeKey(ctx, "A", keyTime(1)), s.store.RevokeKey(ctx, "A", keyTime(2)),
+		s.store.RevokeKey(ctx, "Z", keyTime(1)))
 	r.RevokedAt = keyTime(1)
 	s.holds(r)
 	s.holds(other)
@@ -133,7 +135,8 @@ func (s keySuite) revoke() {
 
 func (s keySuite) delete() {
 	ctx, r, other := s.t.Context(), s.create(keyRecord("A")), s.create(keyRecord("B"))
-	s.must(s.store.DeleteKey(ctx, r.ID), s.store.DeleteKey(ctx, r.ID), s.store.TouchKey(ctx, r.ID, keyTime(6), keyTime(1)))
+	s.must(s.store.DeleteKey(ctx, r.ID), s.store.DeleteKey(ctx, r.ID),
+		s.store.TouchKey(ctx, r.ID, keyTime(6), keyTime(1)))
 	s.lacks(r.ID)
 	s.holds(other)
 }

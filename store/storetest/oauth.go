@@ -46,10 +46,12 @@ type oauthCheck struct {
 var oauthEpoch = time.Date(2020, 2, 3, 4, 5, 6, 789e6, time.UTC)
 
 func sampleGrant(tenant, user string) oauthas.Grant {
-	return oauthas.Grant{Tenant: tenant, User: user, Resource: "https://api.example.com/mcp", Access: oauthas.ReadOnly, Client: oauthas.Client{
-		ID: "https://App.example.com/client.json?a=1&b=%2F", Kind: oauthas.DocumentClient, Name: `O'Brien "; -- 😀`, Host: "app.example.com",
-		Public: true, JWKSURI: "https://app.example.com/keys", JWKS: json.RawMessage(`{"keys":[]}`),
-	}}
+	return oauthas.Grant{Tenant: tenant, User: user, Resource: "https://api.example.com/mcp",
+		Access: oauthas.ReadOnly, Client: oauthas.Client{
+			ID: "https://App.example.com/client.json?a=1&b=%2F", Kind: oauthas.DocumentClient,
+			Name: `O'Brien "; -- 😀`, Host: "app.example.com",
+			Public: true, JWKSURI: "https://app.example.com/keys", JWKS: json.RawMessage(`{"keys":[]}`),
+		}}
 }
 
 func sampleRequest(id string) oauthas.Request {
@@ -60,13 +62,17 @@ func sampleRequest(id string) oauthas.Request {
 }
 
 func sampleCode(id string, g oauthas.Grant) *oauthas.Code {
-	return &oauthas.Code{ID: id, Grant: g, RedirectURI: "http://localhost:1/cb", Challenge: "challenge", SessionID: id, ExpiresAt: oauthEpoch}
+	return &oauthas.Code{
+		ID: id, Grant: g, RedirectURI: "http://localhost:1/cb", Challenge: "challenge", SessionID: id,
+		ExpiresAt: oauthEpoch,
+	}
 }
 
 func sampleSession(id string, g oauthas.Grant) *oauthas.Session {
-	return &oauthas.Session{ID: id, Grant: g, Salt: "salt", CreatedAt: oauthEpoch.Add(-time.Hour), Rotation: oauthas.Rotation{
-		SecretVersion: 3, RefreshedAt: oauthEpoch.Add(-time.Minute), ExpiresAt: oauthEpoch,
-	}}
+	return &oauthas.Session{ID: id, Grant: g, Salt: "salt", CreatedAt: oauthEpoch.Add(-time.Hour),
+		Rotation: oauthas.Rotation{
+			SecretVersion: 3, RefreshedAt: oauthEpoch.Add(-time.Minute), ExpiresAt: oauthEpoch,
+		}}
 }
 
 func (c oauthCheck) addCode(id string, g oauthas.Grant) {
@@ -90,7 +96,8 @@ func (c oauthCheck) is(what string, got, want error) {
 
 func (c oauthCheck) same(what string, got, want any) {
 	c.Helper()
-	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(),
+		cmpopts.SortSlices(func(a, b string) bool { return a < b })); diff != "" {
 		c.Fatalf("%s (-want +got):\n%s", what, diff)
 	}
 }

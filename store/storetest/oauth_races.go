@@ -66,7 +66,9 @@ func (c oauthCheck) raceSpend() {
 func (c oauthCheck) raceRotate() {
 	c.addSession("s", sampleGrant("", "user-1"))
 	won := c.winner(race(func(i int) error {
-		return c.store.RotateSession(c.Context(), "s", oauthas.Rotation{Generation: 1, SecretVersion: i, RefreshedAt: oauthEpoch, ExpiresAt: oauthEpoch})
+		return c.store.RotateSession(c.Context(), "s", oauthas.Rotation{
+			Generation: 1, SecretVersion: i, RefreshedAt: oauthEpoch, ExpiresAt: oauthEpoch,
+		})
 	}))
 	session, err := c.store.Session(c.Context(), "s")
 	c.is("Session", err, nil)

@@ -34,8 +34,12 @@ func (c oauthCheck) roundTrip() {
 	c.same("Session", session, *wantSession)
 
 	later := oauthEpoch.Add(time.Hour)
-	wantSession.Rotation = oauthas.Rotation{Generation: 1, SecretVersion: 4, Retired: []time.Time{later, oauthEpoch}, RefreshedAt: later, ExpiresAt: later.AddDate(30, 0, 0)}
-	c.is("RotateSession past a generation", c.store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 2}), oauthas.ErrConflict)
+	wantSession.Rotation = oauthas.Rotation{
+		Generation: 1, SecretVersion: 4, Retired: []time.Time{later, oauthEpoch}, RefreshedAt: later,
+		ExpiresAt: later.AddDate(30, 0, 0),
+	}
+	c.is("RotateSession past a generation", c.store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 2}),
+		oauthas.ErrConflict)
 	c.is("RotateSession", c.store.RotateSession(ctx, "s", wantSession.Rotation), nil)
 	sessions, err := c.store.Sessions(ctx, "acme", "user-1")
 	c.is("Sessions", err, nil)
@@ -57,7 +61,8 @@ func (c oauthCheck) byteForByte() {
 		c.is("DeleteSession "+id, c.store.DeleteSession(ctx, id), nil)
 	}
 	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "id", "user-1"), nil)
-	for _, other := range [][2]string{{"acme", "USER-1"}, {"acme", "user-1 "}, {"acme", ""}, {"ACME", "user-1"}, {"", "user-1"}} {
+	for _, other := range [][2]string{{"acme", "USER-1"}, {"acme", "user-1 "}, {"acme", ""},
+		{"ACME", "user-1"}, {"", "user-1"}} {
 		c.same("Sessions of "+other[0]+"/"+other[1], c.sessionIDs(other[0], other[1]), []string{})
 		c.is("DeleteSessions", c.store.DeleteSessions(ctx, other[0], other[1]), nil)
 	}
@@ -69,7 +74,8 @@ func (c oauthCheck) deny() {
 	ctx := c.Context()
 	c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest("r")), nil)
 	c.is("denying", c.store.AnswerRequest(ctx, "r", nil), nil)
-	c.is("approving afterwards", c.store.AnswerRequest(ctx, "r", sampleCode("c", sampleGrant("", "user-1"))), oauthas.ErrConflict)
+	c.is("approving afterwards", c.store.AnswerRequest(ctx, "r", sampleCode("c", sampleGrant("", "user-1"))),
+		oauthas.ErrConflict)
 	c.is("Code", errorOf(c.store.Code(ctx, "c")), oauthas.ErrNotFound)
 }
 
@@ -109,7 +115,8 @@ func (c oauthCheck) purge() {
 		c.is("CreateRequest", c.store.CreateRequest(ctx, sampleRequest(id)), nil)
 		c.is("UseAssertion", c.store.UseAssertion(ctx, id, oauthEpoch), nil)
 	}
-	c.is("RotateSession", c.store.RotateSession(ctx, "a", oauthas.Rotation{Generation: 1, ExpiresAt: oauthEpoch.Add(time.Hour)}), nil)
+	c.is("RotateSession",
+		c.store.RotateSession(ctx, "a", oauthas.Rotation{Generation: 1, ExpiresAt: oauthEpoch.Add(time.Hour)}), nil)
 	for _, step := range []struct {
 		after time.Duration
 		want  int

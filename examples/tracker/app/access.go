@@ -50,7 +50,9 @@ func (a *App) showKeys(w http.ResponseWriter, r *http.Request, created string) e
 }
 
 func (a *App) createKey(w http.ResponseWriter, r *http.Request) error {
-	spec := apikey.Spec{Name: r.PostFormValue("name"), Permissions: r.PostForm["permission"], ReadOnly: r.PostForm.Has("read_only")}
+	spec := apikey.Spec{
+		Name: r.PostFormValue("name"), Permissions: r.PostForm["permission"], ReadOnly: r.PostForm.Has("read_only"),
+	}
 	if life := r.PostFormValue("days"); life != "" {
 		days, err := strconv.ParseUint(life, 10, 16)
 		if err != nil {

@@ -24,7 +24,9 @@ type Activity struct {
 // record logs a change in the transaction that makes it.
 func record(ctx context.Context, tx *sql.Tx, issue int64, action string) error {
 	id := who(ctx)
-	_, err := tx.ExecContext(ctx, `INSERT INTO activity (at, user_name, via, agent_id, agent_name, issue, action) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+	_, err := tx.ExecContext(ctx,
+		`INSERT INTO activity (at, user_name, via, agent_id, agent_name, issue, action)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		time.Now().Unix(), id.User, string(id.Kind), cmp.Or(id.Client, id.Key), id.Label, issue, action)
 	return err
 }

@@ -134,9 +134,10 @@ func (a *App) start(ctx context.Context, c Config) error {
 	}
 	a.mcpConfig = mcpapi.Config{
 		Name: "tracker", PublicURL: a.URL, Catalog: catalog, API: api, Mux: mux, Skills: guides,
-		Instructions: "An issue tracker. Issues belong to projects, and are known by a number that is unique across them.",
-		Auth:         []caller.Authenticator{a.keys, a.oauth},
-		Limiter:      limiter, Audit: a.logToolCall, Logger: a.log,
+		Instructions: "An issue tracker. Issues belong to projects, " +
+			"and are known by a number that is unique across them.",
+		Auth:    []caller.Authenticator{a.keys, a.oauth},
+		Limiter: limiter, Audit: a.logToolCall, Logger: a.log,
 	}
 	a.mcp, err = mcpapi.New(a.mcpConfig)
 	if err != nil {

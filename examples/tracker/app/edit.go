@@ -53,12 +53,16 @@ func (a *App) createIssue(r *http.Request) (issue IssueDetail, err error) {
 	}
 	err = a.transact(ctx, func(tx *sql.Tx) error {
 		var id int64
-		err := tx.QueryRowContext(ctx, `INSERT INTO issues (project, title, body, status, priority, author, assignee, created_at, updated_at)
-			VALUES ($1, '', '', 'open', 'normal', $2, '', $3, $3) RETURNING id`, project, who(ctx).User, time.Now().Unix()).Scan(&id)
+		err := tx.QueryRowContext(ctx, `INSERT INTO issues (project, title, body, status, priority, author, assignee,
+			created_at, updated_at)
+			VALUES ($1, '', '', 'open', 'normal', $2, '', $3, $3) RETURNING id`,
+			project, who(ctx).User, time.Now().Unix()).Scan(&id)
 		if err != nil {
 			return err
 		}
-		patch := issuePatch{Title: &in.Title, Body: &in.Body, Priority: in.Priority, Assignee: &in.Assignee, AddLabels: in.Labels}
+		patch := issuePatch{
+			Title: &in.Title, Body: &in.Body, Priority: in.Priority, Assignee: &in.Assignee, AddLabels: in.Labels,
+		}
 		issue, err = patch.apply(ctx, tx, id)
 		if err != nil {
 			return err
@@ -88,11 +92,14 @@ var labelName = regexp.MustCompile(`^[a-z0-9-]{1,30}$`)
 // check repeats the tags' rules, since Portico applies those only to tool calls.
 func (p issuePatch) check() error {
 	err := errors.Join(
-		checkText("title", p.Title, 1, 200), checkText("body", p.Body, 0, 10000), checkText("assignee", p.Assignee, 0, 100),
+		checkText("title", p.Title, 1, 200), checkText("body", p.Body, 0, 10000),
+		checkText("assignee", p.Assignee, 0, 100),
 		checkOneOf("status", p.Status, statuses), checkOneOf("priority", p.Priority, priorities))
 	for _, labels := range [][]string{p.AddLabels, p.RemoveLabels} {
-		if len(labels) > 20 || slices.ContainsFunc(labels, func(label string) bool { return !labelName.MatchString(label) }) {
-			return errors.Join(err, invalid("give at most 20 labels, each of 1 to 30 lower-case letters, digits and hyphens"))
+		if len(labels) > 20 ||
+			slices.ContainsFunc(labels, func(label string) bool { return !labelName.MatchString(label) }) {
+			return errors.Join(err,
+				invalid("give at most 20 labels, each of 1 to 30 lower-case letters, digits and hyphens"))
 		}
 	}
 	return err
@@ -104,12 +111,16 @@ func (p issuePatch) apply(ctx context.Context, tx *sql.Tx, id int64) (none Issue
 	}
 	if p.Assignee != nil && *p.Assignee != "" {
 		name := userNamed(ctx, *p.Assignee)
-		if err := tx.QueryRowContext(ctx, `SELECT name FROM users WHERE name = lower($1) AND active`, name).Scan(p.Assignee); err != nil {
+		err := tx.QueryRowContext(ctx, `SELECT name FROM users WHERE name = lower($1) AND active`,
+			name).Scan(p.Assignee)
+		if err != nil {
 			return none, orNotFound(err, "there is no user %q to assign it to: list the users", name)
 		}
 	}
-	_, err := tx.ExecContext(ctx, `UPDATE issues SET title = COALESCE($1, title), body = COALESCE($2, body), status = COALESCE($3, status),
-		priority = COALESCE($4, priority), assignee = COALESCE($5, assignee) WHERE id = $6`, p.Title, p.Body, p.Status, p.Priority, p.Assignee, id)
+	_, err := tx.ExecContext(ctx, `UPDATE issues SET title = COALESCE($1, title), body = COALESCE($2, body),
+		status = COALESCE($3, status),
+		priority = COALESCE($4, priority), assignee = COALESCE($5, assignee) WHERE id = $6`,
+		p.Title, p.Body, p.Status, p.Priority, p.Assignee, id)
 	if err != nil {
 		return none, err
 	}
@@ -119,7 +130,9 @@ func (p issuePatch) apply(ctx context.Context, tx *sql.Tx, id int64) (none Issue
 		}
 	}
 	for _, label := range p.AddLabels {
-		if _, err := tx.ExecContext(ctx, `INSERT INTO labels (issue, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`, id, label); err != nil {
+		_, err := tx.ExecContext(ctx, `INSERT INTO labels (issue, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+			id, label)
+		if err != nil {
 			return none, err
 		}
 	}

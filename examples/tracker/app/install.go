@@ -58,7 +58,8 @@ type Credentials struct {
 func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
 	issued := &Credentials{Passwords: map[string]string{}}
 	err := a.transact(ctx, func(tx *sql.Tx) error {
-		users, err := queryAll(ctx, tx, func(name *string) []any { return []any{name} }, `SELECT name FROM users WHERE password = '' ORDER BY name`)
+		users, err := queryAll(ctx, tx, func(name *string) []any { return []any{name} },
+			`SELECT name FROM users WHERE password = '' ORDER BY name`)
 		if err != nil {
 			return err
 		}
@@ -68,7 +69,8 @@ func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
 			if err != nil {
 				return err
 			}
-			won, err := changed(tx.ExecContext(ctx, `UPDATE users SET password = $1 WHERE name = $2 AND password = ''`, string(hash), user))
+			won, err := changed(tx.ExecContext(ctx, `UPDATE users SET password = $1 WHERE name = $2 AND password = ''`,
+				string(hash), user))
 			if !won {
 				return err
 			}

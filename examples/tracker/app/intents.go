@@ -21,12 +21,14 @@ func addIntents(catalog *toolcatalog.Catalog) {
 	reports := catalog.Toolset("reports").WithSkill("project-review")
 	toolcatalog.AddFunc(reports, getMyWork, toolcatalog.Tool{
 		Name: "get_my_work", Title: "What is on my plate",
-		Description: "Returns the user's name and their ten most urgent issues in progress and still to start. Use it for \"what should I do next?\".",
+		Description: "Returns the user's name and their ten most urgent issues in progress and still to start. Use " +
+			"it for \"what should I do next?\".",
 		Permissions: []string{readIssues}, ReadOnly: new(true),
 	})
 	toolcatalog.AddFunc(reports, checkProjectHealth, toolcatalog.Tool{
 		Name: "check_project_health", Title: "Check a project's health",
-		Description: "Finds what is going wrong in a project: pressing issues that nobody has, and work that has stalled. Start here for \"how is it going?\".",
+		Description: "Finds what is going wrong in a project: pressing issues that nobody has, " +
+			"and work that has stalled. Start here for \"how is it going?\".",
 		Permissions: []string{readIssues}, ReadOnly: new(true),
 	})
 
@@ -51,7 +53,8 @@ func closeAsDuplicate(ctx context.Context, in duplicateInput) (issue Issue, err 
 			return issue, err
 		}
 		if issue.Status == "closed" && slices.Contains(issue.Labels, "duplicate") {
-			return issue, toolcatalog.Errorf("issue %d is already closed as a duplicate: its comments name the original", id)
+			return issue, toolcatalog.Errorf(
+				"issue %d is already closed as a duplicate: its comments name the original", id)
 		}
 	}
 	// Closing comes last, so that a call which fails part-way can be made again.
@@ -108,10 +111,15 @@ type health struct {
 func checkProjectHealth(ctx context.Context, in healthInput) (h health, err error) {
 	err = toolcatalog.Call(ctx, "GET /api/projects/{project}/stats", projectRef{in.Project}, &h.Stats)
 	if err == nil {
-		err = h.Unowned.fill(ctx, listIssuesInput{Project: in.Project, Status: unfinished, Priority: []string{"urgent", "high"}, Assignee: "none", Sort: "priority"})
+		err = h.Unowned.fill(ctx, listIssuesInput{
+			Project: in.Project, Status: unfinished, Priority: []string{"urgent", "high"},
+			Assignee: "none", Sort: "priority",
+		})
 	}
 	if err == nil {
-		err = h.Stalled.fill(ctx, listIssuesInput{Project: in.Project, Status: []string{"in_progress"}, IdleDays: in.IdleDays, Sort: "idlest"})
+		err = h.Stalled.fill(ctx, listIssuesInput{
+			Project: in.Project, Status: []string{"in_progress"}, IdleDays: in.IdleDays, Sort: "idlest",
+		})
 	}
 	return h, err
 }
@@ -122,5 +130,6 @@ func diagnoseProject(_ context.Context, in healthInput) (string, error) {
 1. Read the project-review skill with get_skill.
 2. Call check_project_health with idle_days %d.
 3. Read the three longest-stalled issues with get_issue: their comments may say what blocks them.
-4. Name the likeliest cause, the issues that show it, and up to three changes for me to approve.`, in.Project, in.IdleDays), nil
+4. Name the likeliest cause, the issues that show it, and up to three changes for me to approve.`,
+		in.Project, in.IdleDays), nil
 }

@@ -31,7 +31,8 @@ const issueColumns = `id, project, title, status, priority, assignee, updated_at
 	(SELECT string_agg(name, ' ' ORDER BY name) FROM labels WHERE issue = issues.id)`
 
 func (i *Issue) columns() []any {
-	return []any{&i.ID, &i.Project, &i.Title, &i.Status, &i.Priority, &i.Assignee, (*unixTime)(&i.UpdatedAt), (*words)(&i.Labels)}
+	return []any{&i.ID, &i.Project, &i.Title, &i.Status, &i.Priority, &i.Assignee,
+		(*unixTime)(&i.UpdatedAt), (*words)(&i.Labels)}
 }
 
 // words scans a list that is joined by spaces.
@@ -86,7 +87,9 @@ func readIssue(ctx context.Context, db querier, id int64) (issue IssueDetail, er
 	if err != nil {
 		return issue, orNotFound(err, "there is no issue %d", id)
 	}
-	issue.Comments, err = queryAll(ctx, db, func(c *Comment) []any { return []any{&c.Author, &c.Body, (*unixTime)(&c.CreatedAt)} },
+	issue.Comments, err = queryAll(ctx, db, func(c *Comment) []any {
+		return []any{&c.Author, &c.Body, (*unixTime)(&c.CreatedAt)}
+	},
 		`SELECT author, body, created_at FROM comments WHERE issue = $1 ORDER BY id`, id)
 	return issue, err
 }
@@ -100,7 +103,8 @@ func (a *App) changeIssue(r *http.Request, change func(*sql.Tx, int64) (action s
 	}
 	ctx := r.Context()
 	return a.transact(ctx, func(tx *sql.Tx) error {
-		err := tx.QueryRowContext(ctx, `UPDATE issues SET updated_at = $1 WHERE id = $2 RETURNING id`, time.Now().Unix(), id).Scan(&id)
+		err := tx.QueryRowContext(ctx, `UPDATE issues SET updated_at = $1 WHERE id = $2 RETURNING id`,
+			time.Now().Unix(), id).Scan(&id)
 		if err != nil {
 			return orNotFound(err, "there is no issue %d", id)
 		}
@@ -139,7 +143,8 @@ func (a *App) addComment(r *http.Request) (Comment, error) {
 	}
 	comment := Comment{Author: who(r.Context()).User, Body: in.Body, CreatedAt: time.Now().UTC().Truncate(time.Second)}
 	return comment, a.changeIssue(r, func(tx *sql.Tx, id int64) (string, error) {
-		_, err := tx.ExecContext(r.Context(), `INSERT INTO comments (issue, author, body, created_at) VALUES ($1, $2, $3, $4)`,
+		_, err := tx.ExecContext(r.Context(),
+			`INSERT INTO comments (issue, author, body, created_at) VALUES ($1, $2, $3, $4)`,
 			id, comment.Author, comment.Body, comment.CreatedAt.Unix())
 		return "commented", err
 	})

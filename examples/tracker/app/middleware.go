@@ -45,5 +45,6 @@ func (a *App) logRequests(next http.Handler) http.Handler {
 
 // logToolCall also sees the calls that were refused before they reached the API.
 func (a *App) logToolCall(ctx context.Context, call mcpapi.Call) {
-	a.log.InfoContext(ctx, "tool call", "tool", call.Tool, "user", call.Caller.User, "agent", call.Caller.Label, "outcome", call.Outcome)
+	a.log.InfoContext(ctx, "tool call", "tool", call.Tool, "user", call.Caller.User, "agent",
+		call.Caller.Label, "outcome", call.Outcome)
 }

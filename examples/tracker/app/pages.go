@@ -23,7 +23,9 @@ var pages = template.Must(template.New("").Funcs(template.FuncMap{
 type page func(http.ResponseWriter, *http.Request) error
 
 func (a *App) addPages(mux *http.ServeMux) {
-	mux.HandleFunc("GET /style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pageFiles, "pages/style.css") })
+	mux.HandleFunc("GET /style.css", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, pageFiles, "pages/style.css")
+	})
 	mux.Handle("GET /login", a.public(a.loginPage))
 	mux.Handle("POST /login", a.public(a.logIn))
 	mux.Handle("POST /logout", a.public(a.logOut))
@@ -88,7 +90,8 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, dat
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src data:; "+
+		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
 	w.WriteHeader(status)
 	_, _ = html.WriteTo(w) // fails only if the client has gone
 	return nil

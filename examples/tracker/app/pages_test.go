@@ -72,7 +72,8 @@ func TestSessions(t *testing.T) {
 	for _, path := range []string{"/?q=script", "/issues/1", "/activity"} {
 		contains(t, v.page(path), "&lt;script&gt;x")
 	}
-	contains(t, v.send("PATCH /api/issues/1", `{"title":" ","status":"done"}`, http.StatusBadRequest).Body.String(), "characters; status must be one of")
+	contains(t, v.send("PATCH /api/issues/1", `{"title":" ","status":"done"}`, http.StatusBadRequest).Body.String(),
+		"characters; status must be one of")
 	v.send("DELETE /api/issues/1", "", http.StatusForbidden)
 	v.send("POST /mcp", `{}`, http.StatusUnauthorized)
 
@@ -87,7 +88,8 @@ func TestKeys(t *testing.T) {
 	a := newApp(t)
 	v, _ := logIn(t, a, "developer")
 	v.send("POST /keys", "name=Wide&permission=issues:delete", http.StatusForbidden)
-	created := v.send("POST /keys", "name=Reader&permission=issues:read&permission=issues:write&read_only=on&days=30", http.StatusOK)
+	created := v.send("POST /keys", "name=Reader&permission=issues:read&permission=issues:write&read_only=on&days=30",
+		http.StatusOK)
 	key := regexp.MustCompile(`id="new-key">([^<]+)`).FindStringSubmatch(created.Body.String())[1]
 	if strings.Contains(v.page("/keys"), key) {
 		t.Error("the key is shown twice")

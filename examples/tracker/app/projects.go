@@ -24,7 +24,8 @@ func (a *App) projectKey(ctx context.Context, written string) (key string, err e
 }
 
 func (a *App) listProjects(r *http.Request) ([]Project, error) {
-	return queryAll(r.Context(), a.db, func(p *Project) []any { return []any{&p.Key, &p.Name} }, `SELECT key, name FROM projects ORDER BY key`)
+	return queryAll(r.Context(), a.db, func(p *Project) []any { return []any{&p.Key, &p.Name} },
+		`SELECT key, name FROM projects ORDER BY key`)
 }
 
 var projectKeyForm = regexp.MustCompile(`^[A-Z]{2,10}$`)
@@ -40,7 +41,8 @@ func (a *App) createProject(r *http.Request) (p Project, err error) {
 		return p, err
 	}
 	return p, a.transact(r.Context(), func(tx *sql.Tx) error {
-		added, err := changed(tx.ExecContext(r.Context(), `INSERT INTO projects (key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.Key, p.Name))
+		added, err := changed(tx.ExecContext(r.Context(),
+			`INSERT INTO projects (key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.Key, p.Name))
 		if err != nil {
 			return err
 		}
@@ -60,7 +62,8 @@ type Count struct {
 func (c *Count) columns() []any { return []any{&c.Name, &c.Issues} }
 
 func (a *App) listLabels(r *http.Request) ([]Count, error) {
-	return queryAll(r.Context(), a.db, (*Count).columns, `SELECT name, COUNT(*) FROM labels GROUP BY name ORDER BY 2 DESC, 1`)
+	return queryAll(r.Context(), a.db, (*Count).columns,
+		`SELECT name, COUNT(*) FROM labels GROUP BY name ORDER BY 2 DESC, 1`)
 }
 
 // Stats counts a project's issues.
@@ -75,7 +78,8 @@ func (a *App) getStats(r *http.Request) (Stats, error) {
 	count := func(column, condition string) (counts []Count) {
 		if err == nil {
 			counts, err = queryAll(r.Context(), a.db, (*Count).columns,
-				`SELECT `+column+`, COUNT(*) FROM issues WHERE project = $1 AND `+condition+` GROUP BY 1 ORDER BY 2 DESC, 1`, key)
+				`SELECT `+column+`, COUNT(*) FROM issues WHERE project = $1 AND `+condition+
+					` GROUP BY 1 ORDER BY 2 DESC, 1`, key)
 		}
 		return counts
 	}

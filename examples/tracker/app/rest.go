@@ -101,7 +101,8 @@ func queryInt(r *http.Request, name string, fallback, least, most int) (int, err
 // The checks pass a nil value, which is a member that a patch leaves alone.
 
 func checkText(name string, value *string, least, most int) error {
-	if value != nil && (len(strings.TrimSpace(*value)) < least || utf8.RuneCountInString(*value) > most || !isText(*value)) {
+	if value != nil &&
+		(len(strings.TrimSpace(*value)) < least || utf8.RuneCountInString(*value) > most || !isText(*value)) {
 		return invalid("%s must be text of %d to %d characters", name, least, most)
 	}
 	return nil

@@ -48,14 +48,16 @@ func (a *App) listIssues(r *http.Request) (list IssueList, err error) {
 	if err := errors.Join(limitErr, pageErr, checkOneOf("sort", &sort, slices.Sorted(maps.Keys(orders)))); err != nil {
 		return list, err
 	}
-	if err := a.db.QueryRowContext(r.Context(), `SELECT COUNT(*) FROM issues WHERE `+where, args...).Scan(&list.Total); err != nil {
+	count := a.db.QueryRowContext(r.Context(), `SELECT COUNT(*) FROM issues WHERE `+where, args...)
+	if err := count.Scan(&list.Total); err != nil {
 		return list, err
 	}
 	if page*limit < list.Total {
 		list.NextPage = page + 1
 	}
 	list.Issues, err = queryAll(r.Context(), a.db, (*Issue).columns,
-		fmt.Sprintf(`SELECT %s FROM issues WHERE %s ORDER BY %s LIMIT %d OFFSET %d`, issueColumns, where, orders[sort], limit, (page-1)*limit), args...)
+		fmt.Sprintf(`SELECT %s FROM issues WHERE %s ORDER BY %s LIMIT %d OFFSET %d`, issueColumns,
+			where, orders[sort], limit, (page-1)*limit), args...)
 	return list, err
 }
 

@@ -23,24 +23,35 @@ var sampleProjects = []struct {
 	}},
 	{"OPS", "Back office", []string{
 		"The stock report", "The refund queue", "The price editor", "The invoice export", "The supplier list",
-		"The shipping label printer", "The sales dashboard", "The catalogue import", "The coupon manager", "The picking list",
+		"The shipping label printer", "The sales dashboard", "The catalogue import",
+		"The coupon manager", "The picking list",
 	}},
 }
 
 var sampleReports = []struct{ title, body, label, priority string }{
-	{"crashes when the connection drops", "Start an action, then go offline before it ends. Expected an error and a way to retry.", "bug", "high"},
-	{"shows another account's data after switching users", "Sign out, sign in as someone else, and go back. The earlier account's data is still shown.", "security", "urgent"},
-	{"takes over five seconds to load", "It is worst for accounts with a long history. The same query runs once for each row.", "performance", "normal"},
-	{"cannot be used with a screen reader", "The buttons have no names, and the focus is lost after each change.", "accessibility", "high"},
-	{"shows times in UTC", "Set the time zone to Tokyo. Expected local times; some dates are a day off.", "bug", "normal"},
-	{"loses input when the session expires", "Leave it open for an hour, then go on. After signing in again, everything typed is gone.", "bug", "high"},
+	{"crashes when the connection drops",
+		"Start an action, then go offline before it ends. Expected an error and a way to retry.", "bug", "high"},
+	{"shows another account's data after switching users",
+		"Sign out, sign in as someone else, and go back. The earlier account's data is still shown.",
+		"security", "urgent"},
+	{"takes over five seconds to load",
+		"It is worst for accounts with a long history. The same query runs once for each row.",
+		"performance", "normal"},
+	{"cannot be used with a screen reader", "The buttons have no names, and the focus is lost after each change.",
+		"accessibility", "high"},
+	{"shows times in UTC", "Set the time zone to Tokyo. Expected local times; some dates are a day off.",
+		"bug", "normal"},
+	{"loses input when the session expires",
+		"Leave it open for an hour, then go on. After signing in again, everything typed is gone.", "bug", "high"},
 	{"should remember its last filter", "People who use it daily set the same filter each time.", "feature", "low"},
 	{"is unreadable in dark mode", "Secondary text is dark grey on black.", "design", "low"},
 	{"garbles accented letters", "Enter a word such as \"crème\". It comes back as \"crÃ¨me\".", "bug", "normal"},
-	{"needs a help article", "Support is asked about it several times a week, and has nothing to link to.", "docs", "low"},
+	{"needs a help article", "Support is asked about it several times a week, and has nothing to link to.",
+		"docs", "low"},
 }
 
-var sampleComments = map[string]string{"in_progress": "Reproduced on staging. Working on it.", "closed": "Done, and checked on staging."}
+var sampleComments = map[string]string{"in_progress": "Reproduced on staging. Working on it.",
+	"closed": "Done, and checked on staging."}
 
 // seed adds the accounts and 300 issues from the last ten months. They are the
 // same in every new database, but for their dates.
@@ -66,15 +77,19 @@ func seed(ctx context.Context, tx *sql.Tx) error {
 		age := time.Duration(count-i) * 24 * time.Hour
 		created := time.Now().Add(-age)
 		updated := created.Add(age * time.Duration(random.IntN(100)) / 100)
-		status, assignee := pick("open", "open", "in_progress", "closed", "closed"), pick("admin", "developer", "developer")
+		status, assignee := pick("open", "open", "in_progress", "closed", "closed"),
+			pick("admin", "developer", "developer")
 		if status == "open" {
 			assignee = pick("", "", assignee)
 		}
-		exec(`INSERT INTO issues (project, title, body, status, priority, author, assignee, created_at, updated_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			project.key, title, report.body, status, report.priority, pick("admin", "developer"), assignee, created.Unix(), updated.Unix())
+		exec(`INSERT INTO issues (project, title, body, status, priority, author, assignee, created_at, updated_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			project.key, title, report.body, status, report.priority, pick("admin", "developer"),
+			assignee, created.Unix(), updated.Unix())
 		exec(`INSERT INTO labels (issue, name) VALUES ($1, $2)`, i+1, report.label)
 		if comment, ok := sampleComments[status]; ok {
-			exec(`INSERT INTO comments (issue, author, body, created_at) VALUES ($1, $2, $3, $4)`, i+1, assignee, comment, updated.Unix())
+			exec(`INSERT INTO comments (issue, author, body, created_at) VALUES ($1, $2, $3, $4)`,
+				i+1, assignee, comment, updated.Unix())
 		}
 	}
 	return err

@@ -106,7 +106,8 @@ func (a *App) logOut(w http.ResponseWriter, r *http.Request) error {
 
 // endSession deletes r's session, and with it those that have expired.
 func (a *App) endSession(r *http.Request) error {
-	_, err := a.db.ExecContext(r.Context(), `DELETE FROM sessions WHERE id = $1 OR expires_at < $2`, sessionID(r), time.Now().Unix())
+	_, err := a.db.ExecContext(r.Context(), `DELETE FROM sessions WHERE id = $1 OR expires_at < $2`,
+		sessionID(r), time.Now().Unix())
 	return err
 }
 

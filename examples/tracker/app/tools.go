@@ -17,8 +17,9 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 	issues := catalog.Toolset("issues").WithSkill("triage")
 	route(issues, "GET /api/issues", serveJSON(a, a.listIssues), toolcatalog.Tool{
 		Name: "list_issues", Title: "Search issues",
-		Description: "Searches and filters issues, without their descriptions or comments. Use it to find an issue's id, and to look for a duplicate before creating one.",
-		Input:       listIssuesInput{}, Output: IssueList{}, Permissions: []string{readIssues},
+		Description: "Searches and filters issues, without their descriptions or comments. Use it to find an " +
+			"issue's id, and to look for a duplicate before creating one.",
+		Input: listIssuesInput{}, Output: IssueList{}, Permissions: []string{readIssues},
 	})
 	route(issues, "GET /api/issues/{id}", serveJSON(a, a.getIssue), toolcatalog.Tool{
 		Name: "get_issue", Title: "Read an issue",
@@ -45,8 +46,9 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 	})
 	route(issues, "DELETE /api/issues/{id}", serveJSON(a, a.deleteIssue), toolcatalog.Tool{
 		Name: "delete_issue", Title: "Delete an issue",
-		Description: "Deletes an issue and its comments for good. It is for spam and mistakes: close anything else with update_issue.",
-		Input:       issueRef{}, Output: toolcatalog.NoContent{}, Permissions: []string{deleteIssues},
+		Description: "Deletes an issue and its comments for good. It is for spam and mistakes: " +
+			"close anything else with update_issue.",
+		Input: issueRef{}, Output: toolcatalog.NoContent{}, Permissions: []string{deleteIssues},
 	})
 
 	projects := catalog.Toolset("projects")
@@ -75,8 +77,9 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 	reports := catalog.Toolset("reports").WithSkill("project-review")
 	route(reports, "GET /api/projects/{project}/stats", serveJSON(a, a.getStats), toolcatalog.Tool{
 		Name: "get_project_stats", Title: "Count a project's issues",
-		Description: "Counts a project's issues by status, and its unfinished ones by priority and assignee. Use it in place of counting pages of list_issues.",
-		Input:       projectRef{}, Output: Stats{}, Permissions: []string{readIssues},
+		Description: "Counts a project's issues by status, and its unfinished ones by priority and assignee. Use it " +
+			"in place of counting pages of list_issues.",
+		Input: projectRef{}, Output: Stats{}, Permissions: []string{readIssues},
 	})
 	route(reports, "GET /api/activity", serveJSON(a, a.listActivity), toolcatalog.Tool{
 		Name: "list_activity", Title: "Read the activity log",

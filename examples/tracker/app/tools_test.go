@@ -20,7 +20,9 @@ const endpoint = "https://tracker.example.com/mcp"
 func newApp(t *testing.T) *App {
 	t.Helper()
 	t.Parallel()
-	a, err := New(t.Context(), Config{PublicURL: "https://tracker.example.com", DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
+	a, err := New(t.Context(), Config{
+		PublicURL: "https://tracker.example.com", DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,7 +67,8 @@ func TestAnIssuesLife(t *testing.T) {
 	a := newApp(t)
 	c := mcptest.ConnectWithToken(t, a, endpoint, a.FirstStart.APIKey)
 	var issue IssueDetail
-	c.Call("create_issue", `{"project":"web","requestBody":{"title":"Coupon's 100% off","assignee":"me","labels":["bug"]}}`, &issue)
+	c.Call("create_issue",
+		`{"project":"web","requestBody":{"title":"Coupon's 100% off","assignee":"me","labels":["bug"]}}`, &issue)
 	if issue.ID != 301 || issue.Assignee != "admin" || issue.Priority != "normal" {
 		t.Errorf("created %+v", issue)
 	}
@@ -74,7 +77,9 @@ func TestAnIssuesLife(t *testing.T) {
 	if list.Total != 1 {
 		t.Errorf("found %+v, want the one new issue", list)
 	}
-	c.Call("update_issue", `{"id":301,"requestBody":{"assignee":"","priority":"high","add_labels":["design"],"remove_labels":["bug"]}}`, nil)
+	c.Call("update_issue",
+		`{"id":301,"requestBody":{"assignee":"","priority":"high","add_labels":["design"],"remove_labels":["bug"]}}`,
+		nil)
 	c.Call("close_as_duplicate", `{"duplicate":301,"original":1}`, nil)
 	issue = IssueDetail{}
 	c.Call("get_issue", `{"id":301}`, &issue)
@@ -82,13 +87,15 @@ func TestAnIssuesLife(t *testing.T) {
 		!slices.Equal(issue.Labels, []string{"design", "duplicate"}) || len(issue.Comments) != 1 {
 		t.Errorf("after the changes: %+v", issue)
 	}
-	contains(t, c.CallError("close_as_duplicate", `{"duplicate":1,"original":301}`), "301 is already closed as a duplicate")
+	contains(t, c.CallError("close_as_duplicate", `{"duplicate":1,"original":301}`),
+		"301 is already closed as a duplicate")
 	c.Call("delete_issue", `{"id":301}`, nil)
 	contains(t, c.CallError("get_issue", `{"id":301}`), "there is no issue 301")
 
 	var log []Activity
 	c.Call("list_activity", `{"issue":301}`, &log)
-	if len(log) != 5 || slices.ContainsFunc(log, func(e Activity) bool { return e.User != "admin" || e.Via != "api_key" || e.AgentName != "First start" }) {
+	if len(log) != 5 || slices.ContainsFunc(log,
+		func(e Activity) bool { return e.User != "admin" || e.Via != "api_key" || e.AgentName != "First start" }) {
 		t.Fatalf("want five changes by admin's key, got %+v", log)
 	}
 	contains(t, log[3].Action, `priority from "normal" to "high"`)
@@ -97,7 +104,8 @@ func TestAnIssuesLife(t *testing.T) {
 func TestARefusedCallChangesNothing(t *testing.T) {
 	a := newApp(t)
 	admin := connect(t, a, "admin")
-	contains(t, connect(t, a, "viewer").CallError("update_issue", `{"id":1,"requestBody":{"status":"closed"}}`), writeIssues)
+	contains(t, connect(t, a, "viewer").CallError("update_issue", `{"id":1,"requestBody":{"status":"closed"}}`),
+		writeIssues)
 	contains(t, connect(t, a, "developer").CallError("delete_issue", `{"id":1}`), deleteIssues)
 	for _, c := range [][3]string{
 		{"create_issue", `{"project":"WEB","requestBody":{"title":"x","assignee":"nobody"}}`, `no user "nobody"`},
@@ -125,7 +133,8 @@ func TestReportsAgreeWithTheIssues(t *testing.T) {
 		var list IssueList
 		c.Call("list_issues", map[string]int{"page": page, "limit": 70}, &list)
 		for _, i := range list.Issues {
-			if i.Project == "OPS" && i.Status != "closed" && i.Assignee == "" && (i.Priority == "urgent" || i.Priority == "high") {
+			if i.Project == "OPS" && i.Status != "closed" && i.Assignee == "" &&
+				(i.Priority == "urgent" || i.Priority == "high") {
 				unowned++
 			}
 			if i.Assignee == "developer" && i.Status != "closed" {
@@ -145,7 +154,9 @@ func TestReportsAgreeWithTheIssues(t *testing.T) {
 
 func TestDiagnosisPrompt(t *testing.T) {
 	c := connect(t, newApp(t), "viewer")
-	prompt, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{Name: "diagnose_project", Arguments: map[string]string{"project": "OPS"}})
+	prompt, err := c.Session.GetPrompt(t.Context(), &mcp.GetPromptParams{
+		Name: "diagnose_project", Arguments: map[string]string{"project": "OPS"},
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
