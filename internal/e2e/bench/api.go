@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 
 	"github.com/portico/portico/toolcatalog"
 )
@@ -27,6 +26,27 @@ type listInput struct {
 	State   string `query:"state" json:"state,omitempty" enum:"open,closed" doc:"Only records in this state."`
 }
 
+// An upload is the body of the one write.
+type upload struct {
+	Note    string   `json:"note,omitempty"`
+	Records []record `json:"records,omitempty"`
+}
+
+type importInput struct {
+	Project string `path:"project" doc:"The project's key."`
+	Body    upload
+}
+
+type receipt struct {
+	Stored int `json:"stored"`
+}
+
+const (
+	listDescription   = "Lists a project's records, oldest first. Filter by state to get fewer."
+	importTool        = "import_records"
+	importDescription = "Adds records, or a note, to a project."
+)
+
 // The 10 MB workload has this many records.
 const manyRecords = 60_000
 
@@ -43,39 +63,42 @@ func makeRecords(n int) []record {
 
 func toolName(i int) string { return "list_records_" + strconv.Itoa(i) }
 
-// newAPI returns an API with a route for each tool, and its catalogue. Every
-// route encodes as many records as it is asked for.
-func newAPI(tools, records int) (*http.ServeMux, *toolcatalog.Catalog) {
+func toolRoute(i int) string { return "/api/projects/{project}/records" + strconv.Itoa(i) }
+
+// api has a route for each tool. The first is the write. Each of the others
+// encodes as many records as it is asked for.
+type api struct {
+	*http.ServeMux
+	catalog *toolcatalog.Catalog
+	tools   int
+}
+
+func newAPI(tools, records int) api {
 	all := makeRecords(records)
 	list := func(w http.ResponseWriter, r *http.Request) {
 		count, _ := strconv.Atoi(r.URL.Query().Get("count"))
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(all[:count])
 	}
-	mux, catalog := http.NewServeMux(), toolcatalog.New()
-	for i := range tools {
-		mux.HandleFunc(catalog.Toolset("set"+strconv.Itoa(i%10)).HandleFunc(fmt.Sprintf("GET /api/projects/{project}/records%d", i), list, toolcatalog.Tool{
-			Name: toolName(i), Description: "Lists a project's records, oldest first. Filter by state to get fewer.", Input: listInput{}, Output: []record{},
+	a := api{http.NewServeMux(), toolcatalog.New(), tools}
+	a.HandleFunc(a.catalog.Toolset("set0").HandleFunc("POST "+toolRoute(0), importRecords, toolcatalog.Tool{
+		Name: importTool, Description: importDescription, Input: importInput{}, Output: receipt{},
+	}))
+	for i := 1; i < tools; i++ {
+		a.HandleFunc(a.catalog.Toolset("set"+strconv.Itoa(i%10)).HandleFunc("GET "+toolRoute(i), list, toolcatalog.Tool{
+			Name: toolName(i), Description: listDescription, Input: listInput{}, Output: []record{},
 		}))
 	}
-	return mux, catalog
+	return a
+}
+
+func importRecords(w http.ResponseWriter, r *http.Request) {
+	var body upload
+	check(json.NewDecoder(r.Body).Decode(&body))
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(receipt{len(body.Note) + len(body.Records)})
 }
 
 func restPath(tool int, in listInput) string {
 	return fmt.Sprintf("/api/projects/%s/records%d?count=%d&state=%s", in.Project, tool, in.Count, in.State)
-}
-
-const token = "0123456789abcdef0123456789abcdef"
-
-// users is the token check that every side makes.
-var users = map[string]string{token: "user-1"}
-
-func requireToken(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if users[strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")] == "" {
-			w.WriteHeader(http.StatusUnauthorized)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
 }

@@ -7,11 +7,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/pprof"
 	"os"
 	"os/exec"
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -24,7 +26,7 @@ type usage struct {
 
 // serve runs one side in this process, until its standard input ends.
 func serve(name string, tools, records int) {
-	handler := sides[name](newAPI(tools, records))
+	handler := sides[name](newAPI(tools, records), newGuard(os.Getenv(databaseVariable)))
 	listen := func(h http.Handler) string {
 		listener := must(net.Listen("tcp", "127.0.0.1:0"))
 		go func() { panic(http.Serve(listener, h)) }()
@@ -38,6 +40,8 @@ func serve(name string, tools, records int) {
 		check(syscall.Getrusage(syscall.RUSAGE_SELF, &rusage))
 		check(json.NewEncoder(w).Encode(usage{time.Duration(rusage.Utime.Nano() + rusage.Stime.Nano()), memory.TotalAlloc}))
 	})
+	control.HandleFunc("/profile", pprof.Profile)
+	control.Handle("/allocs", pprof.Handler("allocs"))
 	fmt.Println(listen(handler), listen(control))
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
@@ -48,9 +52,11 @@ type child struct {
 	stop                   func()
 }
 
-func start(name string, tools, records int) *child {
+// start runs a side, with more variables in its environment if there are any.
+func start(name string, tools, records int, env ...string) *child {
 	cmd := exec.Command(must(os.Executable()))
-	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", childVariable+"="+strings.Join([]string{name, strconv.Itoa(tools), strconv.Itoa(records)}, ","))
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=1", fmt.Sprintf("%s=%s,%d,%d", childVariable, name, tools, records))
+	cmd.Env = append(cmd.Env, env...)
 	cmd.Stderr = os.Stderr
 	stdin, stdout := must(cmd.StdinPipe()), must(cmd.StdoutPipe())
 	check(cmd.Start())
@@ -61,7 +67,7 @@ func start(name string, tools, records int) *child {
 	}}
 }
 
-const childVariable = "PORTICO_BENCH_SIDE"
+const childVariable, databaseVariable = "PORTICO_BENCH_SIDE", "PORTICO_BENCH_DATABASE"
 
 // serveIfChild does not return in a process that start made.
 func serveIfChild() {
@@ -77,4 +83,20 @@ func (c *child) usage() (u usage) {
 	defer res.Body.Close()
 	check(json.NewDecoder(res.Body).Decode(&u))
 	return u
+}
+
+// profile saves five seconds of the child's CPU use and allocation under w, in
+// files whose names begin with prefix.
+func (c *child) profile(w workload, prefix string) {
+	var wg sync.WaitGroup
+	for _, kind := range []string{"profile", "allocs"} {
+		wg.Go(func() {
+			res, err := http.Get("http://" + c.control + "/" + kind + "?seconds=5")
+			check(err)
+			defer res.Body.Close()
+			check(os.WriteFile(prefix+"."+kind, must(io.ReadAll(res.Body)), 0o666))
+		})
+	}
+	drive(c.address, w, connections, 5*time.Second)
+	wg.Wait()
 }

@@ -26,19 +26,16 @@ func (b bench) timed(f func()) string {
 	return fmt.Sprintf("%.1f", median(took).Seconds()*1e3)
 }
 
-// document writes the API as OpenAPI, from the schemas that Portico advertises.
+// document writes the API's reads as OpenAPI.
 func document(dir string, tools int) string {
 	paths := map[string]json.RawMessage{}
-	for _, info := range advertised(newAPI(tools, 0)) {
-		var output struct {
-			Properties struct{ Result json.RawMessage }
-		}
-		check(json.Unmarshal(info.OutputSchema, &output))
-		paths[info.Path] = fmt.Appendf(nil, `{"get":{"operationId":%q,"summary":%q,"parameters":[
+	for i := 1; i <= tools; i++ {
+		paths[toolRoute(i)] = fmt.Appendf(nil, `{"get":{"operationId":%q,"summary":%q,"parameters":[
 			{"name":"project","in":"path","required":true,"schema":{"type":"string"}},
 			{"name":"count","in":"query","schema":{"type":"integer","minimum":1}},
 			{"name":"state","in":"query","schema":{"enum":["open","closed"]}}],
-			"responses":{"200":{"description":"","content":{"application/json":{"schema":%s}}}}}}`, info.Name, info.Description, output.Properties.Result)
+			"responses":{"200":{"description":"","content":{"application/json":{"schema":%s}}}}}}`,
+			toolName(i), listDescription, recordsSchema)
 	}
 	name := filepath.Join(dir, fmt.Sprint(tools, ".json"))
 	check(os.WriteFile(name, fmt.Appendf(nil, `{"openapi":"3.1.0","info":{"title":"bench","version":"1"},"paths":%s}`, must(json.Marshal(paths))), 0o666))
@@ -57,7 +54,7 @@ func (b bench) command() {
 
 	b.header("Start-up, ms", "20 tools", "2,000 tools")
 	annotated := func(tools int) string {
-		config := portico(newAPI(tools, 0))
+		config := portico(newAPI(tools, 0), tokenInMemory())
 		return b.timed(func() { must(mcpapi.New(config)) })
 	}
 	b.row("`mcpapi.New` on annotated handlers", annotated(20), annotated(2000))

@@ -25,6 +25,16 @@ func rest(count int) workload {
 	}
 }
 
+func restImport(body, want string) workload {
+	return workload{fmt.Appendf(nil, "POST /api/projects/web/records0 HTTP/1.1\r\nHost: 127.0.0.1\r\n"+
+		"Authorization: Bearer %s\r\nContent-Length: %d\r\n\r\n%s", token, len(body), body), want}
+}
+
+// as returns w with another credential.
+func (w workload) as(credential string) workload {
+	return workload{bytes.Replace(w.request, []byte(token), []byte(credential), 1), w.want}
+}
+
 func lastRecord(count int) string { return fmt.Sprintf(`"id":%d,`, 999+count) }
 
 func message(version, method, name, params string) string {
@@ -72,14 +82,14 @@ func dial(address string, w workload) *sender {
 	s := &sender{workload: w, conn: conn, reader: bufio.NewReaderSize(conn, 256<<10)}
 	var first bytes.Buffer
 	if s.size = s.send(&first); !bytes.Contains(first.Bytes(), []byte(w.want)) {
-		panic(fmt.Sprintf("a wrong answer to %s: %.500s", w.request, &first))
+		panic(fmt.Sprintf("a wrong answer to %.500s: %.500s", w.request, &first))
 	}
 	return s
 }
 
 func (s *sender) once() {
 	if size := s.send(io.Discard); size != s.size {
-		panic(fmt.Sprintf("an answer of %d bytes to %s, after one of %d", size, s.request, s.size))
+		panic(fmt.Sprintf("an answer of %d bytes to %.500s, after one of %d", size, s.request, s.size))
 	}
 }
 
@@ -112,7 +122,6 @@ func drive(address string, w workload, connections int, length time.Duration) in
 // cost is one request's, on the server.
 type cost struct {
 	micros    float64 // of CPU
-	perSecond float64
 	allocated float64
 }
 
@@ -127,16 +136,14 @@ func (b bench) compare(connections int, trials ...trial) []cost {
 	sums := make([]struct {
 		usage
 		requests int
-		took     time.Duration
 	}, len(trials))
 	for _, t := range trials { // to warm up
 		drive(t.address, t.workload, connections, 4*b.length)
 	}
 	for range b.rounds {
 		for i, t := range trials {
-			sum, before, began := &sums[i], t.usage(), time.Now()
+			sum, before := &sums[i], t.usage()
 			sum.requests += drive(t.address, t.workload, connections, b.length)
-			sum.took += time.Since(began)
 			after := t.usage()
 			sum.CPU += after.CPU - before.CPU
 			sum.Allocated += after.Allocated - before.Allocated
@@ -145,7 +152,7 @@ func (b bench) compare(connections int, trials ...trial) []cost {
 	costs := make([]cost, len(trials))
 	for i, sum := range sums {
 		n := float64(sum.requests)
-		costs[i] = cost{float64(sum.CPU.Microseconds()) / n, n / sum.took.Seconds(), float64(sum.Allocated) / n}
+		costs[i] = cost{float64(sum.CPU.Microseconds()) / n, float64(sum.Allocated) / n}
 	}
 	return costs
 }

@@ -1,7 +1,12 @@
 // Command bench measures Portico beside its peers, in one run, and prints
 // Markdown tables. docs/performance.md gives the method.
 //
-//	go run ./bench [-rounds 40] [-length 50ms] [section ...]
+//	go run ./bench [-rounds 40] [-length 50ms] [-rows REGEXP] [-profiles DIR] [section ...]
+//
+// This takes a few seconds, and then shows where Portico's process spent its time:
+//
+//	go run ./bench -rounds 10 -rows '^1 record 2026' -profiles /tmp peers
+//	go tool pprof -top /tmp/1-record-2026-07-28.profile
 package main
 
 import (
@@ -9,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -19,6 +25,9 @@ type bench struct {
 	out    io.Writer
 	rounds int
 	length time.Duration
+	// These two apply to the sections that compare with the peers.
+	rows     *regexp.Regexp
+	profiles string
 }
 
 var sections = []struct {
@@ -26,6 +35,8 @@ var sections = []struct {
 	run  func(bench)
 }{
 	{"peers", bench.peers},
+	{"writes", bench.writes},
+	{"credentials", bench.credentials},
 	{"large", bench.large},
 	{"features", bench.features},
 	{"command", bench.command},
@@ -37,7 +48,10 @@ func main() {
 	b := bench{out: os.Stdout}
 	flag.IntVar(&b.rounds, "rounds", 40, "how many turns each side gets")
 	flag.DurationVar(&b.length, "length", 50*time.Millisecond, "how long a turn is")
+	flag.StringVar(&b.profiles, "profiles", "", "a `folder` for Portico's CPU and allocation profiles, for each row")
+	rows := flag.String("rows", "", "compare with the peers only in rows whose label and protocol match this `regexp`")
 	flag.Parse()
+	b.rows = must(regexp.Compile(*rows))
 	fmt.Printf("%s, %s/%s, %d cores\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	for _, section := range sections {
 		if flag.NArg() == 0 || slices.Contains(flag.Args(), section.name) {

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -22,28 +22,13 @@ func TestEverySectionRuns(t *testing.T) {
 		if section.name == "packages" {
 			continue // it fills databases with a million rows
 		}
+		if section.name == "credentials" && os.Getenv("PORTICO_POSTGRES") == "" {
+			continue
+		}
 		var out strings.Builder
-		section.run(bench{out: &out, rounds: 1, length: time.Millisecond})
+		section.run(bench{out: &out, rounds: 1, length: time.Millisecond, rows: regexp.MustCompile("")})
 		if table := out.String(); strings.Count(table, "\n|") < 4 || strings.Contains(table, "NaN") {
 			t.Errorf("%s printed:%s", section.name, table)
-		}
-	}
-}
-
-// BenchmarkCall is for profiling: the client is in the same process.
-func BenchmarkCall(b *testing.B) {
-	for _, name := range []string{"Portico", "mcp-go", "SDK raw"} {
-		server := httptest.NewServer(sides[name](newAPI(200, 200)))
-		defer server.Close()
-		for label, w := range map[string]workload{"old-1": call(oldVersion, 1), "new-1": call(newVersion, 1), "old-100": call(oldVersion, 100)} {
-			b.Run(name+"/"+label, func(b *testing.B) {
-				b.ReportAllocs()
-				send := dial(server.Listener.Addr().String(), w)
-				defer send.conn.Close()
-				for b.Loop() {
-					send.once()
-				}
-			})
 		}
 	}
 }

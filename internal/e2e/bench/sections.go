@@ -1,8 +1,12 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 const (
@@ -18,38 +22,104 @@ func records(count int) string {
 	return fmt.Sprint(count, " records")
 }
 
-// peers compares a call and a list with the other Go servers, on 200 tools.
-func (b bench) peers() {
-	names := []string{"Portico", "Traced", "mcp-go", "SDK raw", "SDK type"}
-	var children []*child
-	for _, name := range append(names, "REST") {
-		children = append(children, start(name, 200, 200))
-		defer children[len(children)-1].stop()
+// A match is Portico, its peers and the API alone, each with 200 tools.
+type match struct {
+	bench
+	servers []*child // Portico, then Traced if it plays, then the peers
+	api     *child
+}
+
+var peerNames = []string{"mcp-go", "SDK raw", "SDK type"}
+
+// newMatch starts the sides, and prints the table's header.
+func (b bench) newMatch(ours []string, env ...string) match {
+	m, names := match{bench: b, api: start("REST", 200, 200, env...)}, slices.Concat(ours, peerNames)
+	for _, name := range names {
+		m.servers = append(m.servers, start(name, 200, 200, env...))
 	}
-	b.header(slices.Concat([]string{"CPU µs a request", "Protocol"}, names, []string{"REST", "Throughput against the fastest peer"})...)
-	for _, count := range []int{1, 100, 200, 0} {
-		for _, version := range []string{oldVersion, newVersion} {
-			label, w := records(count), call(version, count)
-			if count == 0 {
-				label, w = "tools/list", rpc("/mcp", version, "tools/list", "", "", toolName(199))
-			}
-			var trials []trial
-			for _, c := range children[:len(names)] {
-				trials = append(trials, trial{c, w})
-			}
-			if count > 0 {
-				trials = append(trials, trial{children[len(names)], rest(count)})
-			}
-			costs, cells := b.compare(connections, trials...), []string{label, version}
-			for _, c := range costs {
-				cells = append(cells, whole(c.micros))
-			}
-			if count == 0 {
-				cells = append(cells, "")
-			}
-			b.row(append(cells, ratio(costs[0].perSecond/max(costs[2].perSecond, costs[3].perSecond, costs[4].perSecond)))...)
+	b.header(slices.Concat([]string{"CPU µs a request", "Protocol"}, names, []string{"REST", "Against the best peer"})...)
+	return m
+}
+
+func (m match) stop() {
+	for _, c := range append(m.servers, m.api) {
+		c.stop()
+	}
+}
+
+// play prints a row for each protocol version. direct is the same request of
+// the API itself, or nil if there is none.
+func (m match) play(label string, request func(version string) workload, direct *workload) {
+	for _, version := range []string{oldVersion, newVersion} {
+		row := label + " " + version
+		if !m.rows.MatchString(row) {
+			continue
+		}
+		var trials []trial
+		for _, c := range m.servers {
+			trials = append(trials, trial{c, request(version)})
+		}
+		if direct != nil {
+			trials = append(trials, trial{m.api, *direct})
+		}
+		var micros []float64
+		cells := []string{label, version}
+		for _, c := range m.compare(connections, trials...) {
+			micros, cells = append(micros, c.micros), append(cells, whole(c.micros))
+		}
+		if direct == nil {
+			cells = append(cells, "")
+		}
+		best := slices.Min(micros[len(m.servers)-len(peerNames) : len(m.servers)])
+		m.row(append(cells, ratio(best/micros[0]))...)
+		if m.profiles != "" {
+			m.servers[0].profile(request(version), filepath.Join(m.profiles, strings.NewReplacer(" ", "-", "/", "-").Replace(row)))
 		}
 	}
+}
+
+// peers compares a read and a list with the other Go servers.
+func (b bench) peers() {
+	m := b.newMatch([]string{"Portico", "Traced"})
+	defer m.stop()
+	for _, count := range []int{1, 100, 200} {
+		m.play(records(count), func(version string) workload { return call(version, count) }, new(rest(count)))
+	}
+	m.play("tools/list", func(version string) workload {
+		return rpc("/mcp", version, "tools/list", "", "", toolName(199))
+	}, nil)
+}
+
+// writes compares a write of 100 KB, as many small values and as one text.
+func (b bench) writes() {
+	m := b.newMatch([]string{"Portico"})
+	defer m.stop()
+	play := func(label string, u upload) {
+		body, want := string(must(json.Marshal(u))), fmt.Sprintf(`"stored":%d}`, len(u.Note)+len(u.Records))
+		m.play(label, func(version string) workload {
+			return rpc("/mcp", version, "tools/call", importTool, `"project":"web","requestBody":`+body, want)
+		}, new(restImport(body, want)))
+	}
+	play("100 KB of records", upload{Records: makeRecords(620)})
+	play("100 KB of text", upload{Note: strings.Repeat("The export fails when a report's title has \"quotes\" in it.\n", 1610)})
+}
+
+// credentials compares a read of one record whose credential is looked up in PostgreSQL.
+func (b bench) credentials() {
+	server := os.Getenv("PORTICO_POSTGRES")
+	if server == "" {
+		fmt.Fprintln(b.out, "\nSet PORTICO_POSTGRES to run this section.")
+		return
+	}
+	db := newDatabase(server)
+	defer db.drop()
+	m := b.newMatch([]string{"Portico"}, databaseVariable+"="+db.url)
+	defer m.stop()
+	play := func(label, credential string) {
+		m.play(label, func(version string) workload { return call(version, 1).as(credential) }, new(rest(1).as(credential)))
+	}
+	play("OAuth token", db.newAccessToken(m.servers[0].address))
+	play("API key", db.newKey())
 }
 
 // large measures what a long reply and a long catalogue add.
