@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/yamltree"
 )
 
 // The limits of the Agent Skills format, in characters.
@@ -43,7 +43,7 @@ func parse(text string) (Skill, []error) {
 	if err != nil {
 		return Skill{}, []error{err}
 	}
-	doc, err := doctree.YAMLToJSON([]byte(frontmatter))
+	doc, err := yamltree.ToJSON([]byte(frontmatter))
 	if err != nil {
 		return Skill{}, []error{fmt.Errorf(
 			"the frontmatter is not valid YAML (a value that contains \": \" needs quotes): %w", err)}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/schemadiff"
+	"github.com/portico/portico/internal/contract"
 	"github.com/portico/portico/internal/text"
 )
 
@@ -145,7 +145,7 @@ func diffTool(was, is ToolInfo, takenOver bool) (changes Changes) {
 	if was.Method != is.Method || was.Path != is.Path {
 		add(takenOver || was.Method != is.Method && was.Method != "" && is.Method != "", "the tool now runs %s", cmp.Or(strings.TrimSpace(is.Method+" "+is.Path), "a function"))
 	}
-	for _, c := range slices.Concat(schemadiff.Input(was.InputSchema, is.InputSchema), schemadiff.Output(was.OutputSchema, is.OutputSchema)) {
+	for _, c := range slices.Concat(contract.DiffInput(was.InputSchema, is.InputSchema), contract.DiffOutput(was.OutputSchema, is.OutputSchema)) {
 		add(c.Breaking, "%s", c.Message)
 	}
 	return changes

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/hostlint"
+	"github.com/portico/portico/internal/contract"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -25,11 +25,11 @@ func Lint(s Snapshot) Report {
 	r := Report{Findings: []Finding{}}
 	seen := map[string]bool{}
 	constrained := 0
-	outputs := map[string]hostlint.Findings{} // many tools return the same record
+	outputs := map[string]contract.Findings{} // many tools return the same record
 	for _, t := range s.Tools {
-		var found hostlint.Findings
+		var found contract.Findings
 		if seen[t.Name] {
-			found.Refusef("duplicate-name", hostlint.Hosts, "another tool has the same name; rename one")
+			found.Refusef("duplicate-name", contract.Hosts, "another tool has the same name; rename one")
 		}
 		seen[t.Name] = true
 		lintText(&found, t)
@@ -49,7 +49,7 @@ func Lint(s Snapshot) Report {
 	}
 	r.add("", lintCount(len(s.Tools)))
 	if constrained > 0 {
-		r.Findings = append(r.Findings, Finding{Severity: Note, Rule: "dropped-keywords", Hosts: []string{hostlint.OpenAI}, Message: fmt.Sprintf(
+		r.Findings = append(r.Findings, Finding{Severity: Note, Rule: "dropped-keywords", Hosts: []string{contract.OpenAI}, Message: fmt.Sprintf(
 			"formats, patterns, defaults and bounds (in %s) are not shown to the model; repeat those that matter in descriptions", counted(constrained, "tool"))})
 	}
 	order := []Severity{Fault, Warning, Note}
@@ -60,7 +60,7 @@ func Lint(s Snapshot) Report {
 	return r
 }
 
-func (r *Report) add(name string, found hostlint.Findings) {
+func (r *Report) add(name string, found contract.Findings) {
 	for _, f := range found {
 		severity := Warning
 		if f.Refused {
@@ -70,16 +70,16 @@ func (r *Report) add(name string, found hostlint.Findings) {
 	}
 }
 
-func lintText(found *hostlint.Findings, t ToolInfo) {
+func lintText(found *contract.Findings, t ToolInfo) {
 	if !tool.IsName(t.Name) {
-		found.Refusef("name", hostlint.Hosts, "the name is illegal; use 1 to 64 letters, digits, _ and -, starting with a letter")
+		found.Refusef("name", contract.Hosts, "the name is illegal; use 1 to 64 letters, digits, _ and -, starting with a letter")
 	} else if len(t.Name) > longName {
-		found.Warnf("name-length", hostlint.Hosts, "the name has %d characters, and with a host's prefix must fit in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
+		found.Warnf("name-length", contract.Hosts, "the name has %d characters, and with a host's prefix must fit in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
 	}
 	if strings.TrimSpace(t.Description) == "" {
 		found.Warnf("description", nil, "it has no description; say what it does and when to use it")
 	} else if n := len(t.Description); n > tool.MaxDescription {
-		found.Warnf("description-length", []string{hostlint.Claude}, "the description has %d bytes and is cut at %d; move the detail to a skill", n, tool.MaxDescription)
+		found.Warnf("description-length", []string{contract.Claude}, "the description has %d bytes and is cut at %d; move the detail to a skill", n, tool.MaxDescription)
 	}
 	changes := t.Method == http.MethodPut || t.Method == http.MethodPatch || t.Method == http.MethodDelete
 	if changes && t.ReadOnly {
@@ -91,14 +91,14 @@ func lintText(found *hostlint.Findings, t ToolInfo) {
 
 // lintCount only warns, because a connection can choose fewer tools than the
 // snapshot holds.
-func lintCount(n int) (found hostlint.Findings) {
+func lintCount(n int) (found contract.Findings) {
 	if n > manyTools {
 		found.Warnf("search-mode", nil, "%d tools crowd a model's context; above %d, use search mode or default toolsets", n, manyTools)
 	}
 	for _, limit := range []struct {
 		tools int
 		hosts []string
-	}{{128, []string{hostlint.OpenAI, hostlint.VSCode}}, {512, []string{hostlint.Gemini}}} {
+	}{{128, []string{contract.OpenAI, contract.VSCode}}, {512, []string{contract.Gemini}}} {
 		if n > limit.tools {
 			found.Warnf("tool-count", limit.hosts, "a connection that lists more than %d of the %d tools is refused; it must choose toolsets or search mode", limit.tools, n)
 		}

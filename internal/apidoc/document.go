@@ -9,11 +9,11 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 )
 
-type node = doctree.Node
+type node = jsontree.Node
 
 // Document is a parsed document. Nothing that it returns keeps it in memory,
 // except an Operation.
@@ -93,7 +93,7 @@ func (d *Document) Flaws() []Fault {
 		root.Walk(func(n *node, path []string) {
 			if reason, ok := d.flaws[n]; ok && !seen[n] {
 				seen[n] = true
-				found = append(found, Fault{prefix + doctree.Pointer(path...), reason})
+				found = append(found, Fault{prefix + jsontree.Pointer(path...), reason})
 			}
 		})
 	}
@@ -105,7 +105,7 @@ func (d *Document) follow(n *node) (*node, error) {
 	const maxHops = 64
 	for range maxHops {
 		ref := n.Get("$ref")
-		if !ref.Is(doctree.String) {
+		if !ref.Is(jsontree.String) {
 			return n, nil
 		}
 		var err error
@@ -128,15 +128,15 @@ func (d *Document) lookup(n *node) *node {
 // extended is follow for a part to which the members beside its $ref add.
 func (d *Document) extended(n *node) (*node, error) {
 	target, err := d.follow(n)
-	if target != n && target.Is(doctree.Object) && len(n.Kids) > 1 {
-		target = &node{Kind: doctree.Object, Kids: doctree.Override(target.Kids, n.Kids)}
+	if target != n && target.Is(jsontree.Object) && len(n.Items) > 1 {
+		target = &node{Kind: jsontree.Object, Items: jsontree.Override(target.Items, n.Items)}
 	}
 	return target, err
 }
 
 // texts returns the strings in a list, or the one that stands in its place.
 func texts(n *node) []string {
-	if n.Is(doctree.String) {
+	if n.Is(jsontree.String) {
 		return []string{n.Text}
 	}
 	var all []string

@@ -15,7 +15,8 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/yamltree"
 )
 
 // MaxBytes is the size of the largest document, all its files together.
@@ -27,7 +28,7 @@ var errTooLarge = fmt.Errorf("the document is larger than %d MiB", MaxBytes>>20)
 type files struct {
 	fsys    fs.FS
 	name    string
-	main    *doctree.Finder
+	main    *jsontree.Finder
 	others  map[string]file
 	order   []string
 	targets map[string]*node
@@ -35,14 +36,14 @@ type files struct {
 }
 
 type file struct {
-	finder *doctree.Finder
+	finder *jsontree.Finder
 	err    error
 }
 
 func newFiles(data []byte, fsys fs.FS, name string) (*files, error) {
 	f := &files{fsys: fsys, name: name, others: map[string]file{}, targets: map[string]*node{}, room: MaxBytes}
 	root, err := f.parse(data)
-	f.main = &doctree.Finder{Root: root}
+	f.main = &jsontree.Finder{Root: root}
 	return f, err
 }
 
@@ -72,17 +73,17 @@ func (f *files) parse(data []byte) (*node, error) {
 		return nil, errors.New("the document is not UTF-8 text: save it as UTF-8")
 	}
 	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
-		root, err := doctree.ParseYAML(data)
-		if root.Is(doctree.Null) {
+		root, err := yamltree.Parse(data)
+		if root.Is(jsontree.Null) {
 			return nil, errors.New("the document is empty")
 		}
 		return root, err
 	}
-	root, err := doctree.Parse(data)
-	if err == nil || errors.Is(err, doctree.ErrTooManyNodes) {
+	root, err := jsontree.ParseDocument(data)
+	if err == nil || errors.Is(err, jsontree.ErrTooManyNodes) {
 		return root, err
 	}
-	if root, yamlErr := doctree.ParseYAML(data); yamlErr == nil { // YAML's flow style starts as JSON does
+	if root, yamlErr := yamltree.Parse(data); yamlErr == nil { // YAML's flow style starts as JSON does
 		return root, nil
 	}
 	return nil, fmt.Errorf("invalid JSON: %w", err)
@@ -97,7 +98,7 @@ func (f *files) resolve(ref string) (*node, error) {
 	in, err := f.open(location)
 	if err != nil {
 		// The location may be a name, with no file behind it.
-		if in = (&doctree.Finder{Root: f.main.Identified(location)}); in.Root == nil {
+		if in = (&jsontree.Finder{Root: f.main.Identified(location)}); in.Root == nil {
 			return nil, fmt.Errorf("$ref %q: %w", ref, err)
 		}
 	}
@@ -113,7 +114,7 @@ func remote(location string) bool {
 	return strings.Contains(location, ":") || strings.HasPrefix(location, "/")
 }
 
-func (f *files) open(location string) (*doctree.Finder, error) {
+func (f *files) open(location string) (*jsontree.Finder, error) {
 	if location == "" {
 		return f.main, nil
 	}
@@ -144,7 +145,7 @@ func (f *files) open(location string) (*doctree.Finder, error) {
 	return other.finder, other.err
 }
 
-func (f *files) load(name string) (*doctree.Finder, error) {
+func (f *files) load(name string) (*jsontree.Finder, error) {
 	file, err := f.fsys.Open(name)
 	if err != nil {
 		return nil, err
@@ -154,7 +155,7 @@ func (f *files) load(name string) (*doctree.Finder, error) {
 		return nil, err
 	}
 	root, err := f.parse(data)
-	return &doctree.Finder{Root: root}, err
+	return &jsontree.Finder{Root: root}, err
 }
 
 // rebase makes the references in the file at location relative to the main
@@ -163,7 +164,7 @@ func rebase(root *node, location string) {
 	done := map[*node]bool{} // a YAML alias reaches a node again
 	root.Walk(func(n *node, at []string) {
 		mapped := len(at) > 2 && at[len(at)-2] == "mapping" && at[len(at)-3] == "discriminator" && strings.ContainsAny(n.Text, "#./")
-		if n.Kind != doctree.String || n.Key != "$ref" && !mapped || done[n] {
+		if n.Kind != jsontree.String || n.Name != "$ref" && !mapped || done[n] {
 			return
 		}
 		done[n] = true

@@ -18,7 +18,7 @@ func (d *Document) parts(encodings *node) map[string]tool.Encoding {
 				e.MediaType = types
 			}
 		}
-		parts[n.Key] = e
+		parts[n.Name] = e
 	}
 	return parts
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -50,7 +50,7 @@ func (d *Document) contents(body *node) []media {
 	var all []media
 	for entry := range body.Get("content").Members() {
 		n := d.lookup(entry)
-		all = append(all, media{entry.Key, n.Get("schema"), n.Get("encoding")})
+		all = append(all, media{entry.Name, n.Get("schema"), n.Get("encoding")})
 	}
 	return all
 }
@@ -81,17 +81,17 @@ func (op *Operation) output() tool.Output {
 	var out tool.Output
 	d := op.doc
 	for entry := range d.lookup(op.node.Get("responses")).Members() {
-		if len(entry.Key) != 3 || entry.Key[0] != '2' {
+		if len(entry.Name) != 3 || entry.Name[0] != '2' {
 			continue
 		}
 		response := d.lookup(entry)
 		forms := d.contents(response)
-		if s := response.Get("schema"); s.Is(doctree.Object) {
+		if s := response.Get("schema"); s.Is(jsontree.Object) {
 			forms = op.swaggerContents("produces", s)
-		} else if d.swagger && entry.Key != "204" { // a body may go undescribed
+		} else if d.swagger && entry.Name != "204" { // a body may go undescribed
 			out.MediaTypes = append(out.MediaTypes, op.mediaTypes("produces")...)
 		}
-		if len(forms) == 0 || entry.Key == "204" || entry.Key == "205" || op.Method == http.MethodHead {
+		if len(forms) == 0 || entry.Name == "204" || entry.Name == "205" || op.Method == http.MethodHead {
 			out.NoContent = true
 			continue
 		}

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
@@ -38,11 +38,11 @@ func (d *Document) Operations() []*Operation {
 	for _, section := range []string{"paths", "x-ms-paths"} {
 		paths, err := d.follow(d.root.Get(section))
 		if err != nil {
-			all = append(all, &Operation{Pointer: doctree.Pointer(section), Err: err})
+			all = append(all, &Operation{Pointer: jsontree.Pointer(section), Err: err})
 		}
 		for entry := range paths.Members() {
-			if !strings.HasPrefix(entry.Key, "x-") {
-				all = d.appendItem(all, entry, doctree.Pointer(section, entry.Key))
+			if !strings.HasPrefix(entry.Name, "x-") {
+				all = d.appendItem(all, entry, jsontree.Pointer(section, entry.Name))
 			}
 		}
 	}
@@ -52,13 +52,13 @@ func (d *Document) Operations() []*Operation {
 func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*Operation {
 	item, err := d.extended(entry)
 	if err != nil {
-		all, item = append(all, &Operation{Path: entry.Key, Pointer: pointer, Err: err}), entry
+		all, item = append(all, &Operation{Path: entry.Name, Pointer: pointer, Err: err}), entry
 	}
 	d.noteRepeat(entry)
 	add := func(n *node, method string, path ...string) {
-		op := &Operation{Method: method, Path: entry.Key, Pointer: pointer + doctree.Pointer(path...), doc: d, item: item}
+		op := &Operation{Method: method, Path: entry.Name, Pointer: pointer + jsontree.Pointer(path...), doc: d, item: item}
 		if op.node, op.Err = d.extended(n); !methodName.MatchString(method) {
-			op.Err = fmt.Errorf("%q is not an HTTP method that a tool can use", n.Key)
+			op.Err = fmt.Errorf("%q is not an HTTP method that a tool can use", n.Name)
 		}
 		d.noteRepeat(n)
 		op.ID = strings.TrimSpace(op.node.Get("operationId").Str())
@@ -68,12 +68,12 @@ func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*
 		all = append(all, op)
 	}
 	for n := range item.Members() {
-		if slices.Contains(methods, strings.ToLower(n.Key)) {
-			add(n, strings.ToUpper(n.Key), n.Key)
+		if slices.Contains(methods, strings.ToLower(n.Name)) {
+			add(n, strings.ToUpper(n.Name), n.Name)
 		}
 	}
 	for n := range item.Get("additionalOperations").Members() {
-		add(n, strings.ToUpper(n.Key), "additionalOperations", n.Key)
+		add(n, strings.ToUpper(n.Name), "additionalOperations", n.Name)
 	}
 	return all
 }
@@ -90,8 +90,8 @@ func (d *Document) noteRepeat(n *node) {
 func (op *Operation) Extensions(name string) (all [][]byte) {
 	for _, holder := range []*node{op.item, op.node} {
 		for n := range holder.Members() {
-			if strings.EqualFold(n.Key, name) {
-				all = append(all, n.AppendJSON(nil))
+			if strings.EqualFold(n.Name, name) {
+				all = append(all, n.AppendCompact(nil))
 			}
 		}
 	}

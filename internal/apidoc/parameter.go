@@ -129,7 +129,7 @@ func (d *Document) param(p parameter) tool.Param {
 	param.PageSize = p.in == "query" && tool.IsPageSize(p.name)
 	source := p.Get("schema")
 	for media := range p.Get("content").Members() {
-		if source = d.lookup(media).Get("schema"); isJSON(media.Key) {
+		if source = d.lookup(media).Get("schema"); isJSON(media.Name) {
 			param.MediaType = "application/json"
 		}
 		break

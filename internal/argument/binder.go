@@ -27,7 +27,8 @@ func Schema(t *tool.Tool, extra []schema.Property) *schema.Schema {
 		if p.Fixed != nil {
 			continue
 		}
-		root.Properties = append(root.Properties, schema.Property{Name: p.Arg, Schema: cmp.Or(p.Schema, &schema.Schema{})})
+		property := schema.Property{Name: p.Arg, Schema: cmp.Or(p.Schema, &schema.Schema{})}
+		root.Properties = append(root.Properties, property)
 		if p.Required || p.In == tool.InPath {
 			root.Required = append(root.Required, p.Arg)
 		}
@@ -42,8 +43,7 @@ type Binder struct {
 	root func() (*rule, error)
 }
 
-// New returns the binder of t, whose cleaned input schema is input. The
-// validator is built on first use.
+// New returns the binder of t, whose cleaned input schema is input. Its rules are built on first use.
 func New(t *tool.Tool, input *schema.Schema) *Binder {
 	return &Binder{tool: t, root: sync.OnceValues(func() (*rule, error) {
 		root, err := compileRoot(t, input)
@@ -62,46 +62,81 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 	if err != nil {
 		return nil, nil, err
 	}
-	var args jsontree.Node
+	var sent jsontree.Node
+	var bad *jsontree.Error
+	sources := make([][]byte, 0, 8)
 	if len(bytes.TrimSpace(raw)) > 0 {
-		var bad *jsontree.Error
-		if args, bad = jsontree.Parse(raw, 0); bad != nil {
-			var list tool.Mistakes
-			list.Addf("", cmp.Or(bad.Path, rootName), "%s", bad.Reason)
-			return nil, nil, list.Err()
-		}
+		sent, sources, bad = jsontree.ParseWithSources(raw, sources)
 	}
-	if args.Kind == jsontree.Null {
-		args = jsontree.Node{Kind: jsontree.Object}
+	if bad != nil {
+		return nil, nil, refusal(cmp.Or(bad.Path, rootName), bad.Reason)
+	}
+	if sent.Kind == jsontree.Null {
+		sent.Kind = jsontree.Object
 	}
 
-	args, repaired := root.repair(args, 0)
-	if repaired && args.Count() > jsontree.MaxValues { // each piece of JSON text was counted alone
-		var list tool.Mistakes
-		list.Addf("", rootName, "goes past the limit of %d values in a call", jsontree.MaxValues)
-		return nil, nil, list.Err()
-	}
-	if args.Kind == jsontree.Object {
-		for i, arg := range args.Items {
-			if r := root.members[arg.Name]; r != nil && r.exceedsPage(arg) {
-				args.Items[i] = jsontree.Node{Kind: jsontree.Number, Name: arg.Name, Text: r.maxPage.String()}
-				notes = append(notes, fmt.Sprintf("%s was lowered from %s to its maximum, %s.", arg.Name, text.Clip(arg.Text, 40), r.maxPage))
-			}
+	args := sent
+	if !root.fits(&sent, true) {
+		if args, notes, err = root.mend(raw, sent); err != nil {
+			return nil, nil, err
 		}
 	}
-	instance := args.Any()
-	if err := root.validator.Validate(instance); err != nil {
-		return nil, nil, explain(root, instance, err)
-	}
 
+	// An argument that repair left alone keeps the text that it was sent as. Repair keeps their order.
 	values = make(Values, len(args.Items))
+	i := 0
 	for _, arg := range args.Items {
-		values[arg.Name] = arg.JSON()
+		for i < len(sent.Items) && sent.Items[i].Name != arg.Name {
+			i++
+		}
+		if i < len(sent.Items) && untouched(sent.Items[i], arg) {
+			values[arg.Name] = sources[i]
+		} else {
+			values[arg.Name] = arg.AppendCompact(nil)
+		}
 	}
 	if err := b.fix(args, values); err != nil {
 		return nil, nil, err
 	}
 	return values, notes, nil
+}
+
+// mend repairs the arguments that were parsed from raw, lowers their page size, and validates the outcome.
+func (r *rule) mend(raw []byte, sent jsontree.Node) (args jsontree.Node, notes []string, err error) {
+	budget := budgetFor(raw, sent)
+	args, _ = r.repair(budget, sent, 0)
+	if budget.spent {
+		return args, nil, refusal(rootName, fmt.Sprintf("is too large to repair; give each value the type in the "+
+			"tool's schema, not JSON text, and send at most %d values in a call", jsontree.MaxValues))
+	}
+	if args.Count() > jsontree.MaxValues { // each piece of JSON text was counted alone
+		return args, nil, refusal(rootName,
+			fmt.Sprintf("goes past the limit of %d values in a call", jsontree.MaxValues))
+	}
+	for i, arg := range args.Items {
+		if sub := r.members[arg.Name]; sub != nil && sub.exceedsPage(arg) {
+			args.Items = slices.Clone(args.Items)
+			args.Items[i].Text = sub.maxPage.String()
+			notes = append(notes, fmt.Sprintf("%s was lowered from %s to its maximum, %s.",
+				arg.Name, text.Clip(arg.Text, 40), sub.maxPage))
+		}
+	}
+	if !r.accepts(args) {
+		return args, nil, r.explain(&args)
+	}
+	return args, notes, nil
+}
+
+// untouched reports whether after is the very node before. Repair copies the items of a node that it changes.
+func untouched(before, after jsontree.Node) bool {
+	return before.Kind == after.Kind && before.Text == after.Text && len(before.Items) == len(after.Items) &&
+		(len(before.Items) == 0 || &before.Items[0] == &after.Items[0])
+}
+
+func refusal(path, reason string) error {
+	var list tool.Mistakes
+	list.Addf("", path, "%s", reason)
+	return list.Err()
 }
 
 // fix adds what the host has fixed to values, and refuses what it has hidden.
@@ -119,7 +154,7 @@ func (b *Binder) fix(args jsontree.Node, values Values) error {
 			if arg, bad := p.Mask.Apply(arg); bad != nil {
 				list.Addf(p.Arg, jsontree.Under(p.Arg, bad.Path), "%s", bad.Reason)
 			} else if p.Mask.Fixes() {
-				values[p.Arg] = arg.JSON()
+				values[p.Arg] = arg.AppendCompact(nil)
 			}
 		}
 	}

@@ -243,3 +243,16 @@ func BenchmarkBind(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkBindLargeBody(b *testing.B) {
+	item := `{"n":12345,"s":"A title of ordinary length, as a person would write it","state":"open","labels":["bug","ui"]}`
+	raw := []byte(`{"requestBody":[` + strings.Repeat(item+",", 100_000/len(item)) + item + `]}`)
+	binder := binder(false, body(b, `{"type":"array","items":{"type":"object","required":["n"],"properties":{
+		"n":{"type":"integer","minimum":1},"s":{"type":"string","maxLength":200},"state":`+state+`,"labels":`+texts+`}}}`))
+	b.SetBytes(int64(len(raw)))
+	for b.Loop() {
+		if _, _, err := binder.Bind(raw); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

@@ -9,7 +9,7 @@ import (
 )
 
 // convert mends n itself, and nothing inside it.
-func (r *rule) convert(n jsontree.Node, depth int) (jsontree.Node, bool) {
+func (r *rule) convert(b *budget, n jsontree.Node, depth int) (jsontree.Node, bool) {
 	switch n.Kind {
 	case jsontree.Null, jsontree.Array:
 		return n, false
@@ -17,7 +17,7 @@ func (r *rule) convert(n jsontree.Node, depth int) (jsontree.Node, bool) {
 		if r.takes(schema.String) {
 			return r.matchCase(n)
 		}
-		if parsed, ok := r.fromText(n.Text, depth); ok {
+		if parsed, ok := r.fromText(b, n.Text, depth); ok {
 			return parsed, true
 		}
 		// A list of one empty string is no filter to most APIs, and broken JSON is no item.
@@ -41,7 +41,8 @@ func (r *rule) convert(n jsontree.Node, depth int) (jsontree.Node, bool) {
 		if r.takes(schema.Boolean) {
 			return n, false
 		}
-		if word, _ := r.matchCase(jsontree.Node{Kind: jsontree.String, Text: n.Text}); r.enum != nil && r.accepts(word) {
+		word, _ := r.matchCase(jsontree.Node{Kind: jsontree.String, Text: n.Text})
+		if r.enum != nil && r.accepts(word) {
 			return word, true
 		}
 	case jsontree.Object:
@@ -50,7 +51,8 @@ func (r *rule) convert(n jsontree.Node, depth int) (jsontree.Node, bool) {
 		}
 	}
 	if r.takes(schema.Array) && r.branches == nil {
-		return jsontree.Node{Kind: jsontree.Array, Items: []jsontree.Node{n}}, true
+		n.Name = ""
+		return jsontree.Node{Kind: jsontree.Array, Items: []jsontree.Node{n}}, b.take(nodeBytes)
 	}
 	return n, false
 }
@@ -58,27 +60,28 @@ func (r *rule) convert(n jsontree.Node, depth int) (jsontree.Node, bool) {
 var opensJSONList = regexp.MustCompile(`^\s*\[\s*["'{\[]`)
 
 // fromText reads a string that r cannot take as the JSON value that it spells.
-func (r *rule) fromText(text string, depth int) (jsontree.Node, bool) {
+func (r *rule) fromText(b *budget, text string, depth int) (jsontree.Node, bool) {
 	if strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		text = strings.ToLower(text)
 	}
-	n, err := jsontree.Parse([]byte(text), depth)
-	if err != nil || n.Kind == jsontree.Null || !r.takes(typeOf(n)) {
+	before := b.spare
+	n, ok := b.parse(text, depth)
+	if !ok || n.Kind == jsontree.Null || !r.takes(typeOf(&n)) {
+		b.spare = before
 		return n, false
 	}
-	n, _ = r.convert(n, depth) // "5.0"
+	n, _ = r.convert(b, n, depth) // "5.0"
 	return n, true
 }
 
 // matchCase returns the one value of the enum that is n in another letter case.
 func (r *rule) matchCase(n jsontree.Node) (jsontree.Node, bool) {
+	if r.enumTexts[n.Text] {
+		return n, false
+	}
 	match, matches := n, 0
 	for _, option := range r.enum {
-		switch {
-		case option.Kind != jsontree.String:
-		case option.Text == n.Text:
-			return n, false
-		case strings.EqualFold(option.Text, n.Text) && option.Text != match.Text:
+		if option.Kind == jsontree.String && strings.EqualFold(option.Text, n.Text) && option.Text != match.Text {
 			match = option
 			matches++
 		}

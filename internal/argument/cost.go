@@ -11,7 +11,45 @@ import (
 // parse it. For 4 MiB of arguments it is at most 56 MiB.
 func Cost(raw []byte) int64 {
 	values := mostValues(raw)
-	return int64(32<<10 + 8*len(raw) + 240*values + 256*min(values, 1000))
+	return int64(32<<10 + 8*len(raw) + 224*values + 2048*min(values, 1000))
+}
+
+// nodeBytes is the size of a jsontree.Node.
+const nodeBytes = 64
+
+// A budget is the part of Cost that the trees of one call may take while they are repaired.
+type budget struct {
+	spare int
+	spent bool // it has been overdrawn
+}
+
+// budgetFor leaves room for raw's tree, a repaired copy and one rival of that copy.
+func budgetFor(raw []byte, parsed jsontree.Node) *budget {
+	values := mostValues(raw)
+	return &budget{spare: 16<<10 + 3*len(raw) + (3*values-parsed.Count())*nodeBytes + 512*min(values, 1000)}
+}
+
+// take charges size bytes, and reports whether the budget still holds.
+func (b *budget) take(size int) bool {
+	b.spare -= size
+	b.spent = b.spent || b.spare < 0
+	return !b.spent
+}
+
+// parse reads JSON text, and charges the tree. It reports false if the text is not JSON or does not fit.
+func (b *budget) parse(text string, depth int) (jsontree.Node, bool) {
+	data := []byte(text)
+	working := mostValues(data) * nodeBytes * 2
+	if !b.take(2*len(text) + working) {
+		return jsontree.Node{}, false
+	}
+	b.spare += working
+	n, err := jsontree.Parse(data, depth)
+	if err != nil {
+		b.spare += 2 * len(text)
+		return n, false
+	}
+	return n, b.take((n.Count() - 1) * nodeBytes)
 }
 
 // mostValues returns the most values that Bind can find in raw. Each value but the first follows a comma or

@@ -2,12 +2,8 @@ package argument
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"strconv"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/text"
@@ -17,6 +13,12 @@ import (
 // rootName stands for the path of the arguments as a whole.
 const rootName = "The input"
 
+// The search for faults stops at these counts, which are more than a message shows.
+const (
+	maxFaults           = 20 // in one argument
+	maxUnknownArguments = 50
+)
+
 type faultKind int
 
 const (
@@ -25,99 +27,129 @@ const (
 	wrongValue
 )
 
-// A fault is one thing that the validator found.
+// A fault is one thing wrong with the arguments.
 type fault struct {
-	kind faultKind
-	at   []string
-	rule *rule // of the object, for a name; else of the value
-	enum bool  // the value is not in its enum
+	kind  faultKind
+	at    []step
+	rule  *rule // of the object, for a name; else of the value
+	value jsontree.Node
 }
 
-// explain words the validator's findings, in an order that does not depend on
-// the order in which it walked its maps.
-func explain(root *rule, instance any, err error) error {
-	failure, ok := errors.AsType[*jsonschema.ValidationError](err)
-	if !ok {
-		return err
-	}
-	faults := root.faults(nil, failure)
-	undeclared := func(f fault) int { // made-up names cannot crowd out real ones
-		if len(f.at) > 0 && root.members[f.at[0]] == nil {
-			return 1
-		}
-		return 0
-	}
-	slices.SortStableFunc(faults, func(a, b fault) int {
-		return cmp.Or(undeclared(a)-undeclared(b), slices.CompareFunc(a.at, b.at, compareSteps), int(a.kind-b.kind))
-	})
-	faults = slices.CompactFunc(faults, func(a, b fault) bool { return a.rule == b.rule && slices.Equal(a.at, b.at) })
+// A step leads to the item at index, or if that is negative to the member called name.
+type step struct {
+	name  string
+	index int
+}
 
+func member(at []step, name string) []step { return append(slices.Clip(at), step{name, -1}) }
+
+// explain words what is wrong with args, which the root r does not accept. Made-up names come last, so that
+// they cannot crowd out real ones.
+func (r *rule) explain(args *jsontree.Node) error {
+	if args.Kind != jsontree.Object {
+		return word([]fault{{wrongValue, nil, r, *args}})
+	}
+	declared := r.missing(args, nil)
+	var unknown []fault
+	for i := range args.Items {
+		arg := &args.Items[i]
+		if sub := r.members[arg.Name]; sub != nil {
+			declared = append(declared, sub.faults(arg, member(nil, arg.Name))...)
+		} else if len(unknown) < maxUnknownArguments {
+			unknown = append(unknown, fault{kind: unknownName, at: member(nil, arg.Name), rule: r})
+		}
+	}
+	return word(append(sorted(declared), sorted(unknown)...))
+}
+
+func sorted(faults []fault) []fault {
+	steps := func(a, b step) int { return cmp.Or(a.index-b.index, cmp.Compare(a.name, b.name)) }
+	slices.SortStableFunc(faults, func(a, b fault) int {
+		return cmp.Or(slices.CompareFunc(a.at, b.at, steps), int(a.kind-b.kind))
+	})
+	return faults
+}
+
+func word(faults []fault) error {
 	var list tool.Mistakes
 	for _, f := range faults {
-		name := ""
+		argument := ""
 		if len(f.at) > 0 {
-			name = f.at[0]
+			argument = f.at[0].name
 		}
-		path, value := locate(instance, f.at)
-		list.Add(name, cmp.Or(path, rootName), func() string { return f.reason(value) })
+		list.Add(argument, cmp.Or(f.path(), rootName), f.reason)
 	}
 	return list.Err()
 }
 
-// compareSteps puts item 2 before item 10.
-func compareSteps(a, b string) int {
-	if a != "" && b != "" && a[0] <= '9' && b[0] <= '9' {
-		return cmp.Or(len(a)-len(b), cmp.Compare(a, b))
+func (f fault) path() string {
+	path := ""
+	for _, s := range f.at {
+		if s.index >= 0 {
+			path += "[" + strconv.Itoa(s.index) + "]"
+		} else {
+			path = jsontree.Join(path, text.Clip(s.name, 64))
+		}
 	}
-	return cmp.Compare(a, b)
+	return path
 }
 
-// faults appends the leaves of e. r is the root.
-func (r *rule) faults(faults []fault, e *jsonschema.ValidationError) []fault {
-	index, _ := strconv.Atoi(e.SchemaURL) // every Location is an index
-	f := fault{kind: wrongValue, at: e.InstanceLocation, rule: r.all[index]}
-	named := func(k faultKind, names []string) []fault {
-		for _, name := range names {
-			faults = append(faults, fault{kind: k, at: append(slices.Clip(f.at), name), rule: f.rule})
-		}
-		return faults
+// faults returns the first maxFaults faults of n, which lies at the given place.
+func (r *rule) faults(n *jsontree.Node, at []step) []fault {
+	whole := []fault{{wrongValue, at, r, *n}}
+	if !r.takes(typeOf(n)) {
+		return whole
 	}
-	switch k := e.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group:
-		for _, cause := range e.Causes {
-			faults = r.faults(faults, cause)
-		}
-		return faults
-	case *kind.Required:
-		return named(missingName, k.Missing)
-	case *kind.AdditionalProperties:
-		return named(unknownName, k.Properties)
-	case *kind.FalseSchema:
-		f.kind = unknownName
-	case *kind.Enum:
-		f.enum = true
-	case *kind.AnyOf:
-		if inner := r.nearestBranch(e); inner != nil {
-			return append(faults, inner...)
+	found := r.missing(n, at)
+	for i := 0; i < len(n.Items) && len(found) < maxFaults; i++ {
+		item := &n.Items[i]
+		switch sub, allowed := r.inside(n, i); {
+		case !allowed:
+			found = append(found, fault{kind: unknownName, at: member(at, item.Name), rule: r})
+		case sub == nil || sub.fits(item, false):
+			continue
+		case n.Kind == jsontree.Array:
+			found = append(found, sub.faults(item, append(slices.Clip(at), step{index: i}))...)
+		default:
+			found = append(found, sub.faults(item, member(at, item.Name))...)
 		}
 	}
-	return append(faults, f)
+	wrong := !r.fitsItself(n, false)
+	if len(found) < maxFaults && !r.fitsABranch(n, false) {
+		nearest := r.nearestBranch(n, at)
+		found, wrong = append(found, nearest...), wrong || nearest == nil
+	}
+	if wrong {
+		found = append(whole, found...)
+	}
+	return found[:min(len(found), maxFaults)]
 }
 
-// nearestBranch returns the faults inside the value under the one branch that
-// it was most likely meant for, or nil if there is none.
-func (r *rule) nearestBranch(e *jsonschema.ValidationError) []fault {
+func (r *rule) missing(n *jsontree.Node, at []step) (found []fault) {
+	for _, name := range r.Required {
+		if n.Kind == jsontree.Object && n.Get(name) == nil {
+			found = append(found, fault{kind: missingName, at: member(at, name), rule: r})
+		}
+	}
+	return found
+}
+
+// nearestBranch returns the faults inside n under the one branch that it was most likely meant for, or nil if
+// there is none.
+func (r *rule) nearestBranch(n *jsontree.Node, at []step) []fault {
 	var nearest []fault
-	least, depth := 0, len(e.InstanceLocation)
-	for _, cause := range e.Causes {
-		faults, cost := r.faults(nil, cause), 0
-		if !slices.ContainsFunc(faults, func(f fault) bool { return len(f.at) > depth }) {
+	least := 0
+	for _, branch := range r.branches {
+		if n.IsScalar() || !branch.takes(typeOf(n)) {
 			continue
 		}
-		for _, f := range faults {
-			if cost++; f.enum && len(f.at) == depth+1 && len(f.rule.enum) == 1 {
-				cost += 1000 // the member that tells the branches apart names another
-			}
+		faults := branch.faults(n, at)
+		if !slices.ContainsFunc(faults, func(f fault) bool { return len(f.at) > len(at) }) {
+			continue
+		}
+		cost := len(faults)
+		if branch.isMeantForAnother(n) {
+			cost += maxFaults
 		}
 		if least == 0 || cost < least {
 			nearest, least = faults, cost
@@ -126,19 +158,4 @@ func (r *rule) nearestBranch(e *jsonschema.ValidationError) []fault {
 		}
 	}
 	return nearest
-}
-
-// locate returns the path and the value at a location.
-func locate(value any, at []string) (string, any) {
-	path := ""
-	for _, step := range at {
-		switch v := value.(type) {
-		case []any:
-			i, _ := strconv.Atoi(step) // the validator wrote it
-			path, value = path+"["+step+"]", v[i]
-		case map[string]any:
-			path, value = jsontree.Join(path, text.Clip(step, 64)), v[step]
-		}
-	}
-	return path, value
 }

@@ -117,7 +117,7 @@ func TestMessageIsBounded(t *testing.T) {
 	if len(message) > tool.MaxMistakeBytes {
 		t.Errorf("%d bytes", len(message))
 	}
-	for _, want := range []string{"- id is required", "- state must be", "ids[2] ", "requestBody has 4993 more", "Also wrong"} {
+	for _, want := range []string{"- id is required", "- state must be", "ids[2] ", "requestBody has at least 12 more", "Also wrong"} {
 		if !strings.Contains(message, want) {
 			t.Errorf("no %q in %s", want, message)
 		}

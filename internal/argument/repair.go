@@ -1,7 +1,6 @@
 package argument
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -9,53 +8,42 @@ import (
 	"github.com/portico/portico/internal/schema"
 )
 
-// repair returns n with the mistakes mended that have one possible meaning, and
-// whether there were any. n lies depth levels deep, and is left as it was.
-func (r *rule) repair(n jsontree.Node, depth int) (jsontree.Node, bool) {
+// repair returns n with the mistakes mended that have one possible meaning, and whether there were any. n lies
+// depth levels deep, and is left as it was. If b runs out, the result is of no use.
+func (r *rule) repair(b *budget, n jsontree.Node, depth int) (jsontree.Node, bool) {
+	if b.spent || r.fits(&n, true) {
+		return n, false
+	}
 	name := n.Name
-	n, changed := r.convert(n, depth)
-	if r.members != nil || r.others != nil || r.items != nil {
-		var inside bool
-		n, inside = r.repairInside(n, depth)
-		changed = changed || inside
-	}
-	if r.branches != nil {
-		var chosen bool
-		n, chosen = r.repairAsBranch(n, depth)
-		changed = changed || chosen
-	}
+	n, converted := r.convert(b, n, depth)
+	n, inside := r.repairInside(b, n, depth)
+	n, chosen := r.repairAsBranch(b, n, depth)
 	n.Name = name
-	return n, changed
+	return n, converted || inside || chosen
 }
 
-func (r *rule) repairInside(n jsontree.Node, depth int) (jsontree.Node, bool) {
+func (r *rule) repairInside(b *budget, n jsontree.Node, depth int) (jsontree.Node, bool) {
 	var items []jsontree.Node // a copy, made at the first change
-	values := 0               // in the repaired items
+	wrong := 0                // items that stay wrong; those after maxFaults of them are never reported
 	for i, item := range n.Items {
-		sub, keep, changed := r.items, true, false
-		if n.Kind == jsontree.Object {
-			if sub = r.members[item.Name]; sub == nil {
-				sub = r.others
+		sub, _ := r.inside(&n, i)
+		drop, changed := false, false
+		if sub != nil && wrong < maxFaults {
+			drop = r.isAbsent(&n, sub, item)
+			if !drop {
+				item, changed = sub.repairItem(b, n.Kind, item, depth+1)
+			}
+			if (sub == r.items || sub == r.others) && !drop && !sub.accepts(item) {
+				wrong++
 			}
 		}
-		switch {
-		case sub == nil, values > jsontree.MaxValues: // Bind will refuse so many
-		case n.Kind == jsontree.Object && r.blankIsAbsent && sub.refusesBlank(item) && !slices.Contains(r.Required, item.Name):
-			keep, changed = false, true
-		default:
-			repaired, ok := sub.repair(item, depth+1)
-			if ok {
-				values += repaired.Count()
+		if (drop || changed) && items == nil {
+			if !b.take(len(n.Items) * nodeBytes) {
+				return n, false
 			}
-			// Where lists of lists are wanted, [1,2] may be one row or two.
-			if ok && (n.Kind == jsontree.Object || !wraps(item, repaired)) {
-				item, changed = repaired, true
-			}
-		}
-		if changed && items == nil {
 			items = append(make([]jsontree.Node, 0, len(n.Items)), n.Items[:i]...)
 		}
-		if keep && items != nil {
+		if !drop && items != nil {
 			items = append(items, item)
 		}
 	}
@@ -65,60 +53,91 @@ func (r *rule) repairInside(n jsontree.Node, depth int) (jsontree.Node, bool) {
 	return jsontree.Node{Kind: n.Kind, Items: items}, true
 }
 
-// refusesBlank reports whether n is a null or an empty string that r cannot take.
-func (r *rule) refusesBlank(n jsontree.Node) bool {
-	if n.Kind == jsontree.String && n.Text == "" {
-		return !r.accepts(n)
-	}
-	return n.Kind == jsontree.Null && !r.accepts(n)
-}
-
-// repairAsBranch repairs n if all the branches that can take it agree on how.
-// Branches that take it as it is come first, and those that make a list of it last.
-func (r *rule) repairAsBranch(n jsontree.Node, depth int) (jsontree.Node, bool) {
-	const (
-		valid = iota
-		converted
-		wrapped
-		none
-	)
-	best, tier, agreed := n, none, true
-	var nearest []jsontree.Node
-	for _, branch := range r.branches {
-		candidate, changed := branch.repair(n, depth)
-		if n.Kind == jsontree.String && !candidate.IsScalar() && r.takes(schema.String) {
-			continue // where a string is taken, one is never read as JSON or as a list
-		}
-		if !branch.accepts(candidate) {
-			if branch.takes(typeOf(candidate)) {
-				nearest = append(nearest, candidate)
-			}
-			continue
-		}
-		t := converted
-		switch {
-		case !changed:
-			return n, false
-		case branch.accepts(n):
-			t = valid
-		case wraps(n, candidate):
-			t = wrapped
-		}
-		if t < tier {
-			best, tier, agreed = candidate, t, true
-		} else if t == tier {
-			agreed = agreed && bytes.Equal(best.AppendCompact(nil), candidate.AppendCompact(nil))
-		}
-	}
-	switch {
-	case tier == none && len(nearest) == 1:
-		// Still wrong, but the message should not list what has been mended, and
-		// a page size may yet be lowered.
-		return nearest[0], true
-	case tier == none || !agreed:
+// repairItem is repair for a value inside a container of the given kind.
+func (r *rule) repairItem(b *budget, container jsontree.Kind, n jsontree.Node, depth int) (jsontree.Node, bool) {
+	repaired, changed := r.repair(b, n, depth)
+	// Where lists of lists are wanted, [1,2] may be one row or two.
+	if container == jsontree.Array && wraps(n, repaired) {
 		return n, false
 	}
+	return repaired, changed
+}
+
+// isAbsent reports whether item, whose rule is sub, is a null or "" that stands for leaving it out of parent.
+func (r *rule) isAbsent(parent *jsontree.Node, sub *rule, item jsontree.Node) bool {
+	return r.blankIsAbsent && parent.Kind == jsontree.Object && isBlank(item) &&
+		!sub.accepts(item) && !slices.Contains(r.Required, item.Name)
+}
+
+func isBlank(n jsontree.Node) bool {
+	return n.Kind == jsontree.Null || n.Kind == jsontree.String && n.Text == ""
+}
+
+// How well a branch takes a value, from best to worst.
+const (
+	asItIs = iota
+	onceConverted
+	asAList
+	stillWrong // but of the right type
+	notAtAll
+)
+
+// repairAsBranch repairs n if all the branches that take it best agree on how. It keeps one candidate at a time.
+func (r *rule) repairAsBranch(b *budget, n jsontree.Node, depth int) (jsontree.Node, bool) {
+	if r.fitsABranch(&n, true) {
+		return n, false
+	}
+	before := b.spare
+	best, rank, agreed := n, notAtAll, false
+	for _, branch := range r.branches {
+		if branch.isMeantForAnother(&n) {
+			continue
+		}
+		spare := b.spare
+		candidate, how := r.try(b, branch, n, depth)
+		if how < rank {
+			best, rank, agreed = candidate, how, true
+			b.spare += before - spare // the last candidate is let go
+			continue
+		}
+		b.spare = spare
+		if how == rank {
+			agreed = agreed && how != stillWrong && sameText(best, candidate)
+		}
+	}
+	if !agreed {
+		b.spare = before
+		return n, false
+	}
+	// If it is still wrong, the message should not list what has been mended, and a page size may yet be lowered.
 	return best, true
+}
+
+// try repairs n under one of r's branches, and says how well that takes it.
+func (r *rule) try(b *budget, branch *rule, n jsontree.Node, depth int) (jsontree.Node, int) {
+	// Where a string is taken, one is never read as JSON or as a list.
+	staysScalar := n.Kind == jsontree.String && r.takes(schema.String)
+	if staysScalar && !branch.takes(anyType&^(schema.Array|schema.Object)) {
+		return n, notAtAll
+	}
+	candidate, _ := branch.repair(b, n, depth)
+	switch {
+	case staysScalar && !candidate.IsScalar(), !branch.takes(typeOf(&candidate)):
+		return n, notAtAll
+	case !branch.accepts(candidate):
+		return candidate, stillWrong
+	case branch.accepts(n):
+		return candidate, asItIs
+	case wraps(n, candidate):
+		return candidate, asAList
+	default:
+		return candidate, onceConverted
+	}
+}
+
+// sameText reports whether a and b would be written alike.
+func sameText(a, b jsontree.Node) bool {
+	return a.Kind == b.Kind && a.Name == b.Name && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, sameText)
 }
 
 // wraps reports whether after is a list made from the single value before.

@@ -1,26 +1,37 @@
 package argument
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
-// A rule is a schema made ready for repair and validation.
+// A rule is a cleaned schema made ready for repair and validation. Such a schema has few keywords and no
+// reference, so a value's tree is checked against it directly, with no copy and no list of errors.
 type rule struct {
 	*schema.Schema
-	validator *jsonschema.Schema
-	types     schema.Types // what it can take, given its enum and branches; never empty
+	types schema.Types // what it can take, given its enum and branches; never empty
+
 	enum      []jsontree.Node
+	enumTexts map[string]bool // its strings
+	enumKeys  map[string]bool // its other values, by appendKey
+
+	bounds     []bound
+	multipleOf *big.Rat
+	pattern    *regexp.Regexp
+	needsText  bool // "" is refused
 
 	members  map[string]*rule
-	others   *rule // for members that are not declared
+	tags     []jsontree.Node // the members that can be only one string or boolean
+	others   *rule           // for members that are not declared
+	closed   bool            // those are refused
 	items    *rule
 	branches []*rule
 
@@ -28,17 +39,15 @@ type rule struct {
 	// cannot take.
 	blankIsAbsent bool
 	maxPage       *big.Int // where a larger value is lowered, not refused
-
-	all []*rule // in the root: every rule, at the index that is its validator's Location
 }
 
-const anyType = schema.Object | schema.Array | schema.String | schema.Integer | schema.Number | schema.Boolean | schema.Null
+const anyType = schema.Object | schema.Array | schema.String | schema.Integer | schema.Number |
+	schema.Boolean | schema.Null
 
 // A compiler builds the rules of one tool.
 type compiler struct {
 	readOnly bool
 	cleaner  *schema.Cleaner
-	all      []*rule
 	err      error
 }
 
@@ -71,7 +80,6 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 		}
 		root.addMember(property.Name, r)
 	}
-	root.all = c.all
 	return root, nil
 }
 
@@ -85,14 +93,13 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	} else if r.types&schema.Number != 0 {
 		r.types |= schema.Integer
 	}
-	c.addValidator(r, at)
-	if r.enum != nil {
-		var types schema.Types
-		for _, n := range r.enum {
-			types |= typeOf(n)
-		}
-		r.narrow(types)
+	// Most APIs read ?before= as no filter at all.
+	r.needsText = at.filter && slices.Contains(neverEmpty, s.Format)
+	if s.Pattern != "" {
+		r.pattern, _ = regexp.Compile(s.Pattern) // one that Go lacks, as with a lookahead, is left to the API
 	}
+	c.addBounds(r)
+	c.addEnum(r)
 
 	source := c.cleaner.Flat(at.source)
 	within := func(source *schema.Schema) place { return place{filter: at.filter, source: source} }
@@ -100,10 +107,11 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 		r.addMember(p.Name, c.compile(p.Schema, within(source.Property(p.Name))))
 	}
 	switch {
-	case s.Closed, at.filter && !at.partial && len(s.Properties) > 0 && s.AdditionalProperties == nil && len(s.AnyOf) == 0:
+	case s.Closed,
+		at.filter && !at.partial && len(s.Properties) > 0 && s.AdditionalProperties == nil && len(s.AnyOf) == 0:
 		// Documents seldom close a filter, but an API ignores a misspelt member
 		// of one, and that widens the query.
-		r.validator.AdditionalProperties = false
+		r.closed = true
 	case source.Closed && len(source.AnyOf) == 0 && len(s.Properties) > 0:
 		// Clean-up opened it for the members that it left out, and for no others.
 		for _, p := range source.Properties {
@@ -111,29 +119,78 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 				r.addMember(p.Name, c.compile(nil, place{}))
 			}
 		}
-		r.validator.AdditionalProperties = false
+		r.closed = true
 	case s.AdditionalProperties != nil:
 		r.others = c.compile(s.AdditionalProperties, within(source.AdditionalProperties))
-		r.validator.AdditionalProperties = r.others.validator
-	}
-	if len(s.Properties) > 0 && r.validator.AdditionalProperties != false {
-		r.refuseOtherCases()
 	}
 	if s.Items != nil {
 		r.items = c.compile(s.Items, within(source.Items))
-		r.validator.Items2020 = r.items.validator
 	}
 	if len(s.AnyOf) > 0 {
 		var types schema.Types
 		for _, option := range s.AnyOf {
 			branch := c.compile(option, place{filter: at.filter, partial: at.partial || len(s.Properties) > 0})
 			r.branches = append(r.branches, branch)
-			r.validator.AnyOf = append(r.validator.AnyOf, branch.validator)
 			types |= branch.types
 		}
 		r.narrow(types)
 	}
 	return r
+}
+
+// neverEmpty lists the formats of which "" is no example. Formats are otherwise
+// left to the API, which often takes more than the standard does.
+var neverEmpty = []string{
+	"date", "date-time", "time", "duration", "uuid", "email", "uri",
+	"hostname", "ipv4", "ipv6",
+}
+
+func (c *compiler) addBounds(r *rule) {
+	add := func(limit json.Number, side int, inclusive bool) {
+		if c.number(limit) != nil {
+			r.bounds = append(r.bounds, bound{decimalOf(string(limit)), side, inclusive})
+		}
+	}
+	add(r.Minimum, +1, true)
+	add(r.ExclusiveMinimum, +1, false)
+	add(r.Maximum, -1, true)
+	add(r.ExclusiveMaximum, -1, false)
+	r.multipleOf = c.number(r.MultipleOf)
+	if r.multipleOf != nil && r.multipleOf.Sign() <= 0 {
+		c.err = errors.New("multipleOf must be above zero")
+	}
+}
+
+func (c *compiler) number(text json.Number) *big.Rat {
+	if text == "" {
+		return nil
+	}
+	n := rational(text)
+	if n == nil {
+		c.err = fmt.Errorf("the bound %s is not a usable number", text)
+	}
+	return n
+}
+
+func (c *compiler) addEnum(r *rule) {
+	if len(r.Enum) == 0 {
+		return
+	}
+	r.enumTexts, r.enumKeys = map[string]bool{}, map[string]bool{}
+	var types schema.Types
+	for _, raw := range r.Enum {
+		n, err := jsontree.Parse(raw, 0)
+		if err != nil {
+			c.err = fmt.Errorf("an enum value %w", err)
+		}
+		r.enum, types = append(r.enum, n), types|typeOf(&n)
+		if n.Kind == jsontree.String {
+			r.enumTexts[n.Text] = true
+		} else {
+			r.enumKeys[string(appendKey(nil, &n))] = true
+		}
+	}
+	r.narrow(types)
 }
 
 func (r *rule) narrow(types schema.Types) {
@@ -144,33 +201,12 @@ func (r *rule) narrow(types schema.Types) {
 
 func (r *rule) addMember(name string, member *rule) {
 	if r.members == nil {
-		r.members, r.validator.Properties = map[string]*rule{}, map[string]*jsonschema.Schema{}
+		r.members = map[string]*rule{}
 	}
-	r.members[name], r.validator.Properties[name] = member, member.validator
+	r.members[name] = member
+	if len(member.enum) == 1 && (member.enum[0].Kind == jsontree.String || member.enum[0].Kind == jsontree.Boolean) {
+		r.tags = append(r.tags, jsontree.Node{Kind: member.enum[0].Kind, Name: name, Text: member.enum[0].Text})
+	}
 }
 
 func (r *rule) takes(t schema.Types) bool { return r.types&t != 0 }
-
-func (r *rule) accepts(n jsontree.Node) bool {
-	return r.takes(typeOf(n)) && r.validator.Validate(n.Any()) == nil
-}
-
-func typeOf(n jsontree.Node) schema.Types {
-	switch n.Kind {
-	case jsontree.Object:
-		return schema.Object
-	case jsontree.Array:
-		return schema.Array
-	case jsontree.String:
-		return schema.String
-	case jsontree.Boolean:
-		return schema.Boolean
-	case jsontree.Number:
-		if _, whole := integerText(n.Text); whole {
-			return schema.Integer
-		}
-		return schema.Number
-	default:
-		return schema.Null
-	}
-}

@@ -1,7 +1,7 @@
 package argument
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -13,35 +13,52 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
+// jsonTypes gives each type's name in a message.
+var jsonTypes = []struct {
+	is   schema.Types
+	noun string
+}{
+	{schema.String, "a string"},
+	{schema.Integer, "an integer"},
+	{schema.Number, "a number"},
+	{schema.Boolean, "a boolean (true or false)"},
+	{schema.Array, "an array"},
+	{schema.Object, "an object"},
+	{schema.Null, "null"},
+}
+
 // reason reads on from the fault's path.
-func (f fault) reason(value any) string {
+func (f fault) reason() string {
 	switch f.kind {
 	case unknownName:
-		return f.rule.unknown(f.at[len(f.at)-1], len(f.at) == 1)
+		return f.rule.unknown(f.at[len(f.at)-1].name, len(f.at) == 1)
 	case missingName:
-		if member := f.rule.members[f.at[len(f.at)-1]]; member != nil {
+		if member := f.rule.members[f.at[len(f.at)-1].name]; member != nil {
 			return "is required: expected " + member.expected()
 		}
 		return "is required"
 	}
-	reason := fmt.Sprintf("must be %s, but is %s", text.Clip(f.rule.expected(), 480), describe(value))
-	words, isText := value.(string)
-	switch trimmed := strings.TrimSpace(words); {
-	case len(f.at) == 1 && (value == nil || isText && words == ""):
-		reason += "; give a value, or leave it out if it is optional and none is meant"
-	case !f.rule.takes(schema.String) && (strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[")):
-		if _, err := jsontree.Parse([]byte(words), len(f.at)); err != nil {
-			reason += fmt.Sprintf(" (read as JSON, %s %s)", strconv.Quote(text.Clip(jsontree.Under(f.name(), err.Path), 60)), err.Reason)
-		}
+	reason := fmt.Sprintf("must be %s, but is %s", text.Clip(f.rule.expected(), 480), describe(f.value))
+	if len(f.at) == 1 && isBlank(f.value) {
+		return reason + "; give a value, or leave it out if it is optional and none is meant"
+	}
+	trimmed := strings.TrimSpace(f.value.Text)
+	if f.rule.takes(schema.String) || !strings.HasPrefix(trimmed, "{") && !strings.HasPrefix(trimmed, "[") {
+		return reason
+	}
+	if _, err := jsontree.Parse([]byte(f.value.Text), len(f.at)); err != nil {
+		path := text.Clip(jsontree.Under(f.name(), err.Path), 60)
+		return fmt.Sprintf("%s (read as JSON, %q %s)", reason, path, err.Reason)
 	}
 	return reason
 }
 
+// name returns the last step of the fault's path.
 func (f fault) name() string {
 	if len(f.at) == 0 {
 		return ""
 	}
-	return f.at[len(f.at)-1]
+	return fault{at: f.at[len(f.at)-1:]}.path()
 }
 
 // expected says in words what r takes.
@@ -112,7 +129,8 @@ func (r *rule) limits() (limits []string) {
 	}
 	required := make([]string, len(r.Required))
 	for i, name := range r.Required {
-		if required[i] = name; r.members[name] != nil && len(r.members[name].enum) == 1 {
+		required[i] = name
+		if r.members[name] != nil && len(r.members[name].enum) == 1 {
 			required[i] += " = " + r.members[name].expected()
 		}
 	}
@@ -120,22 +138,20 @@ func (r *rule) limits() (limits []string) {
 	return limits
 }
 
-func describe(value any) string {
-	switch v := value.(type) {
-	case string:
-		if len(v) > 60 {
-			return fmt.Sprintf("%q (%d characters)", text.Clip(v, 40), utf8.RuneCountInString(v))
+func describe(n jsontree.Node) string {
+	switch n.Kind {
+	case jsontree.String:
+		if len(n.Text) > 60 {
+			return fmt.Sprintf("%q (%d characters)", text.Clip(n.Text, 40), utf8.RuneCountInString(n.Text))
 		}
-		return "the string " + strconv.Quote(v)
-	case json.Number:
-		return "the number " + text.Clip(string(v), 60)
-	case []any:
-		return fmt.Sprintf("an array of length %d", len(v))
-	case map[string]any:
-		return fmt.Sprintf("an object of size %d", len(v))
-	case bool:
-		return strconv.FormatBool(v)
+		return "the string " + strconv.Quote(n.Text)
+	case jsontree.Number:
+		return "the number " + text.Clip(n.Text, 60)
+	case jsontree.Array:
+		return fmt.Sprintf("an array of length %d", len(n.Items))
+	case jsontree.Object:
+		return fmt.Sprintf("an object of size %d", len(n.Items))
 	default:
-		return "null"
+		return cmp.Or(n.Text, "null")
 	}
 }

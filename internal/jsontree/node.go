@@ -1,10 +1,10 @@
-// Package jsontree holds a tool's arguments as a tree that keeps what a Go map
-// would lose: the order of members and the text of numbers.
+// Package jsontree holds JSON, such as a tool's arguments or an API document, as a tree that keeps what a
+// Go map would lose: the order of members and the text of numbers.
 package jsontree
 
 import (
-	"encoding/json"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -22,14 +22,14 @@ const (
 	Object
 )
 
-// Node is a JSON value. To change one, make another, so that JSON stays true.
+// Node is a JSON value. Trees share their items, so to change a node, make another. The methods on a pointer
+// accept nil, so that look-ups in a flawed document need no checks between steps.
 type Node struct {
-	Kind  Kind
-	Name  string // if it is a member of an object
-	Text  string // a string's content, or a number or boolean as written
-	Items []Node // of an array or object
-
-	source []byte // what it was parsed from
+	Kind     Kind
+	Repeated bool   // in a document, it replaced an earlier member of the same name
+	Name     string // if it is a member of an object
+	Text     string // a string's content, or a number or boolean as written
+	Items    []Node // of an array or object
 }
 
 // IsScalar reports whether n is a string, a number or a boolean.
@@ -52,14 +52,6 @@ func (n Node) Count() int {
 		count += item.Count()
 	}
 	return count
-}
-
-// JSON returns the text that n was parsed from, or else its compact form.
-func (n Node) JSON() json.RawMessage {
-	if n.source != nil {
-		return n.source
-	}
-	return n.AppendCompact(nil)
 }
 
 // AppendCompact appends n as JSON with no white space.
@@ -90,36 +82,16 @@ func (n Node) AppendCompact(dst []byte) []byte {
 	}
 }
 
+// IsNumber reports whether text is a JSON number.
+func IsNumber(text string) bool {
+	v := jsontext.Value(text)
+	return v.Kind() == '0' && v.IsValid() && text == strings.TrimSpace(text)
+}
+
 // AppendString appends s as a JSON string.
 func AppendString(dst []byte, s string) []byte {
 	dst, _ = jsontext.AppendQuote(dst, s) // fails only on invalid UTF-8, which it replaces
 	return dst
-}
-
-// Any returns n as encoding/json would decode it with UseNumber.
-func (n Node) Any() any {
-	switch n.Kind {
-	case Boolean:
-		return n.Text == "true"
-	case Number:
-		return json.Number(n.Text)
-	case String:
-		return n.Text
-	case Array:
-		items := make([]any, len(n.Items))
-		for i, item := range n.Items {
-			items[i] = item.Any()
-		}
-		return items
-	case Object:
-		members := make(map[string]any, len(n.Items))
-		for _, m := range n.Items {
-			members[m.Name] = m.Any()
-		}
-		return members
-	default:
-		return nil
-	}
 }
 
 // Child returns the path of the i-th item of n, whose own path is given, in the
@@ -140,4 +112,12 @@ func Join(path, name string) string {
 		return name
 	}
 	return path + "." + name
+}
+
+// Under returns a path that is relative to parent as a whole one.
+func Under(parent, path string) string {
+	if path == "" || path[0] == '[' {
+		return parent + path
+	}
+	return Join(parent, path)
 }

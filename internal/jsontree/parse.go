@@ -14,7 +14,7 @@ import (
 )
 
 // Limits on what Parse reads. Those on numbers leave room for any float64 and
-// keep the validator's exact arithmetic cheap.
+// keep exact arithmetic cheap.
 const (
 	MaxDepth        = 64
 	MaxValues       = 100_000
@@ -26,110 +26,197 @@ const (
 type Error struct {
 	Path   string // empty at the root
 	Reason string // reads on from the path
+
+	cause error // if the text is not JSON
 }
 
 func (e *Error) Error() string { return strings.TrimSpace(e.Path + " " + e.Reason) }
 
 type parser struct {
-	decoder jsontext.Decoder
+	decoder *jsontext.Decoder
+	pending []Node // items of the arrays and objects still open
+	scratch []byte
+
+	// In a document, which repeats its names and descriptions, equal strings are kept once.
+	seen map[string]string
+
+	// In arguments, a string with no escape is a part of text, which is one copy of data.
 	buffer  bytes.Buffer
 	data    []byte
-	pending []Node // items of the arrays and objects still open
+	text    string
 	values  int
+	sources [][]byte // of the items at depth 1
 }
 
-var parsers = sync.Pool{New: func() any { return new(parser) }}
+var parsers = sync.Pool{New: func() any { return &parser{decoder: new(jsontext.Decoder)} }}
 
-// Parse reads one value that lies depth arrays and objects deep. A repeated
-// member is refused, since readers disagree about which one counts. The tree
-// refers to data.
+// maxPooled is the largest input whose parser is kept, with the buffers that it has grown.
+const maxPooled = 256 << 10
+
+// Parse reads one value that lies depth arrays and objects deep. A repeated member is refused, since readers
+// disagree about which one counts.
 func Parse(data []byte, depth int) (Node, *Error) {
+	p := parserOf(data)
+	defer p.release()
+	return p.whole(data, depth)
+}
+
+// ParseWithSources is Parse at depth 0. It also appends to sources the part of data that each of the value's
+// items was read from.
+func ParseWithSources(data []byte, sources [][]byte) (Node, [][]byte, *Error) {
+	p := parserOf(data)
+	defer p.release()
+	p.data = data
+	n, err := p.whole(data, 0)
+	return n, append(sources, p.sources...), err
+}
+
+func parserOf(data []byte) *parser {
 	p := parsers.Get().(*parser)
-	p.data, p.values, p.buffer = data, 0, *bytes.NewBuffer(data)
+	p.text, p.values, p.buffer = string(data), 0, *bytes.NewBuffer(data)
 	p.decoder.Reset(&p.buffer) // it reads a bytes.Buffer in place
-	n, err := p.value(depth)
-	if err == nil && len(bytes.TrimLeft(data[p.decoder.InputOffset():], space)) > 0 {
-		err = &Error{Reason: "is not valid JSON: more follows the value"}
+	return p
+}
+
+func (p *parser) release() {
+	if len(p.text) > maxPooled || len(p.pending) > 0 {
+		return
 	}
-	if err == nil && len(data) <= 64<<10 { // a pooled parser keeps its input alive
-		parsers.Put(p)
+	clear(p.sources)
+	p.data, p.text, p.sources = nil, "", p.sources[:0]
+	parsers.Put(p)
+}
+
+func (p *parser) isDocument() bool { return p.seen != nil }
+
+const space = " \t\r\n"
+
+var errTrailing = errors.New("more follows the value")
+
+func (p *parser) whole(data []byte, depth int) (Node, *Error) {
+	n, err := p.value(p.decoder.PeekKind(), depth)
+	if err == nil && len(bytes.TrimLeft(data[p.decoder.InputOffset():], space)) > 0 {
+		err = syntax(errTrailing)
 	}
 	return n, err
 }
 
-const space = " \t\r\n"
-
-func (p *parser) value(depth int) (n Node, _ *Error) {
-	start := p.decoder.InputOffset()
-	token, err := p.decoder.ReadToken()
+// value reads the next value, which is of the given kind.
+func (p *parser) value(kind jsontext.Kind, depth int) (Node, *Error) {
+	p.values++
+	if p.values > MaxValues && !p.isDocument() {
+		return Node{}, &Error{Reason: fmt.Sprintf("goes past the limit of %d values in a call", MaxValues)}
+	}
+	switch kind {
+	case '[':
+		return p.container(Array, depth)
+	case '{':
+		return p.container(Object, depth)
+	}
+	raw, err := p.decoder.ReadValue()
 	if err != nil {
-		return n, syntax(err)
+		return Node{}, syntax(err)
 	}
-	if p.values++; p.values > MaxValues {
-		return n, &Error{Reason: fmt.Sprintf("goes past the limit of %d values in a call", MaxValues)}
-	}
-	switch token.Kind() {
-	case 't', 'f':
-		n.Kind, n.Text = Boolean, strconv.FormatBool(token.Bool())
+	switch kind {
 	case '"':
-		n.Kind, n.Text = String, token.String()
-	case '0':
-		if n.Kind, n.Text = Number, token.String(); !withinLimits(n.Text) {
-			return n, &Error{Reason: fmt.Sprintf("is a number past the limit of %d characters or an exponent of %d", MaxNumberLength, MaxExponent)}
-		}
-	case '[', '{':
-		if depth >= MaxDepth {
-			return n, &Error{Reason: fmt.Sprintf("is nested past the limit of %d levels", MaxDepth)}
-		}
-		if n.Kind = Array; token.Kind() == '{' {
-			n.Kind = Object
-		}
-		if err := p.items(&n, depth+1); err != nil {
-			return n, err
-		}
+		return Node{Kind: String, Text: p.unquote(raw)}, nil
+	case 't', 'f':
+		return Node{Kind: Boolean, Text: strconv.FormatBool(kind == 't')}, nil
+	case 'n':
+		return Node{}, nil
 	}
-	end := p.decoder.InputOffset()
-	n.source = bytes.TrimLeft(p.data[start:end:end], space+",:")
+	if p.isDocument() {
+		return Node{Kind: Number, Text: p.intern(raw)}, nil
+	}
+	number := p.last(raw)
+	if !withinLimits(number) {
+		return Node{}, &Error{Reason: fmt.Sprintf("is a number past the limit of %d characters or an exponent of %d",
+			MaxNumberLength, MaxExponent)}
+	}
+	return Node{Kind: Number, Text: number}, nil
+}
+
+func (p *parser) container(kind Kind, depth int) (Node, *Error) {
+	if depth >= MaxDepth && !p.isDocument() {
+		return Node{}, &Error{Reason: fmt.Sprintf("is nested past the limit of %d levels", MaxDepth)}
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return Node{}, syntax(err)
+	}
+	first := len(p.pending)
+	for next := p.decoder.PeekKind(); next != ']' && next != '}'; next = p.decoder.PeekKind() {
+		var name string
+		if kind == Object {
+			raw, err := p.decoder.ReadValue()
+			if err != nil {
+				return Node{}, syntax(err)
+			}
+			name = p.unquote(raw)
+			next = p.decoder.PeekKind()
+		}
+		start, index := p.decoder.InputOffset(), len(p.pending)-first
+		item, err := p.value(next, depth+1)
+		if err != nil {
+			err.Path = Under(step(kind, name, index), err.Path)
+			return Node{}, err
+		}
+		if depth == 0 && p.data != nil {
+			end := p.decoder.InputOffset()
+			p.sources = append(p.sources, bytes.TrimLeft(p.data[start:end:end], space+",:"))
+		}
+		item.Name = name
+		p.pending = append(p.pending, item)
+	}
+	if _, err := p.decoder.ReadToken(); err != nil {
+		return Node{}, syntax(err)
+	}
+	n := Node{Kind: kind, Items: slices.Clone(p.pending[first:])}
+	clear(p.pending[first:])
+	p.pending = p.pending[:first]
+	if len(n.Items) == 0 {
+		n.Items = nil // an empty clone would keep pending alive
+	}
+	if kind == Object && p.isDocument() {
+		n.Items = LastWins(n.Items)
+	}
 	return n, nil
 }
 
-func (p *parser) items(n *Node, depth int) *Error {
-	first := len(p.pending)
-	defer func() { p.pending = p.pending[:first] }()
-	for next := p.decoder.PeekKind(); next != ']' && next != '}'; next = p.decoder.PeekKind() {
-		var name string
-		if n.Kind == Object {
-			token, err := p.decoder.ReadToken()
-			if err != nil {
-				return syntax(err)
-			}
-			name = token.String()
-		}
-		item, err := p.value(depth)
-		item.Name = name
-		p.pending = append(p.pending, item)
-		if err != nil {
-			n.Items = p.pending[first:]
-			err.Path = Under(n.Child("", len(n.Items)-1), err.Path)
-			return err
-		}
+func step(container Kind, name string, index int) string {
+	if container == Array {
+		return "[" + strconv.Itoa(index) + "]"
 	}
-	if _, err := p.decoder.ReadToken(); err != nil {
-		return syntax(err)
-	}
-	n.Items = slices.Clone(p.pending[first:])
-	return nil
+	return Join("", name)
 }
 
-// Under returns a path that is relative to parent as a whole one.
-func Under(parent, path string) string {
-	if path == "" || path[0] == '[' {
-		return parent + path
-	}
-	return Join(parent, path)
+// last returns raw, which the decoder has just read, as a part of p.text.
+func (p *parser) last(raw []byte) string {
+	end := int(p.decoder.InputOffset())
+	return p.text[end-len(raw) : end]
 }
 
-func syntax(err error) *Error {
+func (p *parser) unquote(raw []byte) string {
+	if !p.isDocument() && bytes.IndexByte(raw, '\\') < 0 {
+		return p.last(raw)[1 : len(raw)-1]
+	}
+	p.scratch, _ = jsontext.AppendUnquote(p.scratch[:0], raw) // the error only says that bad UTF-8 was replaced
+	if p.isDocument() {
+		return p.intern(p.scratch)
+	}
+	return string(p.scratch)
+}
+
+func (p *parser) intern(b []byte) string {
+	s, ok := p.seen[string(b)]
+	if !ok {
+		s = string(b)
+		p.seen[s] = s
+	}
+	return s
+}
+
+func syntax(cause error) *Error {
+	err := cause
 	if e, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(e, jsontext.ErrDuplicateName) {
 			return &Error{Path: e.JSONPointer.LastToken(), Reason: "is given twice; give it once"}
@@ -137,9 +224,9 @@ func syntax(err error) *Error {
 		err = e.Err
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
-		return &Error{Reason: "is not valid JSON: it ends too soon"}
+		return &Error{Reason: "is not valid JSON: it ends too soon", cause: cause}
 	}
-	return &Error{Reason: fmt.Sprintf("is not valid JSON: %v", err)}
+	return &Error{Reason: fmt.Sprintf("is not valid JSON: %v", err), cause: cause}
 }
 
 func withinLimits(number string) bool {

@@ -21,10 +21,11 @@ type form struct {
 	*call
 	param   *tool.Param
 	encoded []byte
+	fields  int
 }
 
 func (c *call) appendQuery(query []byte, p *tool.Param, n jsontree.Node) []byte {
-	f := form{c, p, query}
+	f := form{call: c, param: p, encoded: query}
 	f.add(p.Name, p.Arg, p.Encoding, n)
 	return f.encoded
 }
@@ -88,6 +89,10 @@ func (f *form) joined(name, path, delimiter string, n jsontree.Node) {
 }
 
 func (f *form) field(name, value string) {
+	if f.fields > maxFields {
+		return // the request will be refused, and each field more would repeat a name of up to 256 bytes
+	}
+	f.fields++
 	if f.encoded == nil {
 		f.encoded = make([]byte, 0, 64)
 	} else {

@@ -5,28 +5,27 @@ import (
 	"encoding/json"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
 	"github.com/portico/portico/internal/jsontree"
 )
 
 // families is how the named schemas of an API document extend each other.
 type families struct {
-	named    map[string]*doctree.Node
-	names    map[*doctree.Node]string
-	children map[*doctree.Node][]*doctree.Node
+	named    map[string]*jsontree.Node
+	names    map[*jsontree.Node]string
+	children map[*jsontree.Node][]*jsontree.Node
 	// base is the type whose discriminator a type has or inherits.
-	base map[*doctree.Node]*doctree.Node
+	base map[*jsontree.Node]*jsontree.Node
 	// mapped is, for a type with a discriminator, what its mapping lists.
-	mapped map[*doctree.Node]mapping
+	mapped map[*jsontree.Node]mapping
 	// listed is, for a type with choices, the types that they refer to.
-	listed map[*doctree.Node]map[*doctree.Node]bool
+	listed map[*jsontree.Node]map[*jsontree.Node]bool
 	// tagged is each type as a subtype, with its value of the discriminator.
-	tagged map[[2]*doctree.Node]*Schema
+	tagged map[[2]*jsontree.Node]*Schema
 }
 
 type mapping struct {
-	types  []*doctree.Node
-	values map[*doctree.Node][]json.RawMessage
+	types  []*jsontree.Node
+	values map[*jsontree.Node][]json.RawMessage
 }
 
 func (r *Reader) family() *families {
@@ -34,22 +33,22 @@ func (r *Reader) family() *families {
 		return r.families
 	}
 	f := &families{
-		named:    map[string]*doctree.Node{},
-		children: map[*doctree.Node][]*doctree.Node{},
-		base:     map[*doctree.Node]*doctree.Node{},
-		mapped:   map[*doctree.Node]mapping{},
-		names:    map[*doctree.Node]string{},
-		listed:   map[*doctree.Node]map[*doctree.Node]bool{},
-		tagged:   map[[2]*doctree.Node]*Schema{},
+		named:    map[string]*jsontree.Node{},
+		children: map[*jsontree.Node][]*jsontree.Node{},
+		base:     map[*jsontree.Node]*jsontree.Node{},
+		mapped:   map[*jsontree.Node]mapping{},
+		names:    map[*jsontree.Node]string{},
+		listed:   map[*jsontree.Node]map[*jsontree.Node]bool{},
+		tagged:   map[[2]*jsontree.Node]*Schema{},
 	}
 	r.families = f
-	var queue []*doctree.Node
+	var queue []*jsontree.Node
 	for entry := range r.Components.Members() {
 		c := r.definition(entry)
-		f.named[entry.Key] = c
+		f.named[entry.Name] = c
 		_, known := f.names[c]
 		if c == entry || !known { // a type's own name comes before another name for it
-			f.names[c] = entry.Key
+			f.names[c] = entry.Name
 		}
 		if known {
 			continue
@@ -76,9 +75,9 @@ func (r *Reader) family() *families {
 }
 
 // referent returns what n refers to, or nil.
-func (r *Reader) referent(n *doctree.Node) *doctree.Node {
+func (r *Reader) referent(n *jsontree.Node) *jsontree.Node {
 	ref := n.Get("$ref")
-	if !ref.Is(doctree.String) {
+	if !ref.Is(jsontree.String) {
 		return nil
 	}
 	target, _ := r.Resolve(ref.Text) // a broken one is reported where it is read
@@ -87,9 +86,9 @@ func (r *Reader) referent(n *doctree.Node) *doctree.Node {
 
 // definition follows references that say nothing else, such as a component's to
 // the file that holds it. It stops at a broken one.
-func (r *Reader) definition(n *doctree.Node) *doctree.Node {
+func (r *Reader) definition(n *jsontree.Node) *jsontree.Node {
 	for hops := 0; hops < maxHops && isAlias(n); hops++ {
-		target, err := r.Resolve(n.Kids[0].Text)
+		target, err := r.Resolve(n.Items[0].Text)
 		if err != nil {
 			break
 		}
@@ -99,20 +98,20 @@ func (r *Reader) definition(n *doctree.Node) *doctree.Node {
 }
 
 // discriminator returns the name of the member that tells the subtypes of n apart.
-func discriminator(n *doctree.Node) string {
+func discriminator(n *jsontree.Node) string {
 	d := n.Get("discriminator")
 	return cmp.Or(d.Get("propertyName").Str(), d.Str())
 }
 
-func choicesOf(n *doctree.Node) *doctree.Node { return cmp.Or(n.Get("oneOf"), n.Get("anyOf")) }
+func choicesOf(n *jsontree.Node) *jsontree.Node { return cmp.Or(n.Get("oneOf"), n.Get("anyOf")) }
 
-func (r *Reader) mapping(base *doctree.Node) mapping {
+func (r *Reader) mapping(base *jsontree.Node) mapping {
 	f := r.family()
 	m, ok := f.mapped[base]
 	if ok {
 		return m
 	}
-	m.values = map[*doctree.Node][]json.RawMessage{}
+	m.values = map[*jsontree.Node][]json.RawMessage{}
 	for entry := range base.Get("discriminator").Get("mapping").Members() {
 		target := f.named[entry.Text]
 		if target == nil && strings.ContainsAny(entry.Text, "#./") {
@@ -125,7 +124,7 @@ func (r *Reader) mapping(base *doctree.Node) mapping {
 		if m.values[target] == nil {
 			m.types = append(m.types, target)
 		}
-		m.values[target] = append(m.values[target], jsontree.AppendString(nil, entry.Key))
+		m.values[target] = append(m.values[target], jsontree.AppendString(nil, entry.Name))
 	}
 	f.mapped[base] = m
 	return m

@@ -5,26 +5,26 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // Parse reads a standalone JSON Schema of any draft, whose references stay
 // within it. The error names each keyword that is invalid. Keywords that Schema
 // lacks, such as not and if, are left to the API.
 func Parse(doc []byte) (*Schema, error) {
-	root, err := doctree.Parse(doc)
+	root, err := jsontree.ParseDocument(doc)
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
 	}
-	finder := doctree.Finder{Root: root}
-	flaws := map[*doctree.Node]string{}
+	finder := jsontree.Finder{Root: root}
+	flaws := map[*jsontree.Node]string{}
 	r := Reader{
-		Flaw: func(at *doctree.Node, reason string) { flaws[at] = reason },
-		Resolve: func(ref string) (*doctree.Node, error) {
+		Flaw: func(at *jsontree.Node, reason string) { flaws[at] = reason },
+		Resolve: func(ref string) (*jsontree.Node, error) {
 			id, fragment, _ := strings.Cut(ref, "#")
 			in := &finder
 			if id != "" {
-				if in = (&doctree.Finder{Root: finder.Identified(id)}); in.Root == nil {
+				if in = (&jsontree.Finder{Root: finder.Identified(id)}); in.Root == nil {
 					return nil, fmt.Errorf("%q is outside the schema: put it under $defs", ref)
 				}
 			}
@@ -39,9 +39,9 @@ func Parse(doc []byte) (*Schema, error) {
 		return s, nil
 	}
 	var errs []error
-	root.Walk(func(n *doctree.Node, path []string) {
+	root.Walk(func(n *jsontree.Node, path []string) {
 		if reason, ok := flaws[n]; ok {
-			errs = append(errs, fmt.Errorf("#%s: %s", doctree.Pointer(path...), reason))
+			errs = append(errs, fmt.Errorf("#%s: %s", jsontree.Pointer(path...), reason))
 		}
 	})
 	return nil, errors.Join(errs...)

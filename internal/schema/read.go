@@ -1,21 +1,21 @@
 package schema
 
-import "github.com/portico/portico/internal/doctree"
+import "github.com/portico/portico/internal/jsontree"
 
 // Reader turns the nodes of a document into schemas, each node once. What it
 // cannot understand allows any value.
 type Reader struct {
 	// Resolve returns the target of a $ref.
-	Resolve func(ref string) (*doctree.Node, error)
+	Resolve func(ref string) (*jsontree.Node, error)
 	// Flaw is told of each keyword that is invalid.
-	Flaw func(at *doctree.Node, reason string)
+	Flaw func(at *jsontree.Node, reason string)
 	// OpenAPI turns on the repair of mistakes that are common in API documents.
 	OpenAPI bool
 	// RefOverrides says that the keywords beside a $ref describe but do not
 	// restrict, as before OpenAPI 3.1.
 	RefOverrides bool
 	// Components are the named schemas, among which subtypes are found.
-	Components *doctree.Node
+	Components *jsontree.Node
 
 	read     map[readKey]*Schema
 	unfilled []readKey
@@ -23,12 +23,12 @@ type Reader struct {
 }
 
 type readKey struct {
-	node  *doctree.Node
+	node  *jsontree.Node
 	plain bool // the type itself, and not the choice among its subtypes
 }
 
 // Read returns the schema at n.
-func (r *Reader) Read(n *doctree.Node) *Schema {
+func (r *Reader) Read(n *jsontree.Node) *Schema {
 	s := r.node(n, false)
 	// A queue, since a chain of references can be longer than a stack is deep.
 	for i := 0; i < len(r.unfilled); i++ {
@@ -39,9 +39,9 @@ func (r *Reader) Read(n *doctree.Node) *Schema {
 }
 
 // node returns the schema for n, which may be empty until Read returns.
-func (r *Reader) node(n *doctree.Node, plain bool) *Schema {
-	if !n.Is(doctree.Object) {
-		if n != nil && !n.Is(doctree.Bool) {
+func (r *Reader) node(n *jsontree.Node, plain bool) *Schema {
+	if !n.Is(jsontree.Object) {
+		if n != nil && !n.Is(jsontree.Boolean) {
 			r.Flaw(n, "must be a schema, which is an object")
 		}
 		return anything
@@ -79,31 +79,31 @@ func (r *Reader) fill(s *Schema, key readKey) {
 	}
 }
 
-func nullable(n *doctree.Node) bool {
+func nullable(n *jsontree.Node) bool {
 	return n.Get("nullable").True() || n.Get("x-nullable").True()
 }
 
 // maxHops bounds a chain of references that say nothing else.
 const maxHops = 64
 
-func isAlias(n *doctree.Node) bool {
-	return n.Is(doctree.Object) && len(n.Kids) == 1 && n.Kids[0].Key == "$ref"
+func isAlias(n *jsontree.Node) bool {
+	return n.Is(jsontree.Object) && len(n.Items) == 1 && n.Items[0].Name == "$ref"
 }
 
 // alias follows references that say nothing else. It returns nil if one is broken.
-func (r *Reader) alias(n *doctree.Node) *doctree.Node {
+func (r *Reader) alias(n *jsontree.Node) *jsontree.Node {
 	for range maxHops {
 		if !isAlias(n) {
 			return n
 		}
-		n = r.target(&n.Kids[0])
+		n = r.target(&n.Items[0])
 	}
 	r.Flaw(n, "its references lead only to each other")
 	return nil
 }
 
-func (r *Reader) target(ref *doctree.Node) *doctree.Node {
-	if !ref.Is(doctree.String) {
+func (r *Reader) target(ref *jsontree.Node) *jsontree.Node {
+	if !ref.Is(jsontree.String) {
 		r.Flaw(ref, "must be a string")
 		return nil
 	}
@@ -115,7 +115,7 @@ func (r *Reader) target(ref *doctree.Node) *doctree.Node {
 }
 
 // keywords fills s from the members of n.
-func (r *Reader) keywords(s *Schema, n *doctree.Node, plain bool) {
+func (r *Reader) keywords(s *Schema, n *jsontree.Node, plain bool) {
 	r.annotations(s, n)
 	if ref := n.Get("$ref"); ref != nil {
 		s.AllOf = []*Schema{r.node(r.target(ref), plain)}

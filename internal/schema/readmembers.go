@@ -3,27 +3,27 @@ package schema
 import (
 	"slices"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
-func (r *Reader) object(s *Schema, n *doctree.Node) {
+func (r *Reader) object(s *Schema, n *jsontree.Node) {
 	properties := n.Get("properties")
-	if properties != nil && !properties.Is(doctree.Object) {
+	if properties != nil && !properties.Is(jsontree.Object) {
 		r.Flaw(properties, "must be an object")
 	}
 	for p := range properties.Members() {
-		if p.Is(doctree.Bool) && !p.True() || r.OpenAPI && !p.Is(doctree.Object) && !p.Is(doctree.Bool) {
+		if p.Is(jsontree.Boolean) && !p.True() || r.OpenAPI && !p.Is(jsontree.Object) && !p.Is(jsontree.Boolean) {
 			continue
 		}
-		s.Properties = append(s.Properties, Property{p.Key, r.node(p, false)})
-		if required := p.Get("required"); required.Is(doctree.Bool) && required.True() { // draft 3
-			s.Required = append(s.Required, p.Key)
+		s.Properties = append(s.Properties, Property{p.Name, r.node(p, false)})
+		if required := p.Get("required"); required.Is(jsontree.Boolean) && required.True() { // draft 3
+			s.Required = append(s.Required, p.Name)
 		}
 	}
 	s.Properties = slices.Clip(s.Properties)
-	if required := n.Get("required"); !required.Is(doctree.Bool) {
+	if required := n.Get("required"); !required.Is(jsontree.Boolean) {
 		for name := range r.list(required).Elements() {
-			if !name.Is(doctree.String) {
+			if !name.Is(jsontree.String) {
 				r.Flaw(name, "must be a string")
 			}
 			if name.Text != "" {
@@ -45,16 +45,16 @@ func (r *Reader) object(s *Schema, n *doctree.Node) {
 		}
 	case patterned != nil:
 		s.AdditionalProperties = r.orRest(patterned, rest)
-	case rest.Is(doctree.Bool):
+	case rest.Is(jsontree.Boolean):
 		s.Closed = true
 	default:
 		s.AdditionalProperties = r.node(rest, false)
 	}
 }
 
-func (r *Reader) array(s *Schema, n *doctree.Node) {
+func (r *Reader) array(s *Schema, n *jsontree.Node) {
 	tuple, rest := r.list(n.Get("prefixItems")), n.Get("items")
-	if rest.Is(doctree.Array) { // before 2020-12
+	if rest.Is(jsontree.Array) { // before 2020-12
 		tuple, rest = rest, n.Get("additionalItems")
 	}
 	var listed []*Schema
@@ -73,15 +73,15 @@ func (r *Reader) array(s *Schema, n *doctree.Node) {
 }
 
 // orRest returns one schema for members that have several, by position or pattern.
-func (r *Reader) orRest(some []*Schema, rest *doctree.Node) *Schema {
-	if !rest.Is(doctree.Bool) || rest.True() {
+func (r *Reader) orRest(some []*Schema, rest *jsontree.Node) *Schema {
+	if !rest.Is(jsontree.Boolean) || rest.True() {
 		some = append(some, r.node(rest, false))
 	}
 	return &Schema{AnyOf: some}
 }
 
-func (r *Reader) list(n *doctree.Node) *doctree.Node {
-	if n != nil && !n.Is(doctree.Array) {
+func (r *Reader) list(n *jsontree.Node) *jsontree.Node {
+	if n != nil && !n.Is(jsontree.Array) {
 		r.Flaw(n, "must be an array")
 		return nil
 	}

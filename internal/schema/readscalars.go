@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // looseTypes are names that API documents use though no standard has them.
@@ -18,19 +18,19 @@ var looseTypes = map[string]Types{
 	"file": String, "text": String, "date": String, "datetime": String, "date-time": String, "uuid": String,
 }
 
-func (r *Reader) annotations(s *Schema, n *doctree.Node) {
+func (r *Reader) annotations(s *Schema, n *jsontree.Node) {
 	s.Description = strings.TrimSpace(cmp.Or(r.text(n.Get("description")), n.Get("title").Str()))
 	s.Deprecated = n.Get("deprecated").True()
 	s.ReadOnly = n.Get("readOnly").True()
 	s.WriteOnly = n.Get("writeOnly").True()
 	if d := n.Get("default"); d != nil {
-		s.Default = d.AppendJSON(nil)
+		s.Default = d.AppendCompact(nil)
 	}
 }
 
-func (r *Reader) scalars(s *Schema, n *doctree.Node) {
+func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
 	for k := range n.Members() {
-		switch k.Key {
+		switch k.Name {
 		case "type":
 			s.Types = r.types(k)
 		case "format":
@@ -75,9 +75,9 @@ func (r *Reader) scalars(s *Schema, n *doctree.Node) {
 	}
 }
 
-func (r *Reader) types(n *doctree.Node) Types {
-	names := []*doctree.Node{n}
-	if n.Is(doctree.Array) {
+func (r *Reader) types(n *jsontree.Node) Types {
+	names := []*jsontree.Node{n}
+	if n.Is(jsontree.Array) {
 		names = slices.Collect(n.Elements())
 	}
 	var all Types
@@ -86,7 +86,7 @@ func (r *Reader) types(n *doctree.Node) Types {
 		if r.OpenAPI {
 			name = strings.ToLower(name)
 		}
-		if node.Is(doctree.Null) && node != n { // YAML's unquoted null
+		if node.Is(jsontree.Null) && node != n { // YAML's unquoted null
 			name = "null"
 		}
 		if i := slices.Index(typeNames[:], name); i >= 0 {
@@ -102,22 +102,22 @@ func (r *Reader) types(n *doctree.Node) Types {
 }
 
 // bound reads a limit and its exclusive form, which was a boolean before draft 6.
-func (r *Reader) bound(limit, exclusive *doctree.Node) (inclusive, strict json.Number) {
+func (r *Reader) bound(limit, exclusive *jsontree.Node) (inclusive, strict json.Number) {
 	switch {
 	case exclusive.True():
 		return "", r.number(limit)
-	case exclusive.Is(doctree.Bool):
+	case exclusive.Is(jsontree.Boolean):
 		return r.number(limit), ""
 	default:
 		return r.number(limit), r.number(exclusive)
 	}
 }
 
-func (r *Reader) number(n *doctree.Node) json.Number {
+func (r *Reader) number(n *jsontree.Node) json.Number {
 	if n == nil {
 		return ""
 	}
-	if (n.Is(doctree.Number) || r.OpenAPI && doctree.IsNumber(n.Text)) && IsModest(n.Text) {
+	if (n.Is(jsontree.Number) || r.OpenAPI && jsontree.IsNumber(n.Text)) && IsModest(n.Text) {
 		return json.Number(n.Text)
 	}
 	r.Flaw(n, "must be a number")
@@ -131,7 +131,7 @@ func IsModest(number string) bool {
 	return len(strings.TrimLeft(exponent, "+-0")) <= 3
 }
 
-func (r *Reader) count(n *doctree.Node) *int {
+func (r *Reader) count(n *jsontree.Node) *int {
 	number := r.number(n)
 	f := approximate(number)
 	if f < 0 || f != math.Trunc(f) {
@@ -144,8 +144,8 @@ func (r *Reader) count(n *doctree.Node) *int {
 	return new(int(f))
 }
 
-func (r *Reader) text(n *doctree.Node) string {
-	if n != nil && !n.Is(doctree.String) {
+func (r *Reader) text(n *jsontree.Node) string {
+	if n != nil && !n.Is(jsontree.String) {
 		r.Flaw(n, "must be a string")
 	}
 	return n.Str()

@@ -4,18 +4,17 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/portico/portico/internal/doctree"
 	"github.com/portico/portico/internal/jsontree"
 )
 
 // values reads enum, const and default, once the type of s is known.
-func (r *Reader) values(s *Schema, n *doctree.Node) {
+func (r *Reader) values(s *Schema, n *jsontree.Node) {
 	if d := n.Get("default"); d != nil {
 		s.Default = r.value(d, s.Types)
 	}
 	listed := slices.Collect(r.list(n.Get("enum")).Elements())
 	if c := n.Get("const"); c != nil {
-		listed = []*doctree.Node{c}
+		listed = []*jsontree.Node{c}
 	}
 	if len(listed) == 0 {
 		return
@@ -52,13 +51,13 @@ func (r *Reader) values(s *Schema, n *doctree.Node) {
 
 // value returns n as JSON. In an API document a scalar is given the declared
 // type, since YAML makes a number of an unquoted 1.0 and a boolean of true.
-func (r *Reader) value(n *doctree.Node, t Types) json.RawMessage {
-	v := n.AppendJSON(nil)
+func (r *Reader) value(n *jsontree.Node, t Types) json.RawMessage {
+	v := n.AppendCompact(nil)
 	switch {
 	case !r.OpenAPI || t.allows(TypeOf(v)):
-	case t&String != 0 && (n.Is(doctree.Number) || n.Is(doctree.Bool)):
+	case t&String != 0 && (n.Is(jsontree.Number) || n.Is(jsontree.Boolean)):
 		return jsontree.AppendString(nil, n.Text)
-	case t&(Integer|Number) != 0 && doctree.IsNumber(n.Text), t&Boolean != 0 && (n.Text == "true" || n.Text == "false"):
+	case t&(Integer|Number) != 0 && jsontree.IsNumber(n.Text), t&Boolean != 0 && (n.Text == "true" || n.Text == "false"):
 		return []byte(n.Text)
 	}
 	return v

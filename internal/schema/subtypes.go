@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/portico/portico/internal/doctree"
 	"github.com/portico/portico/internal/jsontree"
 )
 
 // hasSubtypes reports whether n stands for a choice that it does not list itself.
-func (r *Reader) hasSubtypes(n *doctree.Node) bool {
+func (r *Reader) hasSubtypes(n *jsontree.Node) bool {
 	if !r.OpenAPI || choicesOf(n) != nil {
 		return false
 	}
@@ -20,27 +19,27 @@ func (r *Reader) hasSubtypes(n *doctree.Node) bool {
 
 // extends reports whether n has part of its allOf as a base type, rather than
 // as a reference to which it adds a description.
-func (r *Reader) extends(n, part *doctree.Node) bool {
+func (r *Reader) extends(n, part *jsontree.Node) bool {
 	f, parent := r.family(), r.referent(part)
 	if choices := choicesOf(parent); choices != nil {
 		if f.listed[parent] == nil {
-			f.listed[parent] = map[*doctree.Node]bool{}
+			f.listed[parent] = map[*jsontree.Node]bool{}
 			for choice := range choices.Elements() {
 				f.listed[parent][r.referent(choice)] = true
 			}
 		}
 		return f.listed[parent][n]
 	}
-	return parent != nil && (f.names[n] != "" || len(n.Get("allOf").Kids) > 1 && n.Key == "" || r.mapping(parent).values[n] != nil)
+	return parent != nil && (f.names[n] != "" || len(n.Get("allOf").Items) > 1 && n.Name == "" || r.mapping(parent).values[n] != nil)
 }
 
 // subtypes returns n's family, each with its value of the discriminator.
-func (r *Reader) subtypes(n *doctree.Node) []*Schema {
+func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
 	f := r.family()
 	base := cmp.Or(f.base[n], n)
 	m := r.mapping(base)
-	members := []*doctree.Node{n}
-	seen := map[*doctree.Node]bool{n: true}
+	members := []*jsontree.Node{n}
+	seen := map[*jsontree.Node]bool{n: true}
 	for i := 0; i < len(members); i++ {
 		next := f.children[members[i]]
 		if i == 0 && n == base {
@@ -63,7 +62,7 @@ func (r *Reader) subtypes(n *doctree.Node) []*Schema {
 		if abstract && m.values[t] == nil {
 			continue
 		}
-		key := [2]*doctree.Node{t, base}
+		key := [2]*jsontree.Node{t, base}
 		if f.tagged[key] == nil {
 			s := r.node(t, true)
 			if t != n && f.base[t] == nil { // mapped, though it does not say that it extends n
@@ -80,13 +79,13 @@ func (r *Reader) subtypes(n *doctree.Node) []*Schema {
 }
 
 // tagged reads the choices that n lists, each with its value of n's discriminator.
-func (r *Reader) tagged(n, list *doctree.Node) []*Schema {
-	if len(list.Kids) > maxBranches {
+func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
+	if len(list.Items) > maxBranches {
 		return []*Schema{anything}
 	}
 	var choices []*Schema
 	for choice := range list.Elements() {
-		if choice.Is(doctree.Bool) && !choice.True() {
+		if choice.Is(jsontree.Boolean) && !choice.True() {
 			continue
 		}
 		s := r.node(choice, false)
@@ -100,7 +99,7 @@ func (r *Reader) tagged(n, list *doctree.Node) []*Schema {
 
 // tag returns s, the schema of the type t, with the values that base's
 // discriminator has for t.
-func (r *Reader) tag(s *Schema, t, base *doctree.Node) *Schema {
+func (r *Reader) tag(s *Schema, t, base *jsontree.Node) *Schema {
 	values := r.mapping(base).values[t]
 	if values == nil {
 		if r.family().names[t] == "" {
@@ -111,7 +110,7 @@ func (r *Reader) tag(s *Schema, t, base *doctree.Node) *Schema {
 	}
 	// A mapping's keys are strings, so they cannot stand for a number or a boolean.
 	name := discriminator(base)
-	for _, holder := range []*doctree.Node{t, base} {
+	for _, holder := range []*jsontree.Node{t, base} {
 		member := holder.Get("properties").Get(name)
 		if kind := cmp.Or(r.referent(member), member).Get("type").Str(); kind != "" && kind != "string" {
 			return s

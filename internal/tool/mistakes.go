@@ -71,7 +71,7 @@ func (l *Mistakes) Err() error {
 		if more := len(a.lines) - shown + a.more; shown == 0 {
 			unshown = append(unshown, name)
 		} else if more > 0 {
-			fmt.Fprintf(&b, "\n- %s has %d more mistakes.", name, more)
+			fmt.Fprintf(&b, "\n- %s has at least %d more mistakes.", name, more)
 		}
 	}
 	if unshown != nil {

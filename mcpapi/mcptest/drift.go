@@ -1,11 +1,8 @@
 package mcptest
 
 import (
-	"bytes"
 	"errors"
 	"slices"
-
-	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/schema"
@@ -56,27 +53,5 @@ func (c *Client) checkRead(t *tool.Tool) error {
 	if err != nil {
 		return err
 	}
-	return validate(schema.Strict(t.Output.Schema), reply)
-}
-
-func validate(strict, reply []byte) error {
-	const name = "urn:portico:output"
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(strict))
-	if err != nil {
-		return err
-	}
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	if err := compiler.AddResource(name, document); err != nil {
-		return err
-	}
-	validator, err := compiler.Compile(name)
-	if err != nil {
-		return err
-	}
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(reply))
-	if err != nil {
-		return err
-	}
-	return validator.Validate(value)
+	return schema.ValidateReply(t.Output.Schema, reply)
 }

@@ -12,8 +12,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 
-	"github.com/portico/portico/internal/doctree"
 	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/yamltree"
 	"github.com/portico/portico/skills"
 )
 
@@ -77,7 +77,7 @@ func Parse(name string, data []byte) (Scenario, error) {
 	doc := []byte(skills.File{Data: data}.Text())
 	if !strings.EqualFold(path.Ext(name), ".json") {
 		var err error
-		doc, err = doctree.YAMLToJSON(doc)
+		doc, err = yamltree.ToJSON(doc)
 		if err != nil {
 			return Scenario{}, err
 		}

@@ -1,4 +1,4 @@
-package doctree
+package jsontree
 
 import (
 	"net/url"
@@ -49,10 +49,10 @@ func (f *Finder) find(fragment string) *Node {
 	for step := range strings.SplitSeq(fragment[1:], "/") {
 		if n.Is(Array) {
 			i, err := strconv.Atoi(step)
-			if err != nil || i < 0 || i >= len(n.Kids) {
+			if err != nil || i < 0 || i >= len(n.Items) {
 				return nil
 			}
-			n = &n.Kids[i]
+			n = &n.Items[i]
 			continue
 		}
 		n = f.member(n, unescaper.Replace(step))
@@ -61,16 +61,16 @@ func (f *Finder) find(fragment string) *Node {
 }
 
 func (f *Finder) member(n *Node, key string) *Node {
-	if n == nil || len(n.Kids) < 32 {
+	if n == nil || len(n.Items) < 32 {
 		return n.Get(key)
 	}
 	if f.members[n] == nil {
 		if f.members == nil {
 			f.members = map[*Node]map[string]*Node{}
 		}
-		f.members[n] = make(map[string]*Node, len(n.Kids))
+		f.members[n] = make(map[string]*Node, len(n.Items))
 		for m := range n.Members() {
-			f.members[n][m.Key] = m
+			f.members[n][m.Name] = m
 		}
 	}
 	return f.members[n][key]
@@ -83,11 +83,13 @@ func (f *Finder) Identified(id string) *Node {
 		f.anchors = map[string]*Node{}
 		f.Root.Walk(func(n *Node, _ []string) {
 			for m := range n.Members() {
-				switch {
-				case m.Kind != String:
-				case m.Key == "$id":
+				if m.Kind != String {
+					continue
+				}
+				switch m.Name {
+				case "$id":
 					f.anchors[m.Text] = n
-				case m.Key == "$anchor" || m.Key == "$dynamicAnchor":
+				case "$anchor", "$dynamicAnchor":
 					f.anchors["#"+m.Text] = n
 				}
 			}

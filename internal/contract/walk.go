@@ -1,4 +1,4 @@
-package hostlint
+package contract
 
 import (
 	"encoding/json"
@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/portico/portico/internal/doctree"
+	"github.com/portico/portico/internal/jsontree"
 )
 
 // walk visits each schema within node, and no value that only looks like one,
@@ -25,12 +25,12 @@ func walk(node any, at string, visit func(node any, at string)) {
 		case "anyOf", "oneOf", "allOf", "prefixItems":
 			list, _ := value.([]any)
 			for i, child := range list {
-				walk(child, at+doctree.Pointer(key, strconv.Itoa(i)), visit)
+				walk(child, at+jsontree.Pointer(key, strconv.Itoa(i)), visit)
 			}
 		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
 			members, _ := value.(object)
 			for _, name := range slices.Sorted(maps.Keys(members)) {
-				walk(members[name], at+doctree.Pointer(key, name), visit)
+				walk(members[name], at+jsontree.Pointer(key, name), visit)
 			}
 		}
 	}

@@ -1,16 +1,13 @@
-// Package hostlint knows what the major MCP hosts refuse or degrade.
-package hostlint
+// Package contract judges what a tool promises its clients: what the major MCP clients would refuse or
+// degrade, and whether a change of schema can break a caller.
+package contract
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-
+	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -120,35 +117,19 @@ func (f *Findings) Output(doc []byte) {
 	}
 }
 
-// metaschema is built into the validator, so nothing is fetched.
-var metaschema = sync.OnceValue(func() *jsonschema.Schema {
-	return jsonschema.NewCompiler().MustCompile("https://json-schema.org/draft/2020-12/schema")
-})
-
 // root returns the schema, or nil if it is too broken to look into.
 func (f *Findings) root(which string, doc []byte) object {
-	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(doc))
+	value, err := schema.Decode(doc)
 	if err != nil {
 		f.Refusef("invalid-schema", Hosts, "the %s schema is not JSON (%v); correct it", which, err)
 		return nil
 	}
-	if invalid, ok := errors.AsType[*jsonschema.ValidationError](metaschema().Validate(value)); ok {
-		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%s); correct it", which, slices.Min(causes(invalid)))
+	if err := schema.CheckMeta(value); err != nil {
+		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%v); correct it", which, err)
 	}
 	root, _ := value.(object)
 	if root["type"] != "object" {
 		f.Refusef("root-type", Hosts, `the %s schema is not an object; give it "type": "object"`, which)
 	}
 	return root
-}
-
-func causes(err *jsonschema.ValidationError) []string {
-	if len(err.Causes) == 0 {
-		return []string{err.Error()}
-	}
-	var all []string
-	for _, cause := range err.Causes {
-		all = append(all, causes(cause)...)
-	}
-	return all
 }

@@ -1,4 +1,4 @@
-package schemadiff
+package contract
 
 import (
 	"github.com/portico/portico/internal/schema"

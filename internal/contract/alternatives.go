@@ -1,4 +1,4 @@
-package schemadiff
+package contract
 
 import (
 	"encoding/json"

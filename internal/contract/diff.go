@@ -1,6 +1,4 @@
-// Package schemadiff says how a tool's schema changed, and whether that can
-// break a caller. Where it cannot tell, it says that it can.
-package schemadiff
+package contract
 
 import (
 	"bytes"
@@ -19,14 +17,15 @@ type Change struct {
 	Message  string
 }
 
-// Input compares input schemas. It is breaking to refuse what was accepted.
-func Input(before, after []byte) []Change {
+// DiffInput compares input schemas. It is breaking to refuse what was accepted, and so is
+// a change that cannot be judged.
+func DiffInput(before, after []byte) []Change {
 	return run(before, after, false, "the input", "argument")
 }
 
-// Output compares output schemas, either of which may be nil. It is breaking to
+// DiffOutput compares output schemas, either of which may be nil. It is breaking to
 // drop a field or change its type.
-func Output(before, after []byte) []Change {
+func DiffOutput(before, after []byte) []Change {
 	switch {
 	case len(before) == 0 && len(after) > 0:
 		return []Change{{false, "the result now has a schema"}}

@@ -1,4 +1,4 @@
-package hostlint
+package contract
 
 import (
 	"encoding/json"
@@ -20,7 +20,7 @@ var (
 	secretMember  = regexp.MustCompile(`^((access|refresh|id|auth|api|session|bearer) ?token|(api|secret|private|secret access) ?key|client ?secret|password)$`)
 )
 
-func words(s string) string {
+func spaced(s string) string {
 	return strings.TrimSpace(nonWord.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(s, "$1 $2")), " "))
 }
 
@@ -29,14 +29,14 @@ func words(s string) string {
 func (f *Findings) Credentials(name, method, path string, readOnly bool, output []byte) {
 	const advice = "a credential that reaches the model outlives the connection and escapes its limits, so do not expose the tool"
 	for _, member := range members(output) {
-		if w := words(member); secretMember.MatchString(w) || !readOnly && (w == "token" || w == "secret") {
+		if w := spaced(member); secretMember.MatchString(w) || !readOnly && (w == "token" || w == "secret") {
 			f.Warnf("issues-credential", nil, "its result has a member %q; %s", member, advice)
 			return
 		}
 	}
 	literal := strings.TrimRight(wildcard.ReplaceAllString(path, ""), "/")
-	resource := words(literal[strings.LastIndexByte(literal, '/')+1:])
-	subject := words(name) + " / " + resource
+	resource := spaced(literal[strings.LastIndexByte(literal, '/')+1:])
+	subject := spaced(name) + " / " + resource
 	creates := !readOnly && (method == http.MethodPost || method == http.MethodPut || method == "")
 	if creates && (credentialWords.MatchString(subject) || resource == "keys") && !harmlessVerbs.MatchString(subject) {
 		f.Warnf("issues-credential", nil, "it looks as if it issues a credential; %s", advice)

@@ -1,4 +1,4 @@
-package schemadiff_test
+package contract_test
 
 import (
 	"fmt"
@@ -7,13 +7,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/portico/portico/internal/schemadiff"
+	"github.com/portico/portico/internal/contract"
 )
 
 func holding(s string) []byte { return []byte(`{"type":"object","properties":{"a":` + s + `}}`) }
 
-func breaks(changes []schemadiff.Change) bool {
-	return slices.ContainsFunc(changes, func(c schemadiff.Change) bool { return c.Breaking })
+func breaks(changes []contract.Change) bool {
+	return slices.ContainsFunc(changes, func(c contract.Change) bool { return c.Breaking })
 }
 
 const record = `{"type":"object","properties":{"x":{"type":"string"}}}`
@@ -25,11 +25,11 @@ func TestBreaking(t *testing.T) {
 		}
 		return s
 	}
-	for name, changes := range map[string][]schemadiff.Change{
-		"an argument's last member is removed": schemadiff.Input(holding(record), holding(`{"type":"object"}`)),
-		"a result's last member is removed":    schemadiff.Output(holding(record), holding(`{"type":"object"}`)),
-		"a result gains a type as a choice":    schemadiff.Output(holding(`{"type":"string"}`), holding(`{"anyOf":[{"type":"string"},`+record+`]}`)),
-		"a deep choice is narrowed":            schemadiff.Input(holding(nested(`{"maxLength":9}`)), holding(nested(`{"maxLength":1}`))),
+	for name, changes := range map[string][]contract.Change{
+		"an argument's last member is removed": contract.DiffInput(holding(record), holding(`{"type":"object"}`)),
+		"a result's last member is removed":    contract.DiffOutput(holding(record), holding(`{"type":"object"}`)),
+		"a result gains a type as a choice":    contract.DiffOutput(holding(`{"type":"string"}`), holding(`{"anyOf":[{"type":"string"},`+record+`]}`)),
+		"a deep choice is narrowed":            contract.DiffInput(holding(nested(`{"maxLength":9}`)), holding(nested(`{"maxLength":1}`))),
 	} {
 		if !breaks(changes) {
 			t.Errorf("%s: %v", name, changes)
@@ -39,7 +39,7 @@ func TestBreaking(t *testing.T) {
 
 func TestMembersCrowdedOutAreNotRemoved(t *testing.T) {
 	filler := `,"b":{"description":"` + strings.Repeat("x", 3800) + `"}`
-	if changes := schemadiff.Output(holding(record), holding(`{"type":"object"}`+filler)); breaks(changes) {
+	if changes := contract.DiffOutput(holding(record), holding(`{"type":"object"}`+filler)); breaks(changes) {
 		t.Error(changes)
 	}
 }
@@ -63,7 +63,7 @@ func TestWorkIsBounded(t *testing.T) {
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
-		changes := schemadiff.Input(holding(shape("a")), holding(shape("b")))
+		changes := contract.DiffInput(holding(shape("a")), holding(shape("b")))
 		runtime.ReadMemStats(&after)
 		if mib := (after.TotalAlloc - before.TotalAlloc) >> 20; mib > 500 || !breaks(changes) {
 			t.Errorf("%s: %d MiB for %.200v", name, mib, changes)
