@@ -4,34 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"slices"
 	"sync/atomic"
-
-	"github.com/portico/portico/internal/schema"
-	"github.com/portico/portico/internal/tool"
 )
-
-// These are the set-up mistakes that cannot be told from a right set-up for
-// certain, and so cannot be refused.
-
-// adviseOnRoutes warns if free text in a write's path could reach a route that
-// the server has not been told of.
-func adviseOnRoutes(c *Config, set *tool.Set, served []*entry) {
-	if c.mux() != nil || set.KnowsRoutes {
-		return
-	}
-	freeText := func(p tool.Param) bool {
-		s := p.Schema
-		return p.In == tool.InPath && p.Fixed == nil && s != nil && s.Types&schema.String != 0 && s.Enum == nil && s.Pattern == ""
-	}
-	for _, e := range served {
-		if !e.Hints.ReadOnly && slices.ContainsFunc(e.Params, freeText) {
-			c.Logger.Warn("mcpapi does not know the API's other routes, so a path value such as \"all\" could reach one: "+
-				"set Config.Mux, or give the router's list to Catalog.Route or chi.Walk", "tool", e.Name, "route", e.Method+" "+e.Path)
-			return
-		}
-	}
-}
 
 // advisor notices an API that turns away the very first reads or writes, as a
 // login redirect or a CSRF check does. It speaks at most once for each.

@@ -6,21 +6,6 @@ import (
 	"testing"
 )
 
-func TestAHostThatHidesItsRoutesIsWarned(t *testing.T) {
-	h := newHost(t)
-	h.build()
-	equal(t, h.logged(), "")
-	h.config.Mux = nil
-	h.build()
-	contains(t, h.logged(), "set Config.Mux", "delete_note")
-
-	h = newHost(t)
-	h.config.Mux = nil
-	h.catalog.Reserve("DELETE /notes/all")
-	h.build()
-	equal(t, h.logged(), "")
-}
-
 func TestALoginOrCSRFCheckInTheWayIsPointedOutOnce(t *testing.T) {
 	h := newHost(t)
 	forbid := func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }

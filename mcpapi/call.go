@@ -98,7 +98,7 @@ func (j *job) call(ctx context.Context, e *entry, raw json.RawMessage) (verdict,
 	}
 	var inner *http.Request
 	if e.builder != nil {
-		if inner, err = j.build(ctx, e.builder, e.Tool, e.pattern, args); err != nil {
+		if inner, err = j.build(ctx, e.builder, args); err != nil {
 			return refuse(Invalid, err.Error()), nil
 		}
 	}

@@ -48,8 +48,9 @@ type Config struct {
 	API http.Handler
 	// Mux is the ServeMux inside API that has the tools' routes, if there is one.
 	// With it, New refuses a tool that has no route or only a catch-all page, and
-	// no path value can reach another of its routes. Default: API, if that is a
-	// ServeMux, though its "/" is then trusted to lead to another router.
+	// no path value can reach another of its routes. An API that is a ServeMux is
+	// consulted without this, though its "/" may then lead to another router. Name
+	// a sub-mux, or a router of another kind, with toolcatalog.Catalog.Router.
 	Mux *http.ServeMux
 
 	// Auth lists the authenticators, which are tried in order. They never see

@@ -205,7 +205,7 @@ func TestACatchAllOrARedirectIsNoRoute(t *testing.T) {
 		h.catalog.Toolset("extra").Describe(pattern, toolcatalog.Tool{Name: name, Description: "Is described."})
 	}
 	_, err := mcpapi.New(h.config)
-	contains(t, fmt.Sprint(err), "no route for DELETE /typo", "no route for GET /tags", "!home")
+	contains(t, fmt.Sprint(err), "no route DELETE /typo", "no route GET /tags", "!home")
 }
 
 func TestAToolCallCannotReachTheEndpoint(t *testing.T) {
@@ -221,6 +221,10 @@ func TestAToolCallCannotReachTheEndpoint(t *testing.T) {
 func TestNewReportsEveryFault(t *testing.T) {
 	h := newHost(t)
 	h.mux = http.NewServeMux()
+	h.catalog.Toolset("notes").Describe("GET /mute/{id}", toolcatalog.Tool{Name: "mute", Skill: "lost"})
+	h.catalog.Toolset("").Describe("nonsense", toolcatalog.Tool{Input: 1, Output: make(chan int), Hide: []string{"x"}})
+	toolcatalog.AddFunc[struct{ C chan int }, func()](h.catalog.Toolset("notes"), nil, toolcatalog.Tool{})
+	toolcatalog.AddPrompt[int](h.catalog, nil, toolcatalog.Prompt{})
 	_, err := mcpapi.New(mcpapi.Config{
 		PublicURL: "https://example.com/api", Path: "mcp", Catalog: h.catalog, Mux: h.mux, AllowedOrigins: []string{"*"},
 		CopyHeaders: []string{"cookie"}, DefaultToolsets: []string{"nope"}, Pinned: []string{"gone"}, Limits: mcpapi.Limits{Burst: -1},
@@ -232,5 +236,6 @@ func TestNewReportsEveryFault(t *testing.T) {
 		t.Fatal("no error")
 	}
 	contains(t, err.Error(), "Name is empty", "use https://example.com", `Path "mcp"`, "Auth is empty", "API is nil", "AllowedOrigins",
-		"cookie is a credential", `no toolset "nope"`, `no tool "gone"`, "negative", "get_note: the ServeMux has no route for GET /notes/{id}")
+		"cookie is a credential", `no toolset "nope"`, `no tool "gone"`, "negative", `"get_note": the router has no route GET /notes/{id}`,
+		`"mute": it has no description`, `no skill "lost"`, `has no field`, `prompt "": the name is missing`, "is not a struct")
 }

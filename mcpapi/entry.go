@@ -30,7 +30,6 @@ type entry struct {
 	binder  *argument.Binder
 	builder *request.Builder // API tools only
 	shaper  *result.Shaper   // all but built-in tools
-	pattern string           // the route that Config.Mux has for it
 
 	// A built-in tool either answers from memory or dispatches to other tools.
 	answer     func(ctx context.Context, conn *connection, args argument.Values) result.Result

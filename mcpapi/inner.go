@@ -34,10 +34,9 @@ func copiedHeaders(extra []string) map[string]bool {
 	return copied
 }
 
-// build returns the request for t as a server would hand it to a handler.
-// pattern is t's route in Config.Mux, if that is known.
-func (j *job) build(ctx context.Context, b *request.Builder, t *tool.Tool, pattern string, args argument.Values) (*http.Request, error) {
-	built, err := b.Build(args)
+// build returns the request as a server would hand it to a handler.
+func (j *job) build(ctx context.Context, b *request.Builder, args argument.Values) (*http.Request, error) {
+	built, err := b.Build(args, j.conn.site.Host)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +54,6 @@ func (j *job) build(ctx context.Context, b *request.Builder, t *tool.Tool, patte
 	if len(built.Body) > 0 {
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(built.Body)), int64(len(built.Body))
 		r.Header.Set("Content-Length", strconv.Itoa(len(built.Body)))
-	}
-	if strays(j.server.config.mux(), r, t, pattern) {
-		return nil, strayError(t)
 	}
 	if j.conn.http != nil {
 		j.copyHeaders(r, j.conn.http)

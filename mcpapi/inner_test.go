@@ -91,7 +91,7 @@ func TestAPathValueCannotReachAnotherRouteOfTheMux(t *testing.T) {
 	h := newHost(t)
 	h.mux.HandleFunc("DELETE /notes/all", func(http.ResponseWriter, *http.Request) { t.Error("every note was deleted") })
 	c := h.start().connect("admin", "")
-	contains(t, c.call("delete_note", `{"id":"all"}`), "error: ", "of id would reach another route")
+	contains(t, c.call("delete_note", `{"id":"all"}`), "error: ", "id cannot take this value", "another route, DELETE /notes/all")
 	equal(t, h.lastAudit().Outcome, mcpapi.Invalid)
 	equal(t, c.call("get_note", `{"id":"all"}`), `{"id":"all","text":"hello"}`)
 }

@@ -38,7 +38,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*t
 	if err := json.Unmarshal(raw, &args); err != nil {
 		return nil, err
 	}
-	r, err := j.build(ctx, builder, t, "", args)
+	r, err := j.build(ctx, builder, args)
 	if err != nil {
 		return nil, &tool.VisibleError{Message: err.Error(), Status: http.StatusBadRequest}
 	}

@@ -69,13 +69,9 @@ func (s *Server) load() error {
 		return errors.New("no Catalog is set: pass the one from toolcatalog.New")
 	}
 	set, catalogErr := catalog.Of(s.config.Catalog).Resolve()
-	if set == nil {
-		return catalogErr
-	}
 	var toolErr error
 	s.tools, toolErr = newToolTable(&s.config, set)
 	s.newProtocol()
-	adviseOnRoutes(&s.config, set, s.tools.catalog)
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
 

@@ -77,7 +77,7 @@ func TestTheModelIsPointedToTheSkill(t *testing.T) {
 		w.WriteHeader(map[string]int{"a": 404, "b": 401, "c": 429, "d": 500}[r.PathValue("id")])
 	}, toolcatalog.Tool{Name: "answer", Description: strings.Repeat("é", 1020), Input: noteID{}}))
 	_, err := mcpapi.New(h.config)
-	contains(t, fmt.Sprint(err), `tool answer: there is no skill "notes"`)
+	contains(t, fmt.Sprint(err), `tool "answer": there is no skill "notes"`)
 
 	c := h.withSkills().start().connect("admin", "?toolsets=guided")
 	list, _ := c.ListTools(t.Context(), nil)

@@ -1,8 +1,8 @@
 package mcpapi
 
 import (
-	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -10,6 +10,8 @@ import (
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/skills"
 )
@@ -27,8 +29,9 @@ type toolTable struct {
 }
 
 func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
-	t := &toolTable{byName: map[string]*entry{}, routes: route.NewTable(set.Routes), reads: findReads(set.Tools)}
-	var faults []error
+	routes, err := routeTable(c, set.Routes)
+	t := &toolTable{byName: map[string]*entry{}, routes: routes, reads: findReads(set.Tools)}
+	faults := startup.Faults{err}
 	for _, source := range set.Tools {
 		if !slices.Contains(t.toolsets, source.Toolset) {
 			t.toolsets = append(t.toolsets, source.Toolset)
@@ -36,11 +39,11 @@ func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 	}
 	slices.Sort(t.toolsets)
 	served, err := t.pickSetting("Toolsets", c.Toolsets)
-	faults = append(faults, err)
+	faults.Add(err)
 	t.toolsets = slices.DeleteFunc(t.toolsets, func(name string) bool { return served != nil && !served[name] })
 	t.defaults = selection{readOnly: c.ReadOnly, search: c.Search}
 	t.defaults.toolsets, err = t.pickSetting("DefaultToolsets", c.DefaultToolsets)
-	faults = append(faults, err)
+	faults.Add(err)
 
 	cleaner := schema.NewCleaner()
 	for _, source := range set.Tools {
@@ -48,17 +51,28 @@ func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 			continue
 		}
 		e, err := t.prepare(c, cleaner, source)
-		if err != nil {
-			faults = append(faults, fmt.Errorf("tool %s: %w", source.Name, err))
-		}
+		faults.About(source.Label(), err)
 		t.catalog = append(t.catalog, e)
 		t.byName[e.Name] = e
 	}
 	if c.API == nil && slices.ContainsFunc(t.catalog, func(e *entry) bool { return e.Func == nil }) {
-		faults = append(faults, errors.New("API is nil: set it to the host's handler, middleware included"))
+		faults.Addf("API is nil: set it to the host's handler, middleware included")
 	}
 	t.plain = slices.Clone(t.catalog)
-	return t, errors.Join(append(faults, t.addSearch(c.Pinned, set), t.addSkillTool(c))...)
+	faults.Add(t.addSearch(c.Pinned, set), t.addSkillTool(c))
+	return t, faults.Err()
+}
+
+// routeTable indexes the catalogue's routes and those of the configured muxes.
+func routeTable(c *Config, sources route.Sources) (*route.Table, error) {
+	if c.Mux != nil {
+		sources.Routers = append(sources.Routers, route.Router{Handler: c.Mux})
+	}
+	if api, ok := c.API.(*http.ServeMux); ok && api != c.Mux {
+		sources.Routers = append(sources.Routers, route.Router{Handler: api, Open: true})
+	}
+	here, _ := site.Parse(c.PublicURL) // New reports a bad one, and with Tenants there is none
+	return sources.Table(here.Host)
 }
 
 func (t *toolTable) pickSetting(field string, names []string) (map[string]bool, error) {
@@ -75,21 +89,23 @@ func (t *toolTable) pickSetting(field string, names []string) (map[string]bool, 
 // prepare returns the entry even with an error, so that other checks can go on.
 func (t *toolTable) prepare(c *Config, cleaner *schema.Cleaner, source *tool.Tool) (*entry, error) {
 	e := &entry{Tool: source, shaper: result.New(source, cleaner, c.Limits.ResultChars)}
-	var skillErr, routeErr error
+	var faults startup.Faults
 	if source.Skill != "" {
 		e.guidance = fmt.Sprintf("Guidance for this area: %s with name %q.", c.SkillTool, source.Skill)
 		if !slices.ContainsFunc(c.Skills, func(s skills.Skill) bool { return s.Name == source.Skill }) {
-			skillErr = fmt.Errorf("there is no skill %q: add it to Config.Skills, which has [%s]", source.Skill, strings.Join(skillNames(c.Skills), ", "))
+			faults.Addf("there is no skill %q: add it to Config.Skills, which has [%s]",
+				source.Skill, strings.Join(skillNames(c.Skills), ", "))
 			e.guidance = ""
 		}
 	}
 	e.advertise(cleaner, e.shaper.Arguments(), e.shaper.OutputSchema())
-	if source.Func == nil {
-		if e.builder, routeErr = request.New(source, t.routes); routeErr == nil {
-			e.pattern, routeErr = checkMux(c, source)
-		}
+	// The catalogue has reported the faults of a malformed request.
+	if source.Func == nil && tool.CheckRequest(source) == nil {
+		var err error
+		e.builder, err = request.New(source, t.routes)
+		faults.Add(err)
 	}
-	return e, errors.Join(skillErr, routeErr)
+	return e, faults.Err()
 }
 
 // listed returns what tools/list draws from.

@@ -22,8 +22,9 @@ type constant string
 //
 // The pattern, such as "PATCH /api/issues/{id}", must be an untyped constant, so
 // that a user's text cannot become part of it. The values come from input, which
-// is nil or a struct as for [Tool].Input. An optional field that holds its zero
-// value is not sent; to send one, use a pointer or the tag required:"true".
+// is nil or a struct as for [Tool].Input. A nil pointer is not sent. A read also
+// leaves out an optional field that holds its zero value. A write sends it, unless
+// its tag says omitempty, as in query:"label,omitempty".
 //
 // A successful reply is decoded into out as JSON. A *string takes the reply's
 // text, a *[File] its bytes, and nil discards it. For any other reply Call returns

@@ -19,9 +19,10 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/catalog"
+	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
-	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/startup"
 )
 
 // A Catalog holds tools and prompts. It is safe for concurrent use. A server
@@ -36,19 +37,32 @@ func New() *Catalog { return new(Catalog) }
 func (c *Catalog) inner() *catalog.Catalog { return catalog.Of(c) }
 
 // Check returns every mistake in the catalogue, each with its fix. The server's
-// constructor makes the same checks.
+// constructor makes the same checks, and those that need its own settings.
 func (c *Catalog) Check() error {
-	_, err := c.inner().Resolve()
-	return err
+	set, err := c.inner().Resolve()
+	routes, routerErr := set.Routes.Table("")
+	return startup.Faults{err, routerErr, request.CheckRoutes(set.Tools, routes)}.Err()
 }
 
-// Route records one route of the router's complete list, as gin's and echo's
-// Routes methods give it. An empty method matches any.
+// Router names the router that serves the paths under prefix, which is "" for the
+// root. It is a ServeMux or a chi, gin, echo or gorilla/mux router, without the
+// middleware around it. Its patterns may include the prefix or leave it out, as
+// they do behind http.StripPrefix. Its routes are read when the server is made.
+//
+// A tool under prefix that has no route is then a mistake at start-up, and a path
+// argument cannot steer a call to another route. A tool with a path argument
+// that could be a word needs this, mcpapi.Config.Mux or [Catalog.Route].
+func (c *Catalog) Router(prefix string, router http.Handler) {
+	c.inner().AddRoutes(route.Sources{Routers: []route.Router{{Prefix: prefix, Handler: router}}})
+}
+
+// Route records one route of the router's complete list, for a router that
+// [Catalog.Router] cannot read. An empty method matches any.
 //
 // With such a list, a tool that has no route is a mistake at start-up, and a
 // path argument cannot steer a call to a route that is not a tool.
 func (c *Catalog) Route(method, path string) {
-	c.inner().ListRoute(tool.Route{Method: method, Path: path})
+	c.inner().AddRoutes(route.Sources{Listed: []route.Route{{Method: method, Path: path}}})
 }
 
 // WalkRoute is [Catalog.Route] in the form that chi.Walk takes:
@@ -70,9 +84,9 @@ func (c *Catalog) Reserve(patterns ...string) {
 	for _, pattern := range patterns {
 		method, path := splitPattern(pattern)
 		if _, err := route.Parse(path); err != nil {
-			c.inner().AddProblem(fmt.Errorf("the reserved route %q is invalid: %w", pattern, err))
+			c.inner().AddFault(fmt.Errorf("the reserved route %q is invalid: %w", pattern, err))
 		}
-		c.inner().AddRoute(tool.Route{Method: strings.ToUpper(method), Path: path})
+		c.inner().AddRoutes(route.Sources{Reserved: []route.Route{{Method: method, Path: path}}})
 	}
 }
 
@@ -90,7 +104,7 @@ func RegisterSchema[T any](c *Catalog, jsonSchema string) {
 	t := reflect.TypeFor[T]()
 	s, err := schema.Parse([]byte(jsonSchema))
 	if err != nil {
-		c.inner().AddProblem(fmt.Errorf("the schema registered for %s is invalid; correct it: %w", t, err))
+		c.inner().AddFault(fmt.Errorf("the schema registered for %s is invalid; correct it: %w", t, err))
 		return
 	}
 	c.inner().AddSchema(t, s)

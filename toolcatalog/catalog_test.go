@@ -180,9 +180,8 @@ func TestRouteList(t *testing.T) {
 	cat := toolcatalog.New()
 	cat.Toolset("s").Describe("DELETE /p/{id}", named(toolcatalog.Tool{Input: byID{}}))
 	cat.Reserve("DELETE /p/all")
-	want := []tool.Route{{Method: "DELETE", Path: "/p/all"}, {Method: "DELETE", Path: "/p/{id}"}}
-	if diff := cmp.Diff(want, resolve(t, cat).Routes); diff != "" {
-		t.Error(diff)
+	if err := cat.Check(); err != nil {
+		t.Errorf("a reserved route was taken for a complete list: %v", err)
 	}
 
 	cat.Route("GET", "/p/:id")
@@ -192,9 +191,7 @@ func TestRouteList(t *testing.T) {
 	}
 
 	cat.Route("DELETE", "/p/{key:[0-9]+}")
-	if routes := resolve(t, cat).Routes; slices.Contains(routes, want[1]) {
-		t.Errorf("the tool's route stands beside the one that it describes: %v", routes)
-	}
+	try(t, cat, mirror, map[string]string{`{"id":"7"}`: "got ? ", `{"id":"x"}`: "must match"})
 }
 
 type badSchema int

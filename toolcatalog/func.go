@@ -11,6 +11,7 @@ import (
 
 	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -39,7 +40,7 @@ func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error)
 			}
 			return reply(&out, made.Output)
 		}
-		problems := tool.Problems{err, t.apply(ts, made)}
+		problems := startup.Faults{err, t.apply(ts, made)}
 		if fn == nil {
 			problems.Addf("the function is nil; pass one")
 		}

@@ -103,7 +103,8 @@ func TestPrompt(t *testing.T) {
 // echo returns a context whose API answers with the request that it was sent.
 func echo(t *testing.T, sent *int) context.Context {
 	return tool.WithInvoker(t.Context(), func(_ context.Context, made *tool.Tool, args json.RawMessage) (*tool.Reply, error) {
-		builder, err := request.New(made, route.NewTable([]tool.Route{{Method: "DELETE", Path: "/a/all"}}))
+		routes, _ := route.Sources{Listed: []tool.Route{{Path: "/a"}, {Path: "/a/{id}"}, {Path: "/a/all"}}}.Table("")
+		builder, err := request.New(made, routes)
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +112,7 @@ func echo(t *testing.T, sent *int) context.Context {
 		if err := json.Unmarshal(args, &values); err != nil {
 			return nil, err
 		}
-		r, err := builder.Build(values)
+		r, err := builder.Build(values, "")
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +125,7 @@ func TestCallSendsOnlyWhatIsSet(t *testing.T) {
 	type input struct {
 		ID    int64    `path:"id"`
 		Q     string   `query:"q"`
-		Limit int      `query:"limit"`
+		Limit int      `query:"limit,omitempty"`
 		Done  *bool    `query:"done"`
 		N     int      `query:"n" required:"true"`
 		Tags  []string `query:"tag"`
@@ -138,6 +139,22 @@ func TestCallSendsOnlyWhatIsSet(t *testing.T) {
 	}
 }
 
+func TestCallKeepsTheZeroValuesOfAWrite(t *testing.T) {
+	type filter struct {
+		Label string `query:"label"`
+		Done  bool   `query:"done"`
+		Owner *int   `query:"owner"`
+		IDs   []int  `query:"id,comma,omitempty"`
+		Page  int    `query:"page,omitempty"`
+	}
+	var write, read string
+	ctx := echo(t, new(0))
+	err := errors.Join(toolcatalog.Call(ctx, "DELETE /a", filter{}, &write), toolcatalog.Call(ctx, "GET /a", filter{}, &read))
+	if err != nil || write != "DELETE /a?label=&done=false " || read != "GET /a " {
+		t.Errorf("got %q and %q, %v", write, read, err)
+	}
+}
+
 func TestCallRefusesBeforeSending(t *testing.T) {
 	type filter struct {
 		IDs []int `query:"id"`
@@ -146,6 +163,8 @@ func TestCallRefusesBeforeSending(t *testing.T) {
 	ctx := echo(t, &sent)
 	errs := map[string]error{
 		"empty filter":   toolcatalog.Call(ctx, "DELETE /a", filter{IDs: []int{}}, nil),
+		"nil filter":     toolcatalog.Call(ctx, "DELETE /a", filter{}, nil),
+		"no route":       toolcatalog.Call(ctx, "DELETE /b", nil, nil),
 		"no field":       toolcatalog.Call(ctx, "DELETE /a/{id}", nil, nil),
 		"nil input":      toolcatalog.Call(ctx, "DELETE /a/{id}", (*byID)(nil), nil),
 		"out by value":   toolcatalog.Call(ctx, "DELETE /a/{id}", byID{"1"}, Issue{}),

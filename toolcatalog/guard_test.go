@@ -223,6 +223,7 @@ func TestCallSendsAHiddenField(t *testing.T) {
 
 func TestAFunctionLeaksNothingThroughCallsError(t *testing.T) {
 	cat := toolcatalog.New()
+	cat.Route("POST", "/p/{id}")
 	toolcatalog.AddFunc(cat.Toolset("s"), func(ctx context.Context, in struct{ ID string }) (struct{ A int }, error) {
 		return struct{ A int }{}, toolcatalog.Errorf("could not close it: %w", toolcatalog.Call(ctx, "POST /p/{id}", byID(in), nil))
 	}, named(toolcatalog.Tool{Rewrite: func(context.Context, json.RawMessage) (json.RawMessage, error) { return []byte(`{}`), nil }}))

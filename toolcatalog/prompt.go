@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -27,7 +28,7 @@ func AddPrompt[In any](c *Catalog, render func(context.Context, In) (string, err
 	c.inner().AddPrompt(func(w *gotype.Walker) (*tool.Prompt, error) {
 		input, err := reader(w).FuncInput(reflect.TypeFor[In]())
 		args, argsErr := input.PromptArgs()
-		problems := tool.Problems{err, argsErr}
+		problems := startup.Faults{err, argsErr}
 		if render == nil {
 			problems.Addf("the function is nil; pass one")
 		}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -80,7 +81,7 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
 	made.Hints = tool.DefaultHints(made.Method)
-	problems := tool.Problems{tool.Override{
+	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
 	}.Apply(made)}

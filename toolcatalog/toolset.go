@@ -41,20 +41,26 @@ func (ts *Toolset) WithSkill(name string) *Toolset {
 // HandleFunc makes a route a tool. It returns the pattern and the handler
 // unchanged, to be passed straight to the HandleFunc of a ServeMux or chi router.
 func (ts *Toolset) HandleFunc(pattern string, handler http.HandlerFunc, t Tool) (string, http.HandlerFunc) {
-	ts.Describe(pattern, t)
+	ts.add(pattern, t, true)
 	return pattern, handler
 }
 
 // Handle is [Toolset.HandleFunc] for a router's Handle method.
 func (ts *Toolset) Handle(pattern string, handler http.Handler, t Tool) (string, http.Handler) {
-	ts.Describe(pattern, t)
+	ts.add(pattern, t, true)
 	return pattern, handler
 }
 
 // Describe makes a tool of a route that is registered elsewhere. The pattern is
 // a method and a path, such as "GET /issues/{id}". A wildcard is written {id},
 // {id:regexp}, {rest...}, :id, *rest or *.
-func (ts *Toolset) Describe(pattern string, t Tool) {
+//
+// After [Toolset.Under], "GET /" is the prefix with or without a final slash,
+// whichever the router has.
+func (ts *Toolset) Describe(pattern string, t Tool) { ts.add(pattern, t, false) }
+
+// add makes the tool. verbatim says that the router is given the same pattern.
+func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
 		method, path := splitPattern(pattern)
 		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
@@ -62,6 +68,7 @@ func (ts *Toolset) Describe(pattern string, t Tool) {
 		}
 		request, err := reader(w).Request(reflect.TypeOf(t.Input))
 		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params, Hidden: request.Hidden}
+		made.OptionalSlash = !verbatim && ts.prefix != "" && path == "/"
 		made.Output = output(w, reflect.TypeOf(t.Output))
 		if file, ok := t.Output.(File); ok && file.MediaType != "" {
 			made.Output.MediaTypes = []string{file.MediaType}

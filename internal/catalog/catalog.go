@@ -3,7 +3,6 @@
 package catalog
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -13,19 +12,19 @@ import (
 	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
 // Catalog collects tools, prompts and routes. Nothing is checked until Resolve,
 // so the order of calls does not matter. The zero value is ready to use.
 type Catalog struct {
-	mu       sync.Mutex
-	tools    []Source
-	prompts  []func(*gotype.Walker) (*tool.Prompt, error)
-	schemas  map[reflect.Type]*schema.Schema
-	routes   []tool.Route
-	listed   []tool.Route // the host's complete list, if it gave one
-	problems []error
+	mu      sync.Mutex
+	tools   []Source
+	prompts []func(*gotype.Walker) (*tool.Prompt, error)
+	schemas map[reflect.Type]*schema.Schema
+	routes  route.Sources
+	faults  startup.Faults
 }
 
 // A Handle holds a Catalog and exports nothing. The public catalogue embeds one,
@@ -63,12 +62,15 @@ func (c *Catalog) AddPrompt(source func(*gotype.Walker) (*tool.Prompt, error)) {
 	c.change(func() { c.prompts = append(c.prompts, source) })
 }
 
-// AddRoute records a route that is known to exist.
-func (c *Catalog) AddRoute(r tool.Route) { c.change(func() { c.routes = append(c.routes, r) }) }
-
-// ListRoute records one route of the host's complete list. Once there is such a
-// list, a tool that is not on it is a problem.
-func (c *Catalog) ListRoute(r tool.Route) { c.change(func() { c.listed = append(c.listed, r) }) }
+// AddRoutes adds to what is known of the host's routes.
+func (c *Catalog) AddRoutes(more route.Sources) {
+	c.change(func() {
+		c.routes.Routers = append(c.routes.Routers, more.Routers...)
+		c.routes.Listed = append(c.routes.Listed, more.Listed...)
+		c.routes.Documented = append(c.routes.Documented, more.Documented...)
+		c.routes.Reserved = append(c.routes.Reserved, more.Reserved...)
+	})
+}
 
 // AddSchema gives the schema of a Go type.
 func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
@@ -93,59 +95,35 @@ func (c *Catalog) DropSkills() {
 	})
 }
 
-// AddProblem records a mistake for Resolve to report.
-func (c *Catalog) AddProblem(err error) { c.change(func() { c.problems = append(c.problems, err) }) }
+// AddFault records a mistake for Resolve to report.
+func (c *Catalog) AddFault(err error) { c.change(func() { c.faults.Add(err) }) }
 
-// Resolve makes every start-up check, and returns all problems at once, one a
-// line. Tools and prompts come in order of name. It can be called again.
+// Resolve makes the checks that need neither a server nor a router, and returns
+// all faults at once, one a line. It returns the set even beside an error, so
+// that a server can go on to find its own faults. Tools and prompts come in order
+// of name. It can be called again.
 func (c *Catalog) Resolve() (*tool.Set, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	set := &tool.Set{Routes: slices.Concat(c.routes, c.listed), KnowsRoutes: len(c.routes)+len(c.listed) > 0}
-	problems := slices.Clone(c.problems)
+	set := &tool.Set{Routes: c.routes}
+	set.Routes.Routers = slices.Clone(c.routes.Routers) // a server adds its own
+	faults := slices.Clone(c.faults)
 	walker := gotype.New(c.schemas)
-	listed, known := route.NewList(c.listed), route.NewList(set.Routes)
 	for _, source := range c.tools {
 		t, err := source(walker)
-		problems = append(problems, within(t.Label(), err, walker.Err(), tool.Check(t)))
+		faults.About(t.Label(), err, walker.Err(), tool.Check(t))
 		set.Tools = append(set.Tools, t)
-		if t.Func != nil {
-			continue
-		}
-		own := tool.Route{Method: t.Method, Path: t.Path}
-		problems = append(problems, within(t.Label(), listed.Check(own)))
-		if !known.Covers(own) {
-			set.Routes = append(set.Routes, own)
+		if t.Func == nil {
+			set.Routes.Tools = append(set.Routes.Tools, tool.Route{Method: t.Method, Path: t.Path})
 		}
 	}
 	for _, source := range c.prompts {
 		p, err := source(walker)
-		problems = append(problems, within(fmt.Sprintf("prompt %q", p.Name), err, walker.Err(), tool.CheckPrompt(p)))
+		faults.About(fmt.Sprintf("prompt %q", p.Name), err, walker.Err(), tool.CheckPrompt(p))
 		set.Prompts = append(set.Prompts, p)
 	}
 	slices.SortStableFunc(set.Tools, func(a, b *tool.Tool) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(set.Prompts, func(a, b *tool.Prompt) int { return strings.Compare(a.Name, b.Name) })
-	if err := errors.Join(append(problems, tool.CheckSet(set))...); err != nil {
-		return nil, err
-	}
-	seen := make(map[tool.Route]bool, len(set.Routes))
-	set.Routes = slices.DeleteFunc(set.Routes, func(r tool.Route) bool {
-		again := seen[r]
-		seen[r] = true
-		return again
-	})
-	return set, nil
-}
-
-// within puts the subject before each problem, joined ones included.
-func within(subject string, problems ...error) error {
-	var named []error
-	for _, err := range problems {
-		if joined, ok := err.(interface{ Unwrap() []error }); ok {
-			named = append(named, within(subject, joined.Unwrap()...))
-		} else if err != nil {
-			named = append(named, fmt.Errorf("%s: %w", subject, err))
-		}
-	}
-	return errors.Join(named...)
+	faults.Add(tool.CheckSet(set))
+	return set, faults.Err()
 }

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/portico/portico/internal/tool"
 )
 
-// Arguments returns a value of the request's type as a tool's arguments. An
-// optional field that holds its zero value is left out.
+// Arguments returns a value of the request's type as a tool's arguments. A nil
+// pointer is left out. So is the zero value of an optional field, on a read or if
+// the field says omitempty: on a write, a filter that vanished would widen it.
 func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 	v := reflect.ValueOf(input)
 	if v.Kind() == reflect.Pointer && v.IsNil() {
@@ -18,7 +21,8 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 	args := make(map[string]any, len(r.Params))
 	for i, p := range r.Params {
 		field, err := reflect.Indirect(v).FieldByIndexErr(r.fields[i])
-		absent := err != nil || field.IsZero() && (!p.Required || field.Kind() == reflect.Pointer)
+		optional := !p.Required && (!write || omitsEmpty(reflect.Indirect(v).Type().FieldByIndex(r.fields[i]), p.In))
+		absent := err != nil || field.IsZero() && (optional || field.Kind() == reflect.Pointer)
 		switch {
 		case absent && p.Required:
 			return nil, fmt.Errorf("the required %s value %q is nil", p.In, p.Name)
@@ -26,7 +30,7 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 			continue
 		case p.In == tool.InQuery && p.MediaType == "" && isEmpty(reflect.Indirect(field)):
 			// It would vanish from the query, and the filter with it.
-			if write || p.Required {
+			if !optional {
 				return nil, &tool.VisibleError{Message: fmt.Sprintf("%s is empty; give at least one value", p.Name)}
 			}
 			continue
@@ -37,6 +41,14 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 		args[p.Arg] = addressable.Interface()
 	}
 	return json.Marshal(args)
+}
+
+func omitsEmpty(f reflect.StructField, in tool.Location) bool {
+	key := string(in)
+	if in == tool.InBody {
+		key = "json"
+	}
+	return slices.Contains(strings.Split(f.Tag.Get(key), ",")[1:], "omitempty")
 }
 
 func isEmpty(v reflect.Value) bool {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -23,7 +24,7 @@ func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
 	if err != nil {
 		return in, err
 	}
-	var problems tool.Problems
+	var problems startup.Faults
 	for _, m := range r.Walker.Members(t) {
 		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: Mask(m.Type)}
 		if err := markPageSize(&p, m.Tag); err != nil {

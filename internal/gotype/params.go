@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -46,7 +47,7 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 	if err != nil {
 		return req, err
 	}
-	var problems tool.Problems
+	var problems startup.Faults
 	for _, f := range reflect.VisibleFields(t) {
 		if isInsideArgument(t, f) {
 			continue
@@ -129,7 +130,9 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	case in[0] == tool.InBody:
 		return r.body(owner, f)
 	}
-	name, option, _ := strings.Cut(f.Tag.Get(string(in[0])), ",")
+	words := strings.Split(f.Tag.Get(string(in[0])), ",")
+	name := words[0]
+	option := strings.Join(slices.DeleteFunc(words[1:], func(w string) bool { return w == "omitempty" }), ",")
 	if name == "-" {
 		return nil, nil
 	}
@@ -163,9 +166,8 @@ func setStyle(p *tool.Param, option string) error {
 		return fmt.Errorf(`its value has members, so say how they are written: %s:"%s,json", or for an object in a query "%[2]s,deepObject"`, p.In, p.Name)
 	case option == "", option == "explode" && query:
 		p.Explode = query
-	case option == "comma" && types&schema.Array != 0 && !nested:
-	default:
-		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object in a query, or json", option)
+	case option != "comma" || types&schema.Array == 0 || nested:
+		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object in a query, json, or omitempty", option)
 	}
 	return nil
 }

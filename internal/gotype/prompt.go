@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -14,7 +15,7 @@ import (
 // each as text, so none can have members of its own.
 func (in *FuncInput) PromptArgs() ([]tool.PromptArg, error) {
 	var args []tool.PromptArg
-	var problems tool.Problems
+	var problems startup.Faults
 	for _, p := range in.Params {
 		if p.Schema.Types&(schema.Object|schema.Array) != 0 {
 			problems.Addf("argument %q is typed as text; make it a string, a number or a boolean", p.Name)

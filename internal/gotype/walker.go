@@ -4,11 +4,11 @@
 package gotype
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 )
 
 // Use is what a schema is for. One type can need a different schema for each.
@@ -26,7 +26,7 @@ type Walker struct {
 	registered map[reflect.Type]*schema.Schema
 	done       map[visit]*schema.Schema
 	where      string // the field being converted, for problems
-	problems   []error
+	problems   startup.Faults
 }
 
 type visit struct {
@@ -41,7 +41,7 @@ func New(registered map[reflect.Type]*schema.Schema) *Walker {
 
 // Err returns the problems found since it was last called.
 func (w *Walker) Err() error {
-	err := errors.Join(w.problems...)
+	err := w.problems.Err()
 	w.problems = nil
 	return err
 }
@@ -51,7 +51,7 @@ func (w *Walker) problemf(format string, args ...any) {
 	if w.where != "" {
 		err = fmt.Errorf("field %s: %w", w.where, err)
 	}
-	w.problems = append(w.problems, err)
+	w.problems.Add(err)
 }
 
 // Of returns the schema of t.

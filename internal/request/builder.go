@@ -5,8 +5,6 @@ package request
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -32,42 +31,27 @@ type Builder struct {
 	write  bool
 	accept string
 	guard  *route.Guard
-	path   []*tool.Param // one for each wildcard
+	path   []pathValue // one for each wildcard
 
 	withheld []string // the names of hidden and fixed fields
 }
 
-// New returns the builder of t. routes, which may be nil, holds the routes that
-// a path value must not reach.
+// New returns the builder of t. It fails if t's route does not exist, or if a
+// path value could be a word and the routes around it are not known.
 func New(t *tool.Tool, routes *route.Table) (*Builder, error) {
-	pattern, err := route.Parse(t.Path)
-	if err != nil {
-		return nil, err
-	}
 	b := &Builder{tool: t, method: strings.ToUpper(t.Method), accept: accept(t.Output)}
 	b.write, b.withheld = !t.Hints.ReadOnly, withheldFields(t)
-	b.guard = routes.Guard(b.method, pattern)
-
-	var errs []error
-	for _, w := range pattern.Wildcards() {
-		i := slices.IndexFunc(t.Params, func(p tool.Param) bool { return p.In == tool.InPath && p.Name == w.Name })
-		if i < 0 {
-			errs = append(errs, fmt.Errorf("wildcard %q of %s has no path parameter; add one", w.Name, t.Path))
-			continue
-		}
-		b.path = append(b.path, &t.Params[i])
-	}
+	faults := startup.Faults{b.guardPath(routes)}
 	for i := range t.Params {
 		p := &t.Params[i]
-		if p.In == tool.InPath && !slices.Contains(b.path, p) {
-			errs = append(errs, fmt.Errorf("path parameter %q is no wildcard of %s; remove it", p.Name, t.Path))
-		}
+		unused := p.In == tool.InPath && !slices.ContainsFunc(b.path, func(v pathValue) bool { return v.Param == p })
+		faults.AddIf(unused && b.guard != nil, "path parameter %q is no wildcard of %s; remove it", p.Name, t.Path)
 		if allowed := styles[p.In]; p.Style != "" && allowed != nil && !slices.Contains(allowed, p.Style) {
-			errs = append(errs, fmt.Errorf("%s parameter %q cannot have style %s; use one of %v", p.In, p.Name, p.Style, allowed))
+			faults.Addf("%s parameter %q cannot have style %s; use one of %v", p.In, p.Name, p.Style, allowed)
 		}
 	}
-	if errs != nil {
-		return nil, errors.Join(errs...)
+	if err := faults.Err(); err != nil {
+		return nil, err
 	}
 	return b, nil
 }
@@ -81,26 +65,28 @@ type call struct {
 }
 
 // Build returns the request for values, which are keyed by Param.Arg. Other keys
-// are ignored. The error is fit for the model, and names every wrong argument.
-func (b *Builder) Build(values map[string]json.RawMessage) (*Request, error) {
+// are ignored. host is the Host header that the request will have. The error is
+// fit for the model, and names every wrong argument.
+func (b *Builder) Build(values map[string]json.RawMessage, host string) (*Request, error) {
 	c := &call{Builder: b}
 	c.request = Request{Method: b.method, URL: &c.url, Header: http.Header{"Accept": {b.accept}}}
-	c.setPath(values)
+	c.setPath(values, host)
 	var query []byte
 	for i := range b.tool.Params {
 		p := &b.tool.Params[i]
 		raw := values[p.Arg]
-		switch {
-		case raw == nil || p.In == tool.InPath:
-		case p.In == tool.InBody:
+		if raw == nil || p.In == tool.InPath {
+			continue
+		}
+		if p.In == tool.InBody {
 			c.setBody(p, raw)
-		default:
-			n, ok := c.parse(p, raw)
-			if ok && p.In == tool.InQuery {
-				query = c.appendQuery(query, p, n)
-			} else if ok && p.In == tool.InHeader {
-				c.setHeader(p, n)
-			}
+			continue
+		}
+		n, ok := c.parse(p, raw)
+		if ok && p.In == tool.InQuery {
+			query = c.appendQuery(query, p, n)
+		} else if ok && p.In == tool.InHeader {
+			c.setHeader(p, n)
 		}
 	}
 	if countFields(query) > maxFields {

@@ -15,10 +15,16 @@ func param(in tool.Location, name string, e tool.Encoding) tool.Param {
 	return tool.Param{Arg: name, Name: name, In: in, Encoding: e}
 }
 
+// known returns a table of the path and /p/all.
+func known(path string) *route.Table {
+	table, _ := route.Sources{Listed: []route.Route{{Path: path}, {Path: "/p/all"}}}.Table("") // only a router can fail
+	return table
+}
+
 func build(t *testing.T, pattern, args string, params ...tool.Param) (*request.Request, error) {
 	t.Helper()
 	method, path, _ := strings.Cut(pattern, " ")
-	b, err := request.New(&tool.Tool{Method: method, Path: path, Params: params, Hints: tool.DefaultHints(method)}, route.NewTable([]route.Route{{Path: "/p/all"}}))
+	b, err := request.New(&tool.Tool{Method: method, Path: path, Params: params, Hints: tool.DefaultHints(method)}, known(path))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +32,7 @@ func build(t *testing.T, pattern, args string, params ...tool.Param) (*request.R
 	if err := json.Unmarshal([]byte(args), &values); err != nil {
 		t.Fatal(err)
 	}
-	return b.Build(values)
+	return b.Build(values, "")
 }
 
 // send returns how one parameter is written, or the error.
@@ -195,7 +201,7 @@ func TestAccept(t *testing.T) {
 		"image/png, image/gif":             {MediaTypes: []string{"image/png", "image/gif"}},
 	} {
 		b, _ := request.New(&tool.Tool{Method: "GET", Path: "/", Output: out}, nil)
-		if r, _ := b.Build(nil); r.Header.Get("Accept") != want || r.Body != nil {
+		if r, _ := b.Build(nil, ""); r.Header.Get("Accept") != want || r.Body != nil {
 			t.Errorf("got %q, want %q", r.Header.Get("Accept"), want)
 		}
 	}
@@ -211,10 +217,10 @@ func TestFuncInput(t *testing.T) {
 
 func BenchmarkBuild(b *testing.B) {
 	builder, _ := request.New(&tool.Tool{Method: "GET", Path: "/p/{id}", Params: []tool.Param{param(tool.InPath, "id", tool.Encoding{})}},
-		route.NewTable([]route.Route{{Path: "/p/all"}, {Path: "/p/{id}"}}))
+		known("/p/{id}"))
 	values := map[string]json.RawMessage{"id": []byte("42")}
 	for b.Loop() {
-		if _, err := builder.Build(values); err != nil {
+		if _, err := builder.Build(values, ""); err != nil {
 			b.Fatal(err)
 		}
 	}

@@ -13,6 +13,10 @@ type Guard struct {
 	ranks  []rank
 	slots  []slot
 	suffix string // the text after the last wildcard
+	turn   int    // as for an entry
+
+	probes   []probe
+	ordinary string // the path for values that no route spells out
 }
 
 // A slot is a wildcard and its surroundings.
@@ -37,7 +41,15 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	}
 	g := &Guard{table: t, method: strings.ToUpper(method)}
 	p = t.served(g.method, p)
-	g.ranks = p.ranks()
+	g.ranks, g.ordinary = p.ranks(), p.ordinary()
+	for _, m := range t.muxes {
+		g.probes = append(g.probes, probe{m, m.reached(g.method, t.host, g.ordinary)})
+	}
+	for _, e := range t.byOutline[p.Outline()] {
+		if e.serves(g.method) {
+			g.turn = max(g.turn, e.turn)
+		}
+	}
 	for i, s := range p.segments {
 		g.suffix += "/"
 		for j, part := range s.parts {
@@ -60,8 +72,8 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 
 // Path returns the path with one value for each wildcard, or why it cannot. The
 // path is for url.URL.Path, with RawPath left empty: chi and echo would hand a
-// RawPath's escapes to the handler.
-func (g *Guard) Path(values []Value) (string, []Refusal) {
+// RawPath's escapes to the handler. host is the request's Host header.
+func (g *Guard) Path(values []Value, host string) (string, []Refusal) {
 	if len(g.slots) == 0 {
 		return g.suffix, nil
 	}
@@ -92,10 +104,17 @@ func (g *Guard) Path(values []Value) (string, []Refusal) {
 		rival = g.lenientRival(values)
 	}
 	if rival != nil {
-		name := strings.TrimSpace(rival.method + " " + rival.pattern.text)
-		return "", []Refusal{{g.blame(rival), fmt.Sprintf("cannot take this value: the path would match another route, %s", name)}}
+		return "", strayed(g.blame(rival.ranks), strings.TrimSpace(rival.method+" "+rival.pattern.text))
+	}
+	if name := g.muxRival(host, path); name != "" {
+		p, _ := parseMuxPattern(name)
+		return "", strayed(g.blame(p.ranks()), name)
 	}
 	return path, nil
+}
+
+func strayed(wildcard int, rival string) []Refusal {
+	return []Refusal{{wildcard, "cannot take this value: the path would match another route, " + rival}}
 }
 
 // spills refuses a value that some router would share out differently between
@@ -128,7 +147,8 @@ func (g *Guard) join(values []Value) string {
 
 func (g *Guard) rival(path string, want func(contest) bool) *entry {
 	return g.table.root.find(strings.TrimSuffix(path, "/"), func(e *entry) bool {
-		return e.serves(g.method) && want(compare(g.ranks, e.ranks))
+		earlier := 0 < e.turn && e.turn < g.turn
+		return e.serves(g.method) && (want(compare(g.ranks, e.ranks)) || earlier && narrows(g.ranks, e.ranks))
 	})
 }
 
@@ -155,9 +175,9 @@ func (g *Guard) lenientRival(values []Value) *entry {
 }
 
 // blame returns the first wildcard in whose segment the rival differs.
-func (g *Guard) blame(rival *entry) int {
+func (g *Guard) blame(rival []rank) int {
 	for i, s := range g.slots {
-		if s.segment >= len(rival.ranks) || rival.ranks[s.segment] != g.ranks[s.segment] {
+		if s.segment >= len(rival) || rival[s.segment] != g.ranks[s.segment] {
 			return i
 		}
 	}

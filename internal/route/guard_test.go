@@ -18,6 +18,11 @@ func routeOf(pattern string) Route {
 	return Route{Path: pattern}
 }
 
+func tableOf(routes []Route) *Table {
+	table, _ := Sources{Reserved: routes}.Table("") // only a router can fail
+	return table
+}
+
 // fill returns the path, or "!" and the first refusal. Patterns and values are separated by "|".
 func fill(t *testing.T, own, known, values string) string {
 	var routes []Route
@@ -29,7 +34,7 @@ func fill(t *testing.T, own, known, values string) string {
 		vs = append(vs, Value{Text: text})
 	}
 	r := routeOf(own)
-	path, refusals := NewTable(routes).Guard(r.Method, mustParse(t, r.Path)).Path(vs)
+	path, refusals := tableOf(routes).Guard(r.Method, mustParse(t, r.Path)).Path(vs, "")
 	if refusals != nil {
 		return fmt.Sprintf("!%d %s", refusals[0].Wildcard, refusals[0].Reason)
 	}
@@ -130,14 +135,14 @@ func TestAgreesWithServeMux(t *testing.T) {
 				routes = append(routes, r)
 			}()
 		}
-		table := NewTable(routes)
+		table := tableOf(routes)
 		for _, own := range routes {
 			p, _ := Parse(own.Path)
 			var values []Value
 			for range p.Wildcards() {
 				values = append(values, Value{Text: rapid.SampledFrom([]string{"a", "b", "c", "d", "a/b", "c/a", "a/", "c?", "c%"}).Draw(t, "value")})
 			}
-			path, refusals := table.Guard(own.Method, p).Path(values)
+			path, refusals := table.Guard(own.Method, p).Path(values, "")
 			if own.Method == "" || len(values) == 0 || refusals != nil {
 				continue
 			}
@@ -161,17 +166,17 @@ func BenchmarkPath(b *testing.B) {
 		for i := range size {
 			routes = append(routes, Route{"GET", fmt.Sprintf("/api/r%d/{id}", i)}, Route{"GET", fmt.Sprintf("/api/r0/n%d", i)})
 		}
-		g := NewTable(routes).Guard("GET", mustParse(b, "/api/r0/{id}"))
+		g := tableOf(routes).Guard("GET", mustParse(b, "/api/r0/{id}"))
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				g.Path([]Value{{Text: "42"}})
+				g.Path([]Value{{Text: "42"}}, "")
 			}
 		})
 	}
 }
 
 func TestOneRouteIsKeptOfThoseThatAreAlike(t *testing.T) {
-	table := NewTable([]Route{{"GET", "/a/{x}"}, {"get", "/a/:y"}, {"PUT", "/a/{x}"}})
+	table := tableOf([]Route{{"GET", "/a/{x}"}, {"get", "/a/:y"}, {"PUT", "/a/{x}"}})
 	if kept := table.byOutline["/a/{}"]; len(kept) != 2 {
 		t.Errorf("%d routes are kept", len(kept))
 	}

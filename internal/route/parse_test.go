@@ -101,7 +101,7 @@ func FuzzParse(f *testing.F) {
 		for i, w := range p.Wildcards() {
 			values[i].Text, multi = value, w.Multi
 		}
-		path, refusals := NewTable([]Route{{"GET", template}, {"", "/p/all"}}).Guard("GET", p).Path(values)
+		path, refusals := tableOf([]Route{{"GET", template}, {"", "/p/all"}}).Guard("GET", p).Path(values, "")
 		if refusals != nil {
 			return
 		}

@@ -1,5 +1,6 @@
-// Package route parses the path templates of Go's routers and of OpenAPI, and
-// fills them in so that no value can change which route answers.
+// Package route parses the path templates of Go's routers and of OpenAPI,
+// says which route a request reaches, and fills templates in so that no value
+// can change that.
 package route
 
 import (

@@ -91,6 +91,16 @@ func compare(own, rival []rank) contest {
 	return loses
 }
 
+// narrows reports whether the rival takes only some of the values of a wildcard.
+func narrows(own, rival []rank) bool {
+	for i := range min(len(own), len(rival)) {
+		if o, r := own[i], rival[i]; !o.literal && o != r && r.text+r.regexps > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func spellsOut(ranks []rank) bool {
 	for _, r := range ranks {
 		if r.text > 0 {

@@ -17,12 +17,19 @@ type Route struct {
 type Table struct {
 	root      node
 	byOutline map[string][]*entry
+	size      int
+
+	host               string
+	scopes             []scope
+	muxes              []mountedMux
+	listed, documented list
 }
 
 type entry struct {
 	method  string
 	pattern Pattern
 	ranks   []rank
+	turn    int // its place on a router that tries routes in order, or 0
 }
 
 // A node is one segment in a tree of routes.
@@ -35,34 +42,43 @@ type node struct {
 	matcher *regexp.Regexp
 }
 
-// NewTable indexes routes. One that cannot be parsed is ignored.
-func NewTable(routes []Route) *Table {
-	t := &Table{byOutline: map[string][]*entry{}}
-	type identity struct {
-		method, shape string
-		anchored      bool
-	}
-	seen := map[identity]bool{}
+// addList indexes routes. One that cannot be parsed is ignored.
+func (t *Table) addList(routes []Route, ordered bool) list {
+	l := list{outlines: map[Route]bool{}}
 	for _, r := range routes {
 		p, err := Parse(r.Path)
 		if err != nil {
 			continue
 		}
-		method, segments, outline := strings.ToUpper(r.Method), p.trimmed(), p.Outline()
-		// Routes that differ only in their wildcards' names would each be compared with all.
-		id := identity{method, p.Shape(), p.anchored}
-		if seen[id] {
-			continue
+		e := t.addRoute(strings.ToUpper(r.Method), p)
+		if ordered && e.turn == 0 {
+			e.turn = t.size
 		}
-		seen[id] = true
-		t.byOutline[outline] = append(t.byOutline[outline], t.add(method, p, segments))
-		if n := len(segments); n < len(p.segments) && !p.anchored {
-			// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
-			below := segment{parts: []part{{wildcard: &Wildcard{Multi: true}}}}
-			t.add(method, p, append(segments[:n:n], below))
+		l.outlines[Route{e.method, p.Outline()}] = true
+		if p.takesRest() {
+			l.mounts = append(l.mounts, e)
 		}
 	}
-	return t
+	return l
+}
+
+func (t *Table) addRoute(method string, p Pattern) *entry {
+	segments, outline := p.trimmed(), p.Outline()
+	// Routes that differ only in their wildcards' names would each be compared with all.
+	for _, e := range t.byOutline[outline] {
+		if e.method == method && e.pattern.anchored == p.anchored && e.pattern.Shape() == p.Shape() {
+			return e
+		}
+	}
+	e := t.add(method, p, segments)
+	t.byOutline[outline] = append(t.byOutline[outline], e)
+	t.size++
+	if n := len(segments); n < len(p.segments) && !p.anchored {
+		// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
+		below := segment{parts: []part{{wildcard: &Wildcard{Multi: true}}}}
+		t.add(method, p, append(segments[:n:n], below))
+	}
+	return e
 }
 
 func (t *Table) add(method string, p Pattern, segments []segment) *entry {
@@ -116,12 +132,13 @@ func (n *node) find(path string, want func(*entry) bool) *entry {
 		}
 	}
 	for _, c := range n.dynamic {
+		if c.matcher != nil && !c.matcher.MatchString(head) {
+			continue
+		}
 		var e *entry
-		switch {
-		case c.matcher != nil && !c.matcher.MatchString(head):
-		case c.rank.multi:
+		if c.rank.multi {
 			e = c.first(want)
-		case path != "":
+		} else if path != "" {
 			e = c.find(tail, want)
 		}
 		if e != nil {

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/startup"
 )
 
 // MaxDescription is the longest description, in bytes, that every host shows whole.
@@ -19,15 +19,6 @@ var (
 	methodName  = regexp.MustCompile(`^[A-Z][A-Z-]*$`)
 	headerName  = regexp.MustCompile("^[A-Za-z0-9!#$%&'*+.^_`|~-]+$")
 )
-
-// Problems collects mistakes, so that all are reported at once.
-type Problems []error
-
-// Addf adds one.
-func (p *Problems) Addf(format string, args ...any) { *p = append(*p, fmt.Errorf(format, args...)) }
-
-// Err joins them, or returns nil if there are none.
-func (p Problems) Err() error { return errors.Join(p...) }
 
 // Check makes every start-up check that concerns t alone.
 func Check(t *Tool) error {
@@ -65,7 +56,7 @@ func Check(t *Tool) error {
 // CheckRequest checks that the method, path and arguments of an API tool make a
 // request.
 func CheckRequest(t *Tool) error {
-	var p Problems
+	var p startup.Faults
 	if !methodName.MatchString(t.Method) {
 		p.Addf(`the pattern has no upper-case method; write it as "GET %s"`, t.Path)
 	}
@@ -95,8 +86,8 @@ func CheckRequest(t *Tool) error {
 	return p.Err()
 }
 
-func checkText(name, description string, permissions []string) Problems {
-	var p Problems
+func checkText(name, description string, permissions []string) startup.Faults {
+	var p startup.Faults
 	if !IsName(name) {
 		p.Addf("the name is missing or illegal; set Name to 1 to 64 letters, digits, _ and -, starting with a letter")
 	}
@@ -114,7 +105,7 @@ func CheckPrompt(p *Prompt) error { return checkText(p.Name, p.Description, p.Pe
 
 // CheckSet finds the clashes in a set that is in order of name.
 func CheckSet(set *Set) error {
-	var p Problems
+	var p startup.Faults
 	toolsets := map[string]string{}
 	for i, t := range set.Tools {
 		if i > 0 && t.Name != "" && t.Name == set.Tools[i-1].Name {

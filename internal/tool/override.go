@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/startup"
 )
 
 // DefaultHints returns the hints that follow from a method. A function tool,
@@ -51,7 +52,7 @@ func (o Override) Apply(t *Tool) error {
 		return nil
 	}
 
-	var p Problems
+	var p startup.Faults
 	params := slices.Clone(t.Params)
 	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
 		i, member := find(params, name, "Fix", &p)
@@ -107,7 +108,7 @@ func (o Override) applyHints(h *Hints) {
 
 // find returns the index of the argument that name means, or -1, and the path
 // of a member within it, if any.
-func find(params []Param, name, setting string, p *Problems) (i int, member string) {
+func find(params []Param, name, setting string, p *startup.Faults) (i int, member string) {
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '.') {
 		i := slices.IndexFunc(params, func(a Param) bool { return a.Arg == name[:end] })
 		if i < 0 {

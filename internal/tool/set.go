@@ -10,10 +10,7 @@ import (
 type Set struct {
 	Tools   []*Tool
 	Prompts []*Prompt
-	// Routes is every route known to exist, whether or not it is a tool.
-	Routes []Route
-	// KnowsRoutes says that Routes has more to go by than the tools themselves.
-	KnowsRoutes bool
+	Routes  route.Sources
 }
 
 // Route is a method and a path template. An empty method matches any.

@@ -27,6 +27,9 @@ type Tool struct {
 
 	Method string
 	Path   string // a template that package route can parse, base path included
+	// OptionalSlash says that Path is a sub-router's root, which the router may
+	// have with its final slash or without.
+	OptionalSlash bool
 	// BodyOnRead says that the API's own document gives this GET a body.
 	BodyOnRead bool
 

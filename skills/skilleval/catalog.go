@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 
 	metricnoop "go.opentelemetry.io/otel/metric/noop"
@@ -15,6 +16,7 @@ import (
 	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/mcpapi"
@@ -103,9 +105,9 @@ func (s *stubbed) catalog(withSkills bool) *toolcatalog.Catalog {
 		p.Render = stubPrompt
 		c.AddPrompt(func(*gotype.Walker) (*tool.Prompt, error) { return &p, nil })
 	}
-	for _, r := range s.set.Routes {
-		c.AddRoute(r)
-	}
+	// The stub answers every route, and the host's routers stay out of reach.
+	known := s.set.Routes
+	c.AddRoutes(route.Sources{Documented: slices.Concat(known.Tools, known.Listed, known.Documented, known.Reserved)})
 	return stubs
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/portico/portico/internal/apidoc"
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
@@ -21,7 +22,7 @@ type importer struct {
 	toolsets toolsets
 	report   Report
 	routes   []tool.Route
-	problems tool.Problems
+	problems startup.Faults
 }
 
 func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, error) {
@@ -52,9 +53,7 @@ func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, e
 		catalog.Of(cat).Add(t)
 		im.report.Tools = append(im.report.Tools, t.Name)
 	}
-	for _, r := range im.routes {
-		catalog.Of(cat).AddRoute(r)
-	}
+	catalog.Of(cat).AddRoutes(route.Sources{Documented: im.routes})
 	for _, p := range im.report.Skipped {
 		cmp.Or(cfg.Logger, slog.Default()).Warn("openapi: operation skipped", "pointer", p.Pointer, "reason", p.Reason)
 	}

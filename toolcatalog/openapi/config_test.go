@@ -50,7 +50,7 @@ func TestMistakesComeAtOnce(t *testing.T) {
 			t.Errorf("%v\nlacks %s", err, want)
 		}
 	}
-	if set := resolve(t, cat); len(set.Tools)+len(set.Routes) > 0 {
+	if set := resolve(t, cat); len(set.Tools)+len(set.Routes.Documented) > 0 {
 		t.Error("the catalogue was changed")
 	}
 	if _, err := openapi.Add(cat, []byte(v30+"paths: {/a: {get: {}}}"), openapi.Config{}); err == nil || !strings.Contains(err.Error(), "x-mcp") {

@@ -12,7 +12,6 @@ import (
 	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/request"
-	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
@@ -57,11 +56,12 @@ func send(set *tool.Set, arguments string) string {
 	if err != nil {
 		return "refused: " + err.Error()
 	}
-	builder, err := request.New(made, route.NewTable(set.Routes))
+	routes, _ := set.Routes.Table("") // only a router can fail
+	builder, err := request.New(made, routes)
 	if err != nil {
 		return err.Error()
 	}
-	r, err := builder.Build(values)
+	r, err := builder.Build(values, "")
 	if err != nil {
 		return "refused: " + err.Error()
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/apidoc"
-	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/startup"
 )
 
 // A picker applies a Config's choice, and remembers which of its names matched.
@@ -42,8 +42,8 @@ func (p *picker) picks(op Operation) (picked, named bool) {
 }
 
 // unmatched reports each id and tag that picked nothing.
-func (p *picker) unmatched(operations []*apidoc.Operation) tool.Problems {
-	var problems tool.Problems
+func (p *picker) unmatched(operations []*apidoc.Operation) startup.Faults {
+	var problems startup.Faults
 	for _, id := range p.cfg.IDs {
 		if !p.ids[id] {
 			problems.Addf(`IDs names %q, which the document lacks; use an operationId, or a method and path such as "GET /pets/{id}"`, id)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -96,7 +97,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 func (t Tool) apply(made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
-	problems := tool.Problems{tool.Override{
+	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
 	}.Apply(made), tool.Check(made)}

@@ -66,9 +66,7 @@ func TestGin(t *testing.T) {
 	cat, engine := toolcatalog.New(), gin.New()
 	engine.Group("/api").GET("/issues/:id", gin.WrapF(getIssue))
 	cat.Toolset("issues").Describe("GET /api/issues/:id", getTool)
-	for _, r := range engine.Routes() {
-		cat.Route(r.Method, r.Path)
-	}
+	cat.Router("", engine)
 	verify(t, cat, engine)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-chi/chi/v5"
+	gorilla "github.com/gorilla/mux"
 	"github.com/labstack/echo/v4"
 
 	"github.com/portico/portico/toolcatalog"
@@ -62,15 +63,16 @@ type router func(t *testing.T, cat *toolcatalog.Catalog, rec record) (api http.H
 
 var routers = map[string]router{
 	"ServeMux": serveMux,
-	"chi": func(t *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
-		return nestedChi(t, cat, rec), nil
+	"chi": func(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
+		return nestedChi(cat, rec), nil
 	},
-	"chi with mcp inside": func(t *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
-		r := nestedChi(t, cat, rec)
+	"chi with mcp inside": func(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
+		r := nestedChi(cat, rec)
 		return r, func(mcp http.Handler) { r.Mount("/mcp", mcp) }
 	},
-	"gin":  ginRouter,
-	"echo": echoRouter,
+	"gin":     ginRouter,
+	"echo":    echoRouter,
+	"gorilla": gorillaRouter,
 }
 
 func serveMux(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
@@ -87,7 +89,7 @@ func serveMux(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler,
 	return mux, nil
 }
 
-func nestedChi(t *testing.T, cat *toolcatalog.Catalog, rec record) chi.Router {
+func nestedChi(cat *toolcatalog.Catalog, rec record) chi.Router {
 	h := func(route, name string) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) { rec(w, r, route, chi.URLParam(r, name)) }
 	}
@@ -103,9 +105,7 @@ func nestedChi(t *testing.T, cat *toolcatalog.Catalog, rec record) chi.Router {
 		r.HandleFunc(tools.HandleFunc("GET /f/*", h("file", "*"), starTool))
 		r.Get("/secret", h("secret", ""))
 	})
-	if err := chi.Walk(root, cat.WalkRoute); err != nil {
-		t.Fatal(err)
-	}
+	cat.Router("", root)
 	return root
 }
 
@@ -123,9 +123,7 @@ func ginRouter(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler
 	api.DELETE("/p/all", h("all", ""))
 	api.DELETE("/p/:id/members", h("members", "id"))
 	api.GET("/secret", h("secret", ""))
-	for _, r := range engine.Routes() {
-		cat.Route(r.Method, r.Path)
-	}
+	cat.Router("", engine)
 	describe(cat, "/api/f/*path", fileTool)
 	return engine, nil
 }
@@ -145,11 +143,26 @@ func echoRouter(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handle
 	api.DELETE("/p/all", h("all", ""))
 	api.DELETE("/p/:id/members", h("members", "id"))
 	api.GET("/secret", h("secret", ""))
-	for _, r := range e.Routes() {
-		cat.Route(r.Method, r.Path)
-	}
+	cat.Router("", e)
 	describe(cat, "/api/f/*", starTool)
 	return e, nil
+}
+
+func gorillaRouter(_ *testing.T, cat *toolcatalog.Catalog, rec record) (http.Handler, func(http.Handler)) {
+	h := func(route, name string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) { rec(w, r, route, gorilla.Vars(r)[name]) }
+	}
+	root := gorilla.NewRouter()
+	api := root.PathPrefix("/api").Subrouter()
+	api.Handle("/p/all", h("all", "")).Methods("DELETE")
+	api.Handle("/p/{id}", h("delete", "id")).Methods("DELETE")
+	api.Handle("/p/{id}", h("update", "id")).Methods("PATCH")
+	api.Handle("/f/{path:.*}", h("file", "path")).Methods("GET")
+	api.Handle("/p/{id}/members", h("members", "id")).Methods("DELETE")
+	api.Handle("/secret", h("secret", ""))
+	cat.Router("", root)
+	describe(cat, "/api/f/{path...}", fileTool)
+	return root, nil
 }
 
 func describe(cat *toolcatalog.Catalog, filePath string, file toolcatalog.Tool) {

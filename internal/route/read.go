@@ -1,0 +1,120 @@
+package route
+
+import (
+	"fmt"
+	"net/http"
+	"reflect"
+	"regexp"
+	"strings"
+)
+
+// read lists the routes of a chi, gin, echo or gorilla/mux router. It uses
+// reflection, because this module must not import them. ordered says that the
+// first route that matches wins, and not the most specific.
+func read(router http.Handler) (routes []Route, ordered bool, err error) {
+	v := reflect.ValueOf(router)
+	if v.IsValid() && !v.IsZero() {
+		if routes = readRoutes("", v); routes != nil {
+			return routes, false, nil
+		}
+		if routes = readGorilla(v); routes != nil {
+			return routes, true, nil
+		}
+	}
+	return nil, false, fmt.Errorf("the routes of a %T cannot be read, or it has none yet: pass the ServeMux, chi, gin, "+
+		"echo or gorilla/mux router itself, without its middleware, or give every route to Catalog.Route", router)
+}
+
+// readRoutes reads the Routes method of chi, gin and echo.
+func readRoutes(prefix string, router reflect.Value) []Route {
+	method := router.MethodByName("Routes")
+	if !method.IsValid() {
+		return nil
+	}
+	if t := method.Type(); t.NumIn() != 0 || t.NumOut() != 1 || t.Out(0).Kind() != reflect.Slice {
+		return nil
+	}
+	var routes []Route
+	for _, item := range method.Call(nil)[0].Seq2() {
+		r := reflect.Indirect(item)
+		if r.Kind() != reflect.Struct {
+			return nil
+		}
+		verb, path := r.FieldByName("Method"), r.FieldByName("Path")
+		if verb.Kind() == reflect.String && path.Kind() == reflect.String { // gin and echo
+			routes = append(routes, Route{verb.String(), path.String()})
+			continue
+		}
+		pattern, sub, handlers := r.FieldByName("Pattern"), r.FieldByName("SubRoutes"), r.FieldByName("Handlers")
+		if pattern.Kind() != reflect.String || sub.Kind() != reflect.Interface || handlers.Kind() != reflect.Map {
+			return nil
+		}
+		if !sub.IsNil() {
+			routes = append(routes, readRoutes(prefix+strings.TrimSuffix(pattern.String(), "/*"), sub)...)
+			continue
+		}
+		for _, key := range handlers.MapKeys() {
+			verb := strings.TrimPrefix(key.String(), "*") // any method
+			routes = append(routes, Route{verb, prefix + pattern.String()})
+			if pattern.String() == "/" && prefix != "" { // chi serves a sub-router's root without the slash too
+				routes = append(routes, Route{verb, prefix})
+			}
+		}
+	}
+	return routes
+}
+
+// gorillaRoute is the part of gorilla/mux's Route that describes it.
+type gorillaRoute interface {
+	GetHandler() http.Handler
+	GetMethods() ([]string, error)
+	GetPathRegexp() (string, error)
+	GetPathTemplate() (string, error)
+}
+
+// readGorilla reads the Walk method of gorilla/mux.
+func readGorilla(router reflect.Value) []Route {
+	walk := router.MethodByName("Walk")
+	if !walk.IsValid() || walk.Type().NumIn() != 1 {
+		return nil
+	}
+	visit := walk.Type().In(0)
+	if visit.Kind() != reflect.Func || visit.NumIn() != 3 || visit.NumOut() != 1 {
+		return nil
+	}
+	var routes []Route
+	walk.Call([]reflect.Value{reflect.MakeFunc(visit, func(args []reflect.Value) []reflect.Value {
+		if r, ok := reflect.TypeAssert[gorillaRoute](args[0]); ok {
+			routes = append(routes, gorillaRoutes(r)...)
+		}
+		return []reflect.Value{reflect.Zero(visit.Out(0))}
+	})})
+	return routes
+}
+
+// gorillaRest is how gorilla/mux writes a wildcard that takes the rest of the path.
+var gorillaRest = regexp.MustCompile(`:\.[*+]}$`)
+
+func gorillaRoutes(r gorillaRoute) []Route {
+	template, err := r.GetPathTemplate()
+	if err != nil || r.GetHandler() == nil { // it only leads to a sub-router, which is walked too
+		return nil
+	}
+	paths := []string{template}
+	if expr, _ := r.GetPathRegexp(); !strings.HasSuffix(expr, "$") { // PathPrefix
+		paths = append(paths, strings.TrimSuffix(template, "/")+"/*")
+	} else if gorillaRest.MatchString(template) {
+		paths = append(paths, gorillaRest.ReplaceAllLiteralString(template, "...}"))
+	}
+	methods, err := r.GetMethods()
+	if err != nil {
+		methods = []string{""}
+	}
+	var routes []Route
+	for _, method := range methods {
+		for _, path := range paths {
+			routes = append(routes, Route{method, path})
+		}
+	}
+	return routes
+}

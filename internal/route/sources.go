@@ -1,0 +1,168 @@
+package route
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/startup"
+)
+
+// Sources is all that a host has said about its routes.
+type Sources struct {
+	// Routers are the host's own routers.
+	Routers []Router
+	// Listed is the host's complete list, or empty. A route that it lacks does not exist.
+	Listed []Route
+	// Documented are the operations of OpenAPI documents. The routes around each
+	// are known, but the host may serve others that no document describes.
+	Documented []Route
+	// Reserved routes exist, and say nothing about the routes around them.
+	Reserved []Route
+	// Tools are the tools' own routes, which count as reserved.
+	Tools []Route
+}
+
+// A Router is a ServeMux, or a chi, gin, echo or gorilla/mux router.
+type Router struct {
+	// Prefix is where it is mounted. Its patterns may include the prefix or leave it out.
+	Prefix  string
+	Handler http.Handler
+	// Open says that a catch-all at its root may lead to another router.
+	Open bool
+}
+
+// A scope is what one router knows: every route below its prefix, except where
+// it mounts another handler.
+type scope struct {
+	prefix []segment
+	// depth is how many segments a mount must exceed to be more than a catch-all page.
+	depth int
+	// find reports whether the router has the route. If not, mount is the number
+	// of segments in the longest mount that covers it, or else noMount.
+	find func(method string, p Pattern) (found bool, mount int)
+}
+
+const noMount = -1
+
+// Table reads the routers and indexes the routes. host is the Host header of
+// calls, or "" if that varies. The table is usable even beside an error.
+func (s Sources) Table(host string) (*Table, error) {
+	t := &Table{host: host, byOutline: map[string][]*entry{}}
+	var faults startup.Faults
+	for _, r := range s.Routers {
+		faults.Add(t.addRouter(r))
+	}
+	t.listed = t.addList(s.Listed, false)
+	t.documented = t.addList(s.Documented, false)
+	t.addList(s.Reserved, false)
+	// A tool often restates a route less its regular expressions. Beside that
+	// route, the tool's own would look like a rival.
+	t.addList(slices.DeleteFunc(slices.Clone(s.Tools), func(r Route) bool {
+		p, err := Parse(r.Path)
+		return err == nil && t.served(r.Method, p).Shape() != p.Shape()
+	}), false)
+	return t, faults.Err()
+}
+
+func (t *Table) addRouter(r Router) error {
+	text := strings.TrimSuffix("/"+strings.Trim(r.Prefix, "/"), "/")
+	prefix, err := Parse(text + "/")
+	if err != nil {
+		return fmt.Errorf("the prefix of a router is invalid: %w", err)
+	}
+	s := scope{prefix: prefix.trimmed(), depth: len(prefix.trimmed())}
+	if r.Open {
+		s.depth = noMount
+	}
+	if mux, ok := r.Handler.(*http.ServeMux); ok && mux != nil {
+		for _, stripped := range slices.Compact([]int{0, len(s.prefix)}) {
+			m := mountedMux{mux, s.prefix, stripped}
+			s.find = func(method string, p Pattern) (bool, int) { return m.find(method, t.host, p) }
+			t.muxes, t.scopes = append(t.muxes, m), append(t.scopes, s)
+		}
+		return nil
+	}
+	routes, ordered, err := read(r.Handler)
+	if err != nil {
+		return err
+	}
+	var whole []Route
+	for _, r := range routes {
+		whole = append(whole, Route{r.Method, text + r.Path})
+		if p, err := Parse(r.Path); err == nil && text != "" && p.isUnder(s.prefix) {
+			whole = append(whole, r)
+		}
+	}
+	s.find = t.addList(whole, ordered).find
+	t.scopes = append(t.scopes, s)
+	return nil
+}
+
+// Standing is what is known of one route.
+type Standing int
+
+// The standings.
+const (
+	Unknown Standing = iota // a router that was not named may have it, and others around it
+	Missing                 // the router that would have it does not
+	Served                  // it exists, and the routes around it are known
+)
+
+// Find says what is known of a route. For an unknown one, prefix is where the
+// router that would have it is mounted, as far as that shows.
+func (t *Table) Find(method string, p Pattern) (standing Standing, prefix string) {
+	if t == nil {
+		return Unknown, ""
+	}
+	covered, depth, mount := false, noMount, noMount
+	for _, s := range t.scopes {
+		if !p.isUnder(s.prefix) {
+			continue
+		}
+		found, at := s.find(method, p)
+		if found {
+			return Served, ""
+		}
+		covered, depth, mount = true, max(depth, s.depth), max(mount, at)
+	}
+	if len(t.listed.outlines) > 0 {
+		found, at := t.listed.find(method, p)
+		if found {
+			return Served, ""
+		}
+		if at <= 0 { // the list does not leave this path to another router
+			return Missing, ""
+		}
+		mount = max(mount, at)
+	}
+	if covered && mount <= depth {
+		return Missing, ""
+	}
+	if found, _ := t.documented.find(method, p); found {
+		return Served, ""
+	}
+	return Unknown, strings.Join(strings.Split(p.text, "/")[:max(mount, 0)+1], "/")
+}
+
+// A list is a set of routes by outline, so that /p/{id} finds /p/{id:[0-9]+}.
+type list struct {
+	outlines map[Route]bool
+	mounts   []*entry // the routes that take all below a prefix
+}
+
+func (l list) find(method string, p Pattern) (found bool, mount int) {
+	outline := p.Outline()
+	if l.outlines[Route{method, outline}] || l.outlines[Route{Path: outline}] {
+		return true, noMount
+	}
+	mount = noMount
+	for _, e := range l.mounts {
+		prefix := e.pattern.segments[:len(e.pattern.segments)-1]
+		if e.serves(method) && len(p.segments) > len(prefix) && p.isUnder(prefix) {
+			mount = max(mount, len(prefix))
+		}
+	}
+	return false, mount
+}
