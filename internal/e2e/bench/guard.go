@@ -22,7 +22,7 @@ import (
 const (
 	publicURL = "http://127.0.0.1"
 	token     = "0123456789abcdef0123456789abcdef"
-	secret    = "the secret of a benchmark, which guards nothing"
+	secret    = "the-secret-of-a-benchmark-that-guards-nothing"
 )
 
 var signedIn = caller.Identity{Kind: caller.Session, User: "user-1"}
