@@ -73,7 +73,8 @@ func Diff(before, after Snapshot) Changes {
 	}
 	takenOver := map[string]bool{}
 	for _, t := range after.Tools {
-		takenOver[t.Method+t.Path] = t.Method != "" && (takenOver[t.Method+t.Path] || old[t.Name].Method+old[t.Name].Path != t.Method+t.Path)
+		takenOver[t.Method+t.Path] = t.Method != "" &&
+			(takenOver[t.Method+t.Path] || old[t.Name].Method+old[t.Name].Path != t.Method+t.Path)
 	}
 	for _, was := range before.Tools {
 		is, kept := current[was.Name]
@@ -114,12 +115,16 @@ func diffTool(was, is ToolInfo, takenOver bool) (changes Changes) {
 		changes = append(changes, Change{breaking, was.Name, fmt.Sprintf(format, args...)})
 	}
 	if !strings.EqualFold(was.Toolset, is.Toolset) {
-		add(is.Toolset != "", "the tool moved from toolset %s to %s", toolsetLabel(was.Toolset), toolsetLabel(is.Toolset))
+		add(is.Toolset != "", "the tool moved from toolset %s to %s", toolsetLabel(was.Toolset),
+			toolsetLabel(is.Toolset))
 	}
 	for _, hint := range []struct {
 		name    string
 		was, is bool
-	}{{"read-only", was.ReadOnly, is.ReadOnly}, {"destructive", was.Destructive, is.Destructive}, {"idempotent", was.Idempotent, is.Idempotent}, {"open-world", was.OpenWorld, is.OpenWorld}} {
+	}{
+		{"read-only", was.ReadOnly, is.ReadOnly}, {"destructive", was.Destructive, is.Destructive},
+		{"idempotent", was.Idempotent, is.Idempotent}, {"open-world", was.OpenWorld, is.OpenWorld},
+	} {
 		if hint.was && !hint.is {
 			add(hint.name == "read-only", "the tool is no longer %s", hint.name)
 		} else if hint.is && !hint.was {
@@ -143,9 +148,11 @@ func diffTool(was, is ToolInfo, takenOver bool) (changes Changes) {
 		add(false, "the description changed")
 	}
 	if was.Method != is.Method || was.Path != is.Path {
-		add(takenOver || was.Method != is.Method && was.Method != "" && is.Method != "", "the tool now runs %s", cmp.Or(strings.TrimSpace(is.Method+" "+is.Path), "a function"))
+		add(takenOver || was.Method != is.Method && was.Method != "" && is.Method != "", "the tool now runs %s",
+			cmp.Or(strings.TrimSpace(is.Method+" "+is.Path), "a function"))
 	}
-	for _, c := range slices.Concat(contract.DiffInput(was.InputSchema, is.InputSchema), contract.DiffOutput(was.OutputSchema, is.OutputSchema)) {
+	for _, c := range slices.Concat(contract.DiffInput(was.InputSchema, is.InputSchema),
+		contract.DiffOutput(was.OutputSchema, is.OutputSchema)) {
 		add(c.Breaking, "%s", c.Message)
 	}
 	return changes

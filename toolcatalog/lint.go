@@ -49,8 +49,9 @@ func Lint(s Snapshot) Report {
 	}
 	r.add("", lintCount(len(s.Tools)))
 	if constrained > 0 {
-		r.Findings = append(r.Findings, Finding{Severity: Note, Rule: "dropped-keywords", Hosts: []string{contract.OpenAI}, Message: fmt.Sprintf(
-			"formats, patterns, defaults and bounds (in %s) are not shown to the model; repeat those that matter in descriptions", counted(constrained, "tool"))})
+		message := fmt.Sprintf("formats, patterns, defaults and bounds (in %s) are not shown to the model; "+
+			"repeat those that matter in descriptions", counted(constrained, "tool"))
+		r.Findings = append(r.Findings, Finding{Note, "dropped-keywords", "", []string{contract.OpenAI}, message})
 	}
 	order := []Severity{Fault, Warning, Note}
 	slices.SortStableFunc(r.Findings, func(a, b Finding) int {
@@ -72,20 +73,25 @@ func (r *Report) add(name string, found contract.Findings) {
 
 func lintText(found *contract.Findings, t ToolInfo) {
 	if !tool.IsName(t.Name) {
-		found.Refusef("name", contract.Hosts, "the name is illegal; use 1 to 64 letters, digits, _ and -, starting with a letter")
+		found.Refusef("name", contract.Hosts,
+			"the name is illegal; use 1 to 64 letters, digits, _ and -, starting with a letter")
 	} else if len(t.Name) > longName {
-		found.Warnf("name-length", contract.Hosts, "the name has %d characters, and with a host's prefix must fit in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
+		found.Warnf("name-length", contract.Hosts, "the name has %d characters, and with a host's prefix must fit "+
+			"in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
 	}
 	if strings.TrimSpace(t.Description) == "" {
 		found.Warnf("description", nil, "it has no description; say what it does and when to use it")
 	} else if n := len(t.Description); n > tool.MaxDescription {
-		found.Warnf("description-length", []string{contract.Claude}, "the description has %d bytes and is cut at %d; move the detail to a skill", n, tool.MaxDescription)
+		found.Warnf("description-length", []string{contract.Claude},
+			"the description has %d bytes and is cut at %d; move the detail to a skill", n, tool.MaxDescription)
 	}
 	changes := t.Method == http.MethodPut || t.Method == http.MethodPatch || t.Method == http.MethodDelete
 	if changes && t.ReadOnly {
-		found.Warnf("hints", nil, "a %s is marked read-only, so read-only connections can call it; remove the hint", t.Method)
+		found.Warnf("hints", nil, "a %s is marked read-only, so read-only connections can call it; remove the hint",
+			t.Method)
 	} else if changes && !t.Destructive {
-		found.Warnf("hints", nil, "a %s is marked non-destructive, which is only for adding a record; remove the hint", t.Method)
+		found.Warnf("hints", nil,
+			"a %s is marked non-destructive, which is only for adding a record; remove the hint", t.Method)
 	}
 }
 
@@ -93,14 +99,16 @@ func lintText(found *contract.Findings, t ToolInfo) {
 // snapshot holds.
 func lintCount(n int) (found contract.Findings) {
 	if n > manyTools {
-		found.Warnf("search-mode", nil, "%d tools crowd a model's context; above %d, use search mode or default toolsets", n, manyTools)
+		found.Warnf("search-mode", nil,
+			"%d tools crowd a model's context; above %d, use search mode or default toolsets", n, manyTools)
 	}
 	for _, limit := range []struct {
 		tools int
 		hosts []string
 	}{{128, []string{contract.OpenAI, contract.VSCode}}, {512, []string{contract.Gemini}}} {
 		if n > limit.tools {
-			found.Warnf("tool-count", limit.hosts, "a connection that lists more than %d of the %d tools is refused; it must choose toolsets or search mode", limit.tools, n)
+			found.Warnf("tool-count", limit.hosts, "a connection that lists more than %d of the %d tools is "+
+				"refused; it must choose toolsets or search mode", limit.tools, n)
 		}
 	}
 	return found
@@ -110,7 +118,8 @@ func (r *Report) measure(tools []ToolInfo) {
 	r.Toolsets, r.Largest = []Size{}, []Size{}
 	index := map[string]int{}
 	for _, t := range tools {
-		size := toolOverhead + len(t.Name) + len(t.Title) + len(t.Description) + len(compact(t.InputSchema)) + len(compact(t.OutputSchema))
+		size := toolOverhead + len(t.Name) + len(t.Title) + len(t.Description) + len(compact(t.InputSchema)) +
+			len(compact(t.OutputSchema))
 		r.Largest = append(r.Largest, Size{t.Name, 1, size})
 		if _, ok := index[t.Toolset]; !ok {
 			index[t.Toolset] = len(r.Toolsets)

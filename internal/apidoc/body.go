@@ -45,7 +45,8 @@ func (op *Operation) body(declared []parameter) ([]tool.Param, error) {
 	}
 	p := d.bodyParam(m)
 	p.Name, p.In, p.Required = tool.BodyArg, tool.InBody, n.Get("required").True()
-	if about := strings.TrimSpace(n.Get("description").Str()); p.MediaType != jsonType && p.Schema.Types == schema.String && about != "" {
+	about := strings.TrimSpace(n.Get("description").Str())
+	if p.MediaType != jsonType && p.Schema.Types == schema.String && about != "" {
 		p.Schema = described(p.Schema, about+"\n\n"+p.Schema.Description)
 	} else {
 		p.Schema = described(p.Schema, about)
@@ -58,7 +59,8 @@ func (d *Document) rank(m media) int {
 	flat := d.cleaner.Flat(d.reader.Read(m.schema))
 	structured := flat.Types == 0 || flat.Types&schema.Object != 0
 	switch e := essence(m.name); {
-	case e == multipartType && structured && slices.ContainsFunc(flat.Properties, func(p schema.Property) bool { return d.asFile(p.Schema, "") != nil }):
+	case e == multipartType && structured &&
+		slices.ContainsFunc(flat.Properties, func(p schema.Property) bool { return d.asFile(p.Schema, "") != nil }):
 		return 0
 	case isBinary(flat):
 		return 7
@@ -109,7 +111,8 @@ func (d *Document) bodyParam(m media) tool.Param {
 		if flat.Types&schema.Array != 0 {
 			file = &schema.Schema{Types: schema.Array, Items: file}
 		}
-		return d.form(&schema.Schema{Types: schema.Object, Properties: []schema.Property{{Name: "file", Schema: file}}, Required: []string{"file"}}, e, nil)
+		return d.form(&schema.Schema{Types: schema.Object,
+			Properties: []schema.Property{{Name: "file", Schema: file}}, Required: []string{"file"}}, e, nil)
 	default:
 		vague = !wellFormed(name) || isJSON(e) // a file's own type may fill in a wildcard
 		p := as(tool.FileSchema(flat.Description), "application/octet-stream")

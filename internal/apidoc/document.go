@@ -56,7 +56,8 @@ func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
 	}
 
 	info, components := d.root.Get("info"), d.root.Get("components")
-	d.Title, d.Version, d.Description = info.Get("title").Str(), info.Get("version").Str(), info.Get("description").Str()
+	d.Title, d.Version = info.Get("title").Str(), info.Get("version").Str()
+	d.Description = info.Get("description").Str()
 	d.reader = &schema.Reader{
 		Resolve:      d.files.resolve,
 		Flaw:         d.flaw,
@@ -64,8 +65,10 @@ func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
 		RefOverrides: d.swagger || rest == "" || rest[0] == '0',
 		Components:   d.lookup(cmp.Or(components.Get("schemas"), d.root.Get("definitions"))),
 	}
-	for scheme := range d.lookup(cmp.Or(components.Get("securitySchemes"), d.root.Get("securityDefinitions"))).Members() {
-		if scheme = d.lookup(scheme); strings.EqualFold(scheme.Get("type").Str(), "apiKey") {
+	schemes := cmp.Or(components.Get("securitySchemes"), d.root.Get("securityDefinitions"))
+	for scheme := range d.lookup(schemes).Members() {
+		scheme = d.lookup(scheme)
+		if strings.EqualFold(scheme.Get("type").Str(), "apiKey") {
 			name := strings.ToLower(scheme.Get("name").Str())
 			d.secrets[name] = append(d.secrets[name], strings.ToLower(scheme.Get("in").Str()))
 		}

@@ -98,7 +98,8 @@ func (f *files) resolve(ref string) (*node, error) {
 	in, err := f.open(location)
 	if err != nil {
 		// The location may be a name, with no file behind it.
-		if in = (&jsontree.Finder{Root: f.main.Identified(location)}); in.Root == nil {
+		in = &jsontree.Finder{Root: f.main.Identified(location)}
+		if in.Root == nil {
 			return nil, fmt.Errorf("$ref %q: %w", ref, err)
 		}
 	}
@@ -119,7 +120,8 @@ func (f *files) open(location string) (*jsontree.Finder, error) {
 		return f.main, nil
 	}
 	if remote(location) {
-		return nil, errors.New("URLs and absolute paths are never read; copy the file beside the document and use a relative path")
+		return nil, errors.New("URLs and absolute paths are never read; copy the file beside the document and use a " +
+			"relative path")
 	}
 	relative := location
 	if plain, err := url.PathUnescape(location); err == nil {
@@ -136,7 +138,8 @@ func (f *files) open(location string) (*jsontree.Finder, error) {
 	}
 	other, ok := f.others[name]
 	if !ok {
-		if other.finder, other.err = f.load(name); other.err == nil {
+		other.finder, other.err = f.load(name)
+		if other.err == nil {
 			rebase(other.finder.Root, location)
 			f.order = append(f.order, name)
 		}
@@ -163,7 +166,8 @@ func (f *files) load(name string) (*jsontree.Finder, error) {
 func rebase(root *node, location string) {
 	done := map[*node]bool{} // a YAML alias reaches a node again
 	root.Walk(func(n *node, at []string) {
-		mapped := len(at) > 2 && at[len(at)-2] == "mapping" && at[len(at)-3] == "discriminator" && strings.ContainsAny(n.Text, "#./")
+		mapped := len(at) > 2 && at[len(at)-2] == "mapping" && at[len(at)-3] == "discriminator" &&
+			strings.ContainsAny(n.Text, "#./")
 		if n.Kind != jsontree.String || n.Name != "$ref" && !mapped || done[n] {
 			return
 		}

@@ -55,7 +55,8 @@ func (d *Document) markFiles(flat *schema.Schema, parts map[string]tool.Encoding
 func (d *Document) asFile(s *schema.Schema, mediaType string) *schema.Schema {
 	opaque := !isAny(mediaType) && !isText(mediaType) && essence(mediaType) != formType
 	isFile := func(flat *schema.Schema) bool {
-		return isBinary(flat) || opaque && flat.Types&^schema.String == 0 && flat.Format == "" && flat.ContentEncoding == ""
+		return isBinary(flat) || opaque && flat.Types&^schema.String == 0 && flat.Format == "" &&
+			flat.ContentEncoding == ""
 	}
 	flat := d.cleaner.Flat(s)
 	switch {
@@ -89,7 +90,8 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 		parts[field.name] = member.Encoding
 		multipart = multipart || d.asFile(member.Schema, "") != nil
 	}
-	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts, Encoding: tool.Encoding{MediaType: formType}}
+	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts,
+		Encoding: tool.Encoding{MediaType: formType}}
 	if multipart {
 		p.MediaType = multipartType
 		d.markFiles(s, parts)

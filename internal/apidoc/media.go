@@ -100,8 +100,10 @@ func (op *Operation) output() tool.Output {
 				s := d.reader.Read(m.schema)
 				flat := d.cleaner.Flat(s)
 				// Under */*, a string is as likely to be plain text.
-				if !isBinary(flat) && (flat.Types != 0 || flat.AnyOf != nil) && (isJSON(m.name) || flat.Types != schema.String) {
-					if out.Schema = s; isAny(m.name) {
+				if !isBinary(flat) && (flat.Types != 0 || flat.AnyOf != nil) &&
+					(isJSON(m.name) || flat.Types != schema.String) {
+					out.Schema = s
+					if isAny(m.name) {
 						m.name = jsonType
 					}
 				}
@@ -111,7 +113,8 @@ func (op *Operation) output() tool.Output {
 	}
 	var distinct []string
 	for _, name := range out.MediaTypes {
-		if name = strings.TrimSpace(name); wellFormed(name) && !slices.Contains(distinct, name) {
+		name = strings.TrimSpace(name)
+		if wellFormed(name) && !slices.Contains(distinct, name) {
 			distinct = append(distinct, name)
 		}
 	}

@@ -56,8 +56,10 @@ func (d *Document) appendItem(all []*Operation, entry *node, pointer string) []*
 	}
 	d.noteRepeat(entry)
 	add := func(n *node, method string, path ...string) {
-		op := &Operation{Method: method, Path: entry.Name, Pointer: pointer + jsontree.Pointer(path...), doc: d, item: item}
-		if op.node, op.Err = d.extended(n); !methodName.MatchString(method) {
+		op := &Operation{Method: method, Path: entry.Name, Pointer: pointer + jsontree.Pointer(path...), doc: d,
+			item: item}
+		op.node, op.Err = d.extended(n)
+		if !methodName.MatchString(method) {
 			op.Err = fmt.Errorf("%q is not an HTTP method that a tool can use", n.Name)
 		}
 		d.noteRepeat(n)
@@ -110,7 +112,8 @@ func (op *Operation) BasePath() string {
 	}
 	for _, holder := range []*node{op.node, op.item, op.doc.root} {
 		for server := range holder.Get("servers").Elements() {
-			return serverPath(variable.ReplaceAllStringFunc(cmp.Or(server.Get("url").Str(), server.Str()), func(v string) string {
+			template := cmp.Or(server.Get("url").Str(), server.Str())
+			return serverPath(variable.ReplaceAllStringFunc(template, func(v string) string {
 				if value := server.Get("variables").Get(strings.Trim(v, "{}")).Get("default"); value != nil {
 					return value.Text
 				}
@@ -126,14 +129,14 @@ func serverPath(server string) string {
 	server, _, _ = strings.Cut(strings.TrimSpace(server), "?")
 	server, _, _ = strings.Cut(server, "#")
 	first, rest, _ := strings.Cut(server, "/")
-	switch {
-	case strings.HasPrefix(rest, "/") && (first == "" || strings.HasSuffix(first, ":")): // scheme://host/path
-		_, rest, _ = strings.Cut(rest[1:], "/")
-	case first == "localhost" || strings.ContainsAny(first, ".:{"): // host/path or ./path
-	default:
-		rest = server
+	if strings.HasPrefix(rest, "/") && (first == "" || strings.HasSuffix(first, ":")) { // scheme://host/path
+		_, path, _ := strings.Cut(rest[1:], "/")
+		return path
 	}
-	return rest
+	if first == "localhost" || strings.ContainsAny(first, ".:{") { // host/path or ./path
+		return rest
+	}
+	return server
 }
 
 // Tool describes the operation, served under basePath. It leaves the name, the
@@ -146,7 +149,8 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(), Output: op.output()}
+	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(),
+		Output: op.output()}
 	const maxTitle = 120
 	title, _, _ := strings.Cut(op.Summary, "\n")
 	t.Title = text.Clip(strings.TrimSpace(title), maxTitle)
@@ -173,9 +177,11 @@ func (op *Operation) Route(basePath string) tool.Route {
 func (op *Operation) description() string {
 	summary, words := op.Summary, strings.TrimSpace(op.node.Get("description").Str())
 	if summary == "" && words == "" {
-		summary, words = strings.TrimSpace(op.item.Get("summary").Str()), strings.TrimSpace(op.item.Get("description").Str())
+		summary = strings.TrimSpace(op.item.Get("summary").Str())
+		words = strings.TrimSpace(op.item.Get("description").Str())
 	}
-	if rest, repeats := strings.CutPrefix(words, strings.TrimSuffix(summary, ".")); !repeats || rest != "" && !strings.ContainsAny(rest[:1], ".\n") {
+	rest, repeats := strings.CutPrefix(words, strings.TrimSuffix(summary, "."))
+	if !repeats || rest != "" && !strings.ContainsAny(rest[:1], ".\n") {
 		words = strings.TrimSpace(summary + "\n\n" + words)
 	}
 	words = cmp.Or(words, op.Method+" "+op.Path)

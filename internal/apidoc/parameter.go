@@ -43,7 +43,8 @@ func (op *Operation) parameters() (all []parameter, err error) {
 				err = fmt.Errorf("a parameter cannot be read: %w", broken)
 				continue
 			}
-			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()), in: strings.ToLower(strings.TrimSpace(n.Get("in").Str()))}
+			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()),
+				in: strings.ToLower(strings.TrimSpace(n.Get("in").Str()))}
 			if n != entry {
 				p.description = entry.Get("description").Str()
 			}
@@ -66,8 +67,9 @@ func (op *Operation) parameters() (all []parameter, err error) {
 
 // managedHeader matches those that the request builder, the transport or a proxy
 // sets, and those that would turn a read into a write or send it elsewhere.
-var managedHeader = regexp.MustCompile(`^(accept(-encoding)?|content-(type|length)|host|connection|transfer-encoding|te|trailer|upgrade|expect|keep-alive|` +
-	`forwarded|x-forwarded-.*|x-real-ip|x-http-method(-override)?|x-method-override|x-(original|rewrite)-url)$`)
+var managedHeader = regexp.MustCompile(`^(accept(-encoding)?|content-(type|length)|host|connection|` +
+	`transfer-encoding|te|trailer|upgrade|expect|keep-alive|forwarded|x-forwarded-.*|x-real-ip|` +
+	`x-http-method(-override)?|x-method-override|x-(original|rewrite)-url)$`)
 
 // arguments returns the query and header parameters. literal is the query in the path's key.
 func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool.Param, error) {
@@ -79,9 +81,13 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 		if p.in == "path" && inKey || p.in == "formdata" && !op.takesForm() {
 			p.in = "query"
 		}
+		sentElsewhere := p.in == "path" || p.in == "body" || p.in == "formdata"
+		managed := p.in == "header" && (managedHeader.MatchString(lower) || tool.IsCredentialHeader(p.name))
+		fixedByKey := p.in == "query" && p.name != "" && !inKey && literal.Get(p.name) != ""
+		if sentElsewhere || managed || fixedByKey || d.isSecret(p.name, p.in) {
+			continue
+		}
 		switch {
-		case p.in == "path" || p.in == "body" || p.in == "formdata":
-		case d.isSecret(p.name, p.in), p.in == "header" && (managedHeader.MatchString(lower) || tool.IsCredentialHeader(p.name)):
 		case p.in == "querystring":
 			members, err := d.queryString(p)
 			if err != nil {
@@ -91,13 +97,13 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 		case p.in == "cookie":
 			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
 		case p.name == "" || p.in != "query" && p.in != "header":
-			if p.name != "" && p.Get("required").True() && op.takesForm() { // without it, a write could act on every record
+			// Without it, a write could act on every record.
+			if p.name != "" && p.Get("required").True() && op.takesForm() {
 				return nil, fmt.Errorf(`the required parameter %q has no valid "in"`, p.name)
 			}
 			d.flaw(p.node, `a parameter needs a "name" and a valid "in", so this one is left out`)
 		case p.in == "header" && !sendable(p.name):
 			d.flaw(p.node, "HTTP cannot carry a header of this name, so it is left out")
-		case p.in == "query" && literal.Has(p.name) && !inKey && literal.Get(p.name) != "": // the key fixes its value
 		default:
 			params = append(params, d.param(p))
 			if p.in == "query" && literal.Has(p.name) {
@@ -121,15 +127,18 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 
 // sendable reports whether a tool may have an argument for the header.
 func sendable(header string) bool {
-	return tool.CheckRequest(&tool.Tool{Method: "GET", Path: "/", Params: []tool.Param{{In: tool.InHeader, Name: header}}}) == nil
+	return tool.CheckRequest(&tool.Tool{Method: "GET", Path: "/",
+		Params: []tool.Param{{In: tool.InHeader, Name: header}}}) == nil
 }
 
 func (d *Document) param(p parameter) tool.Param {
-	param := tool.Param{Name: p.name, In: tool.Location(p.in), Required: p.Get("required").True(), Encoding: d.encoding(p.node, p.in)}
+	param := tool.Param{Name: p.name, In: tool.Location(p.in), Required: p.Get("required").True(),
+		Encoding: d.encoding(p.node, p.in)}
 	param.PageSize = p.in == "query" && tool.IsPageSize(p.name)
 	source := p.Get("schema")
 	for media := range p.Get("content").Members() {
-		if source = d.lookup(media).Get("schema"); isJSON(media.Name) {
+		source = d.lookup(media).Get("schema")
+		if isJSON(media.Name) {
 			param.MediaType = "application/json"
 		}
 		break
@@ -150,15 +159,17 @@ func (d *Document) param(p parameter) tool.Param {
 }
 
 func described(s *schema.Schema, description string) *schema.Schema {
-	if description = strings.TrimSpace(description); description == "" {
+	description = strings.TrimSpace(description)
+	if description == "" {
 		return s
 	}
 	return &schema.Schema{AllOf: []*schema.Schema{s}, Description: description}
 }
 
 var (
-	collectionStyles = map[string]tool.Style{"ssv": tool.SpaceDelimited, "pipes": tool.PipeDelimited, "tsv": tool.TabDelimited}
-	styles           = map[string][]tool.Style{
+	collectionStyles = map[string]tool.Style{"ssv": tool.SpaceDelimited, "pipes": tool.PipeDelimited,
+		"tsv": tool.TabDelimited}
+	styles = map[string][]tool.Style{
 		"path":   {tool.Simple, tool.Label, tool.Matrix},
 		"header": {tool.Simple},
 	}
@@ -182,7 +193,8 @@ func (d *Document) encoding(n *node, in string) tool.Encoding {
 	} else if style != "" {
 		d.flaw(n.Get("style"), fmt.Sprintf("%q is no style for this place, so %s is used", style, e.Style))
 	}
-	if e.Explode = e.Style == tool.Form || e.Style == tool.DeepObject; n.Get("explode") != nil {
+	e.Explode = e.Style == tool.Form || e.Style == tool.DeepObject
+	if n.Get("explode") != nil {
 		e.Explode = n.Get("explode").True() || e.Style == tool.DeepObject
 	}
 	return e

@@ -26,7 +26,8 @@ var (
 // each wildcard, and the query that some documents put in a path.
 func (op *Operation) template(basePath string, declared []parameter) (string, []tool.Param, url.Values) {
 	path, query := splitPath(strings.TrimSpace(op.Path))
-	path = strings.TrimSuffix("/"+strings.Trim(strings.TrimSpace(basePath), "/"), "/") + "/" + strings.TrimPrefix(path, "/")
+	path = strings.TrimSuffix("/"+strings.Trim(strings.TrimSpace(basePath), "/"), "/") + "/" +
+		strings.TrimPrefix(path, "/")
 
 	var b strings.Builder
 	var params []tool.Param
@@ -67,7 +68,8 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 			param = op.doc.param(*p)
 			multi = multi || p.Get("x-multi-segment").True() || p.Get("x-ms-skip-url-encoding").True()
 			// Outside a gateway's document, the pattern .+ only means "not empty".
-			if pattern := strings.Trim(op.doc.cleaner.Flat(param.Schema).Pattern, "^$"); pattern != ".+" || op.fromGateway() {
+			pattern := strings.Trim(op.doc.cleaner.Flat(param.Schema).Pattern, "^$")
+			if pattern != ".+" || op.fromGateway() {
 				form = cmp.Or(form, patternStars.Replace(pattern))
 			}
 		}
@@ -87,7 +89,8 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 				continue
 			}
 			about := "The part of " + name + " that follows " + collection + "/."
-			wildcard(collection+"Id", tool.Param{Schema: &schema.Schema{Types: schema.String, Description: about}}, last && segment == "**")
+			wildcard(collection+"Id", tool.Param{Schema: &schema.Schema{Types: schema.String, Description: about}},
+				last && segment == "**")
 		}
 	}
 	b.WriteString(literalText.Replace(path[end:]))
@@ -133,7 +136,8 @@ func placeholderName(text string, declared []parameter) (name, form string, mult
 	name = whole
 	if findPathParameter(declared, whole) == nil {
 		if i := strings.IndexAny(whole, ":="); i > 0 {
-			if name = whole[:i]; whole[i] == '=' {
+			name = whole[:i]
+			if whole[i] == '=' {
 				form = whole[i+1:]
 			}
 		}
@@ -145,11 +149,10 @@ func placeholderName(text string, declared []parameter) (name, form string, mult
 func findPathParameter(declared []parameter, name string) *parameter {
 	var near *parameter
 	for i, p := range declared {
-		switch {
-		case p.in != "path":
-		case p.name == name:
+		if p.in == "path" && p.name == name {
 			return &declared[i]
-		case strings.EqualFold(strings.Trim(p.name, "+*"), name):
+		}
+		if p.in == "path" && strings.EqualFold(strings.Trim(p.name, "+*"), name) {
 			near = &declared[i]
 		}
 	}

@@ -24,7 +24,8 @@ func (d *Document) queryString(p parameter) ([]tool.Param, error) {
 	}
 	if len(whole.Properties) == 0 {
 		whole.Types = schema.Object
-		return []tool.Param{{Name: cmp.Or(p.name, "query"), In: tool.InQuery, Required: param.Required, Schema: whole, Encoding: exploded}}, nil
+		return []tool.Param{{Name: cmp.Or(p.name, "query"), In: tool.InQuery, Required: param.Required,
+			Schema: whole, Encoding: exploded}}, nil
 	}
 
 	var parts map[string]tool.Encoding
@@ -41,7 +42,8 @@ func (d *Document) queryString(p parameter) ([]tool.Param, error) {
 			encoding = exploded
 		}
 		params = append(params, tool.Param{
-			Name: member.Name, In: tool.InQuery, Required: slices.Contains(whole.Required, member.Name), Schema: member.Schema,
+			Name: member.Name, In: tool.InQuery, Schema: member.Schema,
+			Required: slices.Contains(whole.Required, member.Name),
 			PageSize: tool.IsPageSize(member.Name), Encoding: encoding,
 		})
 	}

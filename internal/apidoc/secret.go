@@ -25,7 +25,8 @@ func (d *Document) querySecrets() []tool.Param {
 	var params []tool.Param
 	for _, name := range slices.Sorted(maps.Keys(d.secrets)) {
 		if name != "" && slices.Contains(d.secrets[name], "query") {
-			params = append(params, tool.Param{Name: name, In: tool.InQuery, Schema: &schema.Schema{Types: schema.String}})
+			params = append(params, tool.Param{Name: name, In: tool.InQuery,
+				Schema: &schema.Schema{Types: schema.String}})
 		}
 	}
 	return params

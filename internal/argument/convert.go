@@ -51,8 +51,9 @@ func (r *rule) convert(b *budget, n jsontree.Node, depth int) (jsontree.Node, bo
 		}
 	}
 	if r.takes(schema.Array) && r.branches == nil {
+		b.take(nodeBytes)
 		n.Name = ""
-		return jsontree.Node{Kind: jsontree.Array, Items: []jsontree.Node{n}}, b.take(nodeBytes)
+		return jsontree.Node{Kind: jsontree.Array, Items: []jsontree.Node{n}}, true
 	}
 	return n, false
 }

@@ -29,18 +29,18 @@ func budgetFor(raw []byte, parsed jsontree.Node) *budget {
 	return &budget{spare: 16<<10 + 3*len(raw) + (3*values-parsed.Count())*nodeBytes + 512*min(values, 1000)}
 }
 
-// take charges size bytes, and reports whether the budget still holds.
-func (b *budget) take(size int) bool {
+// take charges size bytes.
+func (b *budget) take(size int) {
 	b.spare -= size
 	b.spent = b.spent || b.spare < 0
-	return !b.spent
 }
 
 // parse reads JSON text, and charges the tree. It reports false if the text is not JSON or does not fit.
 func (b *budget) parse(text string, depth int) (jsontree.Node, bool) {
 	data := []byte(text)
 	working := mostValues(data) * nodeBytes * 2
-	if !b.take(2*len(text) + working) {
+	b.take(2*len(text) + working)
+	if b.spent {
 		return jsontree.Node{}, false
 	}
 	b.spare += working
@@ -49,7 +49,8 @@ func (b *budget) parse(text string, depth int) (jsontree.Node, bool) {
 		b.spare += 2 * len(text)
 		return n, false
 	}
-	return n, b.take((n.Count() - 1) * nodeBytes)
+	b.take((n.Count() - 1) * nodeBytes)
+	return n, !b.spent
 }
 
 // mostValues returns the most values that Bind can find in raw. Each value but the first follows a comma or

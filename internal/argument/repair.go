@@ -38,7 +38,8 @@ func (r *rule) repairInside(b *budget, n jsontree.Node, depth int) (jsontree.Nod
 			}
 		}
 		if (drop || changed) && items == nil {
-			if !b.take(len(n.Items) * nodeBytes) {
+			b.take(len(n.Items) * nodeBytes)
+			if b.spent {
 				return n, false
 			}
 			items = append(make([]jsontree.Node, 0, len(n.Items)), n.Items[:i]...)

@@ -25,7 +25,8 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 				continue
 			}
 			if cs := d.compare(old, form); nearest < 0 || cost(cs) < cost(least) {
-				if nearest, least = i, cs; len(cs) == 0 {
+				nearest, least = i, cs
+				if len(cs) == 0 {
 					break
 				}
 			}
@@ -65,7 +66,8 @@ func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
 		base.Description, base.Default, base.Deprecated = "", nil, false
 	}
 	var forms []*schema.Schema
-	if d.exhausted = d.exhausted || depth > maxDepth; !d.spend(s) {
+	d.exhausted = d.exhausted || depth > maxDepth
+	if !d.spend(s) {
 		return nil
 	}
 	if len(s.AnyOf) > 0 {
@@ -82,7 +84,9 @@ func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
 		if base.Types&t != 0 {
 			form := base
 			form.Types = t
-			form.Enum = slices.DeleteFunc(slices.Clone(base.Enum), func(v json.RawMessage) bool { return schema.TypeOf(v)&typesOf(&form) == 0 })
+			form.Enum = slices.DeleteFunc(slices.Clone(base.Enum), func(v json.RawMessage) bool {
+				return schema.TypeOf(v)&typesOf(&form) == 0
+			})
 			if len(form.Enum) > 0 || len(base.Enum) == 0 {
 				forms = append(forms, &form)
 			}

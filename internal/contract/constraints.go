@@ -19,8 +19,10 @@ func constraints(found *changes, was, is *schema.Schema, shared schema.Types) {
 		rule(found, "encoding", was.ContentEncoding, is.ContentEncoding, true)
 	}
 	if shared&(schema.Integer|schema.Number) != 0 {
-		limit(found, "minimum", 1, tighter(1, was.Minimum, was.ExclusiveMinimum), tighter(1, is.Minimum, is.ExclusiveMinimum))
-		limit(found, "maximum", -1, tighter(-1, was.Maximum, was.ExclusiveMaximum), tighter(-1, is.Maximum, is.ExclusiveMaximum))
+		limit(found, "minimum", 1, tighter(1, was.Minimum, was.ExclusiveMinimum),
+			tighter(1, is.Minimum, is.ExclusiveMinimum))
+		limit(found, "maximum", -1, tighter(-1, was.Maximum, was.ExclusiveMaximum),
+			tighter(-1, is.Maximum, is.ExclusiveMaximum))
 		old, step := rational(was.MultipleOf), rational(is.MultipleOf)
 		divides := old != nil && step != nil && step.Sign() != 0 && new(big.Rat).Quo(old, step).IsInt()
 		rule(found, "step", string(was.MultipleOf), string(is.MultipleOf), !divides)
@@ -41,11 +43,9 @@ func constraints(found *changes, was, is *schema.Schema, shared schema.Types) {
 }
 
 func rule(found *changes, name, was, is string, breaking bool) {
-	switch {
-	case was == is:
-	case is == "":
+	if was != "" && is == "" {
 		found.addf(false, "", "no longer has the %s `%s`", name, was)
-	default:
+	} else if was != is {
 		found.addf(breaking, "", "now has the %s `%s`", name, is)
 	}
 }
@@ -100,8 +100,11 @@ func tightness(sign int, a, b bound) int {
 }
 
 func limit(found *changes, name string, sign int, was, is bound) {
-	switch order := tightness(sign, is, was); {
-	case order == 0:
+	order := tightness(sign, is, was)
+	if order == 0 {
+		return
+	}
+	switch {
 	case is.at == "":
 		found.addf(false, "", "no longer has a %s", name)
 	case was.at == "":

@@ -14,10 +14,13 @@ var (
 	wildcard  = regexp.MustCompile(`\{[^/]*\}|/[:*][^/]*`)
 	nonWord   = regexp.MustCompile(`[^a-z0-9]+`)
 
-	credentialWords = regexp.MustCompile(`\b(tokens?|credentials?|jwt|log ?in|sign ?in|authenticate|impersonat(e|ion)|` +
-		`(api|access|secret|private|account|deploy|signing) ?keys?|client secrets?|app passwords?|(rotate|regenerate|reset) (\w+ )?(secrets?|keys?|password))\b`)
-	harmlessVerbs = regexp.MustCompile(`\b(delete|remove|revoke|disable|check|verify|validate|introspect|count|list|search)\b`)
-	secretMember  = regexp.MustCompile(`^((access|refresh|id|auth|api|session|bearer) ?token|(api|secret|private|secret access) ?key|client ?secret|password)$`)
+	credentialWords = regexp.MustCompile(`\b(tokens?|credentials?|jwt|log ?in|sign ?in|authenticate|` +
+		`impersonat(e|ion)|(api|access|secret|private|account|deploy|signing) ?keys?|` +
+		`client secrets?|app passwords?|(rotate|regenerate|reset) (\w+ )?(secrets?|keys?|password))\b`)
+	harmlessVerbs = regexp.MustCompile(`\b(delete|remove|revoke|disable|check|verify|validate|` +
+		`introspect|count|list|search)\b`)
+	secretMember = regexp.MustCompile(`^((access|refresh|id|auth|api|session|bearer) ?token|` +
+		`(api|secret|private|secret access) ?key|client ?secret|password)$`)
 )
 
 func spaced(s string) string {
@@ -27,7 +30,8 @@ func spaced(s string) string {
 // Credentials warns of a tool that looks as if it hands out a credential, which
 // would outlive the connection and escape its limits.
 func (f *Findings) Credentials(name, method, path string, readOnly bool, output []byte) {
-	const advice = "a credential that reaches the model outlives the connection and escapes its limits, so do not expose the tool"
+	const advice = "a credential that reaches the model outlives the connection and escapes its limits, so do not " +
+		"expose the tool"
 	for _, member := range members(output) {
 		if w := spaced(member); secretMember.MatchString(w) || !readOnly && (w == "token" || w == "secret") {
 			f.Warnf("issues-credential", nil, "its result has a member %q; %s", member, advice)
@@ -55,7 +59,8 @@ func members(output []byte) []string {
 		}
 		properties, _ := s["properties"].(object)
 		names = append(names, slices.Sorted(maps.Keys(properties))...)
-		if s, _ = properties["result"].(object); s == nil {
+		s, _ = properties["result"].(object)
+		if s == nil {
 			s, _ = properties["data"].(object)
 		}
 	}

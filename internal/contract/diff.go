@@ -42,13 +42,15 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 	was, errBefore := schema.Parse(before)
 	is, errAfter := schema.Parse(after)
 	if err := errors.Join(errBefore, errAfter); err != nil {
-		return []Change{{true, fmt.Sprintf("%s changed, and its schemas cannot be compared: %s", whole, strings.ReplaceAll(err.Error(), "\n", "; "))}}
+		return []Change{{true, fmt.Sprintf("%s changed, and its schemas cannot be compared: %s", whole,
+			strings.ReplaceAll(err.Error(), "\n", "; "))}}
 	}
 	if is.Properties == nil { // the root is never opened, so its members are really gone
 		is.Properties = []schema.Property{}
 	}
 	budget := map[bool]int{false: schema.MaxInputBytes, true: schema.MaxOutputBytes}[output]
-	d := differ{output: output, crowded: compactLen(after) > budget*3/4, cleaner: schema.NewCleaner(), done: map[[2]*schema.Schema]changes{}}
+	d := differ{output: output, crowded: compactLen(after) > budget*3/4, cleaner: schema.NewCleaner(),
+		done: map[[2]*schema.Schema]changes{}}
 	var worded []Change
 	for _, c := range d.compare(was, is) {
 		subject := whole
@@ -133,7 +135,8 @@ func (d *differ) compare(was, is *schema.Schema) changes {
 	if found, ok := d.done[pair]; ok || was == is {
 		return found
 	}
-	if was, is = d.cleaner.Flat(was), d.cleaner.Flat(is); !d.spend(was) || !d.spend(is) {
+	was, is = d.cleaner.Flat(was), d.cleaner.Flat(is)
+	if !d.spend(was) || !d.spend(is) {
 		return nil
 	}
 	d.depth++

@@ -62,19 +62,23 @@ func (f *Findings) Input(doc []byte) (constrained bool) {
 	}
 	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
 		if root[key] != nil {
-			f.Refusef("root-combinator", []string{Claude, OpenAI, VSCode}, "the input schema has %s at its root; move it into an argument", key)
+			f.Refusef("root-combinator", []string{Claude, OpenAI, VSCode},
+				"the input schema has %s at its root; move it into an argument", key)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(arguments)) {
 		if !tool.IsArgumentName(name) {
-			f.Refusef("argument-name", []string{Claude}, "the argument name %q is illegal; use 1 to 64 letters, digits, _, . and -", name)
+			f.Refusef("argument-name", []string{Claude},
+				"the argument name %q is illegal; use 1 to 64 letters, digits, _, . and -", name)
 		}
-		if s, ok := arguments[name].(object); ok && !hasAny(s, "type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref") {
+		s, ok := arguments[name].(object)
+		if ok && !hasAny(s, "type", "enum", "const", "anyOf", "oneOf", "allOf", "$ref") {
 			f.Warnf("untyped-argument", nil, "argument %q has no type, so a model must guess; give it a schema", name)
 		}
 	}
 	if len(doc) > maxDescribedBytes {
-		f.Warnf("schema-size", []string{OpenAI}, "the input schema has %d bytes, and past %d its descriptions are dropped; hide arguments, or write a narrower tool", len(doc), maxDescribedBytes)
+		f.Warnf("schema-size", []string{OpenAI}, "the input schema has %d bytes, and past %d its descriptions are "+
+			"dropped; hide arguments, or write a narrower tool", len(doc), maxDescribedBytes)
 	}
 	walk(root, "#", func(node any, at string) {
 		f.inputNode(node, at)
@@ -88,7 +92,8 @@ func (f *Findings) Input(doc []byte) (constrained bool) {
 func (f *Findings) inputNode(node any, at string) {
 	s, ok := node.(object)
 	if !ok {
-		f.Refusef("boolean-schema", []string{Gemini}, "the input schema has %v for a schema at %s; write an object", node, at)
+		f.Refusef("boolean-schema", []string{Gemini}, "the input schema has %v for a schema at %s; write an object",
+			node, at)
 		return
 	}
 	if hasAny(s, "$ref", "$dynamicRef") {
@@ -96,13 +101,16 @@ func (f *Findings) inputNode(node any, at string) {
 	}
 	types, _ := s["type"].([]any)
 	if (s["type"] == "array" || slices.Contains(types, "array")) && s["items"] == nil {
-		f.Refusef("array-items", []string{OpenAI, VSCode}, "the input schema has an array without items at %s; add them", at)
+		f.Refusef("array-items", []string{OpenAI, VSCode},
+			"the input schema has an array without items at %s; add them", at)
 	}
 	if enum, _ := s["enum"].([]any); slices.ContainsFunc(enum, isNumber) {
-		f.Refusef("numeric-enum", []string{Gemini}, "the input schema has an enum of numbers at %s; use bounds, or strings", at)
+		f.Refusef("numeric-enum", []string{Gemini},
+			"the input schema has an enum of numbers at %s; use bounds, or strings", at)
 	}
 	if hasAny(s, "x-mcp-header") {
-		f.Warnf("x-mcp-header", nil, "the input schema has x-mcp-header at %s, and clients drop a tool that misuses it; remove it", at)
+		f.Warnf("x-mcp-header", nil, "the input schema has x-mcp-header at %s, and clients drop a tool that misuses "+
+			"it; remove it", at)
 	}
 }
 
@@ -111,7 +119,8 @@ func (f *Findings) Output(doc []byte) {
 	if root := f.root("output", doc); root != nil {
 		walk(root, "#", func(node any, at string) {
 			if s, _ := node.(object); hasAny(s, "format") {
-				f.Warnf("output-format", []string{Cursor}, "the output schema has a format at %s, and a reply that departs from it is rejected; remove it", at)
+				f.Warnf("output-format", []string{Cursor},
+					"the output schema has a format at %s, and a reply that departs from it is rejected; remove it", at)
 			}
 		})
 	}
@@ -125,7 +134,8 @@ func (f *Findings) root(which string, doc []byte) object {
 		return nil
 	}
 	if err := schema.CheckMeta(value); err != nil {
-		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%v); correct it", which, err)
+		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%v); correct it", which,
+			err)
 	}
 	root, _ := value.(object)
 	if root["type"] != "object" {

@@ -34,10 +34,13 @@ func (d *differ) types(found *changes, was, is *schema.Schema) {
 		before, after = before&^schema.Null, after&^schema.Null
 	}
 	lost, gained := before&^after, after&^before
+	if lost|gained == 0 {
+		return
+	}
 	switch {
-	case lost|gained == 0:
 	case d.output:
-		found.addf(gained != 0 && is.Types != 0, "", "changed from %s to %s", words(was.Types&^schema.Null), words(is.Types&^schema.Null))
+		found.addf(gained != 0 && is.Types != 0, "", "changed from %s to %s", words(was.Types&^schema.Null),
+			words(is.Types&^schema.Null))
 	case lost == schema.Null && gained == 0:
 		found.addf(true, "", "can no longer be null")
 	case gained == schema.Null && lost == 0:
@@ -51,11 +54,9 @@ func annotations(found *changes, was, is *schema.Schema) {
 	if was.Description != is.Description {
 		found.addf(false, "", "has a new description")
 	}
-	switch {
-	case key(was.Default) == key(is.Default):
-	case is.Default == nil:
+	if changed := key(was.Default) != key(is.Default); changed && is.Default == nil {
 		found.addf(false, "", "no longer has a default")
-	default:
+	} else if changed {
 		found.addf(false, "", "now defaults to %s", is.Default)
 	}
 	if is.Deprecated && !was.Deprecated {

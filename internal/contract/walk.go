@@ -20,7 +20,8 @@ func walk(node any, at string, visit func(node any, at string)) {
 			if _, ok := value.(object); ok {
 				walk(value, at+"/"+key, visit)
 			}
-		case "items", "contains", "not", "if", "then", "else", "propertyNames", "unevaluatedItems", "unevaluatedProperties":
+		case "items", "contains", "not", "if", "then", "else", "propertyNames", "unevaluatedItems",
+			"unevaluatedProperties":
 			walk(value, at+"/"+key, visit)
 		case "anyOf", "oneOf", "allOf", "prefixItems":
 			list, _ := value.([]any)

@@ -27,7 +27,8 @@ func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 			continue
 		}
 		if at.recurs() {
-			if at.view = at.requiredOnly(); at.view == nil {
+			at.view = at.requiredOnly()
+			if at.view == nil {
 				continue
 			}
 		}
@@ -42,7 +43,8 @@ func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 			stub := p.stub(v, d)
 			*slot = stub.schema
 			if !v.leaf() || !stub.schema.restricts() && v.restricts() {
-				queue = append(queue, &place{slot: slot, view: v, bytes: stub.bytes, depth: at.depth + 1, parent: at, cut: at.cut})
+				queue = append(queue, &place{slot: slot, view: v, bytes: stub.bytes, depth: at.depth + 1, parent: at,
+					cut: at.cut})
 			}
 		}
 	}
@@ -94,7 +96,8 @@ func (p *profile) level(at *place, room int, must bool) (*Schema, detail, int) {
 // firstMembers is level for an object that has room for only some of its
 // members. The required ones come first, and any others are allowed.
 func (p *profile) firstMembers(s *Schema, room int) (*Schema, detail, int) {
-	open := &Schema{Types: s.Types, Description: brief(s.Description), Properties: []Property{}, AdditionalProperties: anything}
+	open := &Schema{Types: s.Types, Description: brief(s.Description), Properties: []Property{},
+		AdditionalProperties: anything}
 	if s.Types&Array != 0 {
 		open.Items = anything
 	}
@@ -105,7 +108,8 @@ func (p *profile) firstMembers(s *Schema, room int) (*Schema, detail, int) {
 		slices.DeleteFunc(slices.Clone(s.Properties), func(m Property) bool { return required[m.Name] })...)
 	empty := p.shell(&Schema{Properties: []Property{}})
 	for i, m := range members {
-		cost := p.shell(&Schema{Properties: members[i : i+1]}) - empty + len(",") + p.stub(p.view(m.Schema), typeOnly).bytes
+		cost := p.shell(&Schema{Properties: members[i : i+1]}) - empty + len(",") +
+			p.stub(p.view(m.Schema), typeOnly).bytes
 		if bytes+cost > room {
 			break
 		}

@@ -116,7 +116,8 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 		}
 		for _, name := range s.Required {
 			if !declared[name] {
-				s.Properties = append(slices.Clip(s.Properties), Property{name, cmp.Or(s.AdditionalProperties, anything)})
+				s.Properties = append(slices.Clip(s.Properties),
+					Property{name, cmp.Or(s.AdditionalProperties, anything)})
 			}
 		}
 	}
@@ -154,10 +155,13 @@ func (c *Cleaner) shape(f *Schema, hide func(*Schema) bool) *Schema {
 	}
 	hidden := c.hidden(f, hide)
 	if len(hidden) > 0 {
-		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(p Property) bool { return hide(c.flat(p.Schema)) })
+		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(p Property) bool {
+			return hide(c.flat(p.Schema))
+		})
 		s.Required = without(s.Required, hidden)
 		// A record that was read may be sent back whole, so a dropped member must not be refused.
-		if s.Closed = false; s.AdditionalProperties != nil {
+		s.Closed = false
+		if s.AdditionalProperties != nil {
 			s.AdditionalProperties = anything
 		}
 	}

@@ -57,8 +57,11 @@ func (m *merger) union(choices []*Schema) *Schema {
 			parts = f.AnyOf
 		}
 		for _, b := range parts {
-			switch b = m.flat(b); {
-			case seen[b]:
+			b = m.flat(b)
+			if seen[b] {
+				continue
+			}
+			switch {
 			case b.Types == Null:
 				null = Null
 			case b.Types == 0 && !b.restricts():

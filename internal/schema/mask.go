@@ -73,7 +73,8 @@ func (m *Mask) check(n jsontree.Node) *jsontree.Error {
 			inside, allowed = m.member(item.Name)
 		}
 		if !allowed {
-			return &jsontree.Error{Path: n.Child("", i), Reason: "is not a member that this tool can send; leave it out"}
+			return &jsontree.Error{Path: n.Child("", i),
+				Reason: "is not a member that this tool can send; leave it out"}
 		}
 		if err := inside.check(item); err != nil {
 			err.Path = jsontree.Under(n.Child("", i), err.Path)

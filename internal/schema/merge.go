@@ -94,7 +94,8 @@ func (m *merger) both(a, b *Schema) *Schema {
 		if slices.Contains(link.AllOf, b) {
 			return a
 		}
-		if links++; links == maxLinks {
+		links++
+		if links == maxLinks {
 			return overmerged
 		}
 	}

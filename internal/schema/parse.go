@@ -24,7 +24,8 @@ func Parse(doc []byte) (*Schema, error) {
 			id, fragment, _ := strings.Cut(ref, "#")
 			in := &finder
 			if id != "" {
-				if in = (&jsontree.Finder{Root: finder.Identified(id)}); in.Root == nil {
+				in = &jsontree.Finder{Root: finder.Identified(id)}
+				if in.Root == nil {
 					return nil, fmt.Errorf("%q is outside the schema: put it under $defs", ref)
 				}
 			}

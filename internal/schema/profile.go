@@ -36,7 +36,8 @@ type stubKey struct {
 }
 
 func newProfile(m *merger, clean func(*Schema) *Schema) *profile {
-	return &profile{merger: m, clean: clean, views: map[*Schema]*Schema{}, wholes: map[*Schema]sized{}, stubs: map[stubKey]sized{}}
+	return &profile{merger: m, clean: clean, views: map[*Schema]*Schema{}, wholes: map[*Schema]sized{},
+		stubs: map[stubKey]sized{}}
 }
 
 // view returns source with its own keywords cleaned, but not the schemas within it.

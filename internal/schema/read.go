@@ -46,7 +46,8 @@ func (r *Reader) node(n *jsontree.Node, plain bool) *Schema {
 		}
 		return anything
 	}
-	if n = r.alias(n); n == nil {
+	n = r.alias(n)
+	if n == nil {
 		return anything
 	}
 	key := readKey{n, plain && (r.hasSubtypes(n) || choicesOf(n) != nil)}

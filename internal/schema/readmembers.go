@@ -40,7 +40,8 @@ func (r *Reader) object(s *Schema, n *jsontree.Node) {
 	}
 	switch {
 	case rest == nil || rest.True():
-		if s.Properties != nil && (rest != nil || patterned != nil) { // other members are expected, not just unmentioned
+		// Other members are expected, not just unmentioned.
+		if s.Properties != nil && (rest != nil || patterned != nil) {
 			s.AdditionalProperties = anything
 		}
 	case patterned != nil:
@@ -64,10 +65,9 @@ func (r *Reader) array(s *Schema, n *jsontree.Node) {
 	switch {
 	case listed == nil && rest != nil:
 		s.Items = r.node(rest, false)
-	case listed == nil:
 	case rest != nil:
 		s.Items = r.orRest(listed, rest)
-	case s.MaxItems != nil && *s.MaxItems <= len(listed):
+	case listed != nil && s.MaxItems != nil && *s.MaxItems <= len(listed):
 		s.Items = &Schema{AnyOf: listed}
 	}
 }

@@ -54,7 +54,8 @@ func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
 		case "uniqueItems":
 			s.UniqueItems = k.True()
 		case "multipleOf":
-			if s.MultipleOf = r.number(k); s.MultipleOf != "" && approximate(s.MultipleOf) <= 0 {
+			s.MultipleOf = r.number(k)
+			if s.MultipleOf != "" && approximate(s.MultipleOf) <= 0 {
 				r.Flaw(k, "must be above zero")
 				s.MultipleOf = ""
 			}
@@ -65,7 +66,8 @@ func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
 	if !r.OpenAPI {
 		return
 	}
-	raw := n.Get("contentMediaType") != nil && s.ContentEncoding == "" && !strings.Contains(n.Get("contentMediaType").Str(), "json")
+	raw := n.Get("contentMediaType") != nil && s.ContentEncoding == "" &&
+		!strings.Contains(n.Get("contentMediaType").Str(), "json")
 	if raw || strings.EqualFold(n.Get("type").Str(), "file") {
 		s.Format = "binary"
 	}

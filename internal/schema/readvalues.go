@@ -30,7 +30,8 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 		return
 	}
 	// An enum that no value of the type is in would refuse every call.
-	if !slices.ContainsFunc(s.Enum, func(v json.RawMessage) bool { return TypeOf(v) != Null && s.Types.allows(TypeOf(v)) }) && s.Types != 0 {
+	ofType := func(v json.RawMessage) bool { return TypeOf(v) != Null && s.Types.allows(TypeOf(v)) }
+	if s.Types != 0 && !slices.ContainsFunc(s.Enum, ofType) {
 		if s.Types&Array != 0 && typesOf(s.Enum) == String { // it is meant for the items
 			items := &Schema{Enum: s.Enum}
 			if s.Items != nil {
@@ -53,11 +54,14 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 // type, since YAML makes a number of an unquoted 1.0 and a boolean of true.
 func (r *Reader) value(n *jsontree.Node, t Types) json.RawMessage {
 	v := n.AppendCompact(nil)
+	if !r.OpenAPI || t.allows(TypeOf(v)) {
+		return v
+	}
 	switch {
-	case !r.OpenAPI || t.allows(TypeOf(v)):
 	case t&String != 0 && (n.Is(jsontree.Number) || n.Is(jsontree.Boolean)):
 		return jsontree.AppendString(nil, n.Text)
-	case t&(Integer|Number) != 0 && jsontree.IsNumber(n.Text), t&Boolean != 0 && (n.Text == "true" || n.Text == "false"):
+	case t&(Integer|Number) != 0 && jsontree.IsNumber(n.Text),
+		t&Boolean != 0 && (n.Text == "true" || n.Text == "false"):
 		return []byte(n.Text)
 	}
 	return v

@@ -125,12 +125,14 @@ func (s *Schema) leaf() bool {
 func (s *Schema) restricts() bool {
 	return !s.leaf() || s.Enum != nil || s.Format != "" || s.Pattern != "" || s.ContentEncoding != "" ||
 		s.MinLength != nil || s.MaxLength != nil ||
-		s.Minimum != "" || s.Maximum != "" || s.ExclusiveMinimum != "" || s.ExclusiveMaximum != "" || s.MultipleOf != "" ||
+		s.Minimum != "" || s.Maximum != "" || s.ExclusiveMinimum != "" || s.ExclusiveMaximum != "" ||
+		s.MultipleOf != "" ||
 		s.MinItems != nil || s.MaxItems != nil || s.UniqueItems ||
 		len(s.Required) > 0 || s.Closed || s.MinProperties != nil || s.MaxProperties != nil
 }
 
 // notes returns a schema that says what s says of a value, and allows any.
 func (s *Schema) notes() *Schema {
-	return &Schema{Description: s.Description, Default: s.Default, Deprecated: s.Deprecated, ReadOnly: s.ReadOnly, WriteOnly: s.WriteOnly}
+	return &Schema{Description: s.Description, Default: s.Default, Deprecated: s.Deprecated, ReadOnly: s.ReadOnly,
+		WriteOnly: s.WriteOnly}
 }

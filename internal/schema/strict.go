@@ -14,7 +14,8 @@ func Strict(s *Schema) []byte {
 	const maxMerged = 1000
 	for queue := []*Schema{s}; len(queue) > 0; queue = queue[1:] {
 		source := queue[0]
-		if uses[source]++; uses[source] > 1 {
+		uses[source]++
+		if uses[source] > 1 {
 			continue
 		}
 		n := source

@@ -30,7 +30,8 @@ func (r *Reader) extends(n, part *jsontree.Node) bool {
 		}
 		return f.listed[parent][n]
 	}
-	return parent != nil && (f.names[n] != "" || len(n.Get("allOf").Items) > 1 && n.Name == "" || r.mapping(parent).values[n] != nil)
+	return parent != nil && (f.names[n] != "" || len(n.Get("allOf").Items) > 1 && n.Name == "" ||
+		r.mapping(parent).values[n] != nil)
 }
 
 // subtypes returns n's family, each with its value of the discriminator.
@@ -89,7 +90,8 @@ func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
 			continue
 		}
 		s := r.node(choice, false)
-		if t := r.referent(choice); t != nil && r.OpenAPI && discriminator(n) != "" && !r.hasSubtypes(t) && choicesOf(t) == nil {
+		t := r.referent(choice)
+		if t != nil && r.OpenAPI && discriminator(n) != "" && !r.hasSubtypes(t) && choicesOf(t) == nil {
 			s = r.tag(s, t, n)
 		}
 		choices = append(choices, s)
@@ -105,7 +107,8 @@ func (r *Reader) tag(s *Schema, t, base *jsontree.Node) *Schema {
 		if r.family().names[t] == "" {
 			return s
 		}
-		name := cmp.Or(t.Get("x-discriminator-value").Str(), t.Get("x-ms-discriminator-value").Str(), r.family().names[t])
+		name := cmp.Or(t.Get("x-discriminator-value").Str(), t.Get("x-ms-discriminator-value").Str(),
+			r.family().names[t])
 		values = []json.RawMessage{jsontree.AppendString(nil, name)}
 	}
 	// A mapping's keys are strings, so they cannot stand for a number or a boolean.

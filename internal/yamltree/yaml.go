@@ -80,7 +80,8 @@ func (c *converter) convert(y *yaml.Node) (jsontree.Node, error) {
 	if y.Kind == yaml.AliasNode {
 		a, ok := c.anchors[y.Alias]
 		if !ok {
-			return jsontree.Node{}, fmt.Errorf("line %d: the YAML alias *%s contains itself: write its value out", y.Line, y.Value)
+			return jsontree.Node{}, fmt.Errorf("line %d: the YAML alias *%s contains itself: write its value out",
+				y.Line, y.Value)
 		}
 		c.values, c.alias, c.bytes = c.values+a.values, c.alias+a.values, c.bytes+a.bytes
 		if c.alias > maxAliased || c.bytes > maxExpanded {
@@ -138,7 +139,8 @@ func (c *converter) mapping(y *yaml.Node) (jsontree.Node, error) {
 	}
 	members = jsontree.LastWins(members)
 	if i := slices.IndexFunc(members, func(m jsontree.Node) bool { return m.Repeated }); i >= 0 && c.strict {
-		return jsontree.Node{}, fmt.Errorf("line %d: the mapping has the key %q twice: keep one", y.Line, members[i].Name)
+		return jsontree.Node{}, fmt.Errorf("line %d: the mapping has the key %q twice: keep one", y.Line,
+			members[i].Name)
 	}
 	if merged != nil {
 		members = jsontree.Override(merged, members)
