@@ -124,6 +124,7 @@ var repairs = []struct{ schema, sent, want string }{
 	{`{"anyOf":[` + integers + `,{"type":"null"}]}`, `5`, `[5]`},
 	{`{"anyOf":[` + texts + `,` + state + `]}`, `"[\"a\"]"`, refused},
 	{`{"anyOf":[` + integers + `,` + texts + `]}`, `[1,"2"]`, refused},
+	{`{"anyOf":[` + integers + `,{"properties":{"kind":{"const":"cat"}}}]}`, `{"kind":"dog"}`, refused},
 	{`{"type":"string","pattern":"^(?!x)"}`, `"x"`, `"x"`},
 }
 

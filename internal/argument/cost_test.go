@@ -126,7 +126,7 @@ func TestCostBoundsMemory(t *testing.T) {
 		peak := peakHeap(func() {
 			var values argument.Values
 			if values, _, err = binder.Bind(raw); err == nil {
-				_, err = builder.Build(values)
+				_, err = builder.Build(values, "")
 			}
 		})
 		cost := argument.Cost(raw)

@@ -97,7 +97,7 @@ func (f fault) path() string {
 // faults returns the first maxFaults faults of n, which lies at the given place.
 func (r *rule) faults(n *jsontree.Node, at []step) []fault {
 	whole := []fault{{wrongValue, at, r, *n}}
-	if !r.takes(typeOf(n)) {
+	if !r.takes(typeOf(n)) || r.enum != nil && !r.lists(n) {
 		return whole
 	}
 	found := r.missing(n, at)

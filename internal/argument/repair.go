@@ -91,7 +91,7 @@ func (r *rule) repairAsBranch(b *budget, n jsontree.Node, depth int) (jsontree.N
 	before := b.spare
 	best, rank, agreed := n, notAtAll, false
 	for _, branch := range r.branches {
-		if branch.isMeantForAnother(&n) {
+		if branch.takes(schema.Object) && branch.isMeantForAnother(&n) {
 			continue
 		}
 		spare := b.spare
@@ -106,7 +106,8 @@ func (r *rule) repairAsBranch(b *budget, n jsontree.Node, depth int) (jsontree.N
 			agreed = agreed && how != stillWrong && sameText(best, candidate)
 		}
 	}
-	if !agreed {
+	// A repair that fails its own branch must not slip through another.
+	if !agreed || rank == stillWrong && r.fitsABranch(&best, false) {
 		b.spare = before
 		return n, false
 	}
