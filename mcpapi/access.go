@@ -72,11 +72,3 @@ func (s *Server) throttle(ctx context.Context, key string) (refusal string) {
 	}
 	return fmt.Sprintf("Rate limit exceeded: too many calls. Nothing was done; try again in %.0f s.", max(1, math.Ceil(wait.Seconds())))
 }
-
-// askForScope turns the answer into HTTP 403, since a tool error starts no
-// step-up (Authorization, "Scope Challenge Handling").
-func (c *connection) askForScope() {
-	if c.http != nil {
-		c.http.stepUp.Store(true)
-	}
-}

@@ -3,119 +3,116 @@ package mcpapi
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
+	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
-	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/wire"
 )
 
-// verdict is how a call ended.
-type verdict struct {
-	result.Result
-	outcome Outcome
-	status  int // the API's, or 0
+// call is one tools/call. In search mode it is the call that a dispatcher carries.
+type call struct {
+	*exchange
+	entry     *entry // nil if there is no such tool
+	arguments json.RawMessage
+	// misdirected says why a dispatcher cannot carry the call, if it cannot.
+	misdirected string
 }
 
-func refuse(outcome Outcome, reason string) verdict {
-	return verdict{Result: errorResult(reason), outcome: outcome}
+// callTool answers tools/call: it performs the call, records it and words the answer.
+func (s *Server) callTool(ctx context.Context, x *exchange) wire.Answer {
+	if x.message.BadParams != nil {
+		return wire.Answer{Error: x.message.BadParams}
+	}
+	c := &call{exchange: x, entry: s.tools.find(x.selection, x.message.Name), arguments: x.message.Arguments}
+	// Close waits from here on, so that the host can then close what Audit writes to.
+	if err := s.budget.Enter(); err != nil {
+		return s.encodeResult(c, result.Error(result.Limited, busyText(err)))
+	}
+	defer s.budget.Leave()
+
+	ctx, op := s.telemetry.begin(ctx, x, c.toolName())
+	res, err := dispatch.Guard(func() (result.Result, error) { return s.perform(ctx, c), nil })
+	if err != nil {
+		res = notMade(err)
+	}
+	s.record(ctx, op, c, res)
+	if c.entry == nil && res.Outcome == result.Invalid {
+		return wire.Answer{Error: wire.Errorf(wire.CodeInvalidParams, "%s", res.Blocks[0].Text)}
+	}
+	return s.encodeResult(c, res)
 }
 
-func errorResult(text string) result.Result {
-	res := textResult(text)
-	res.IsError, res.Outcome = true, result.Refused
+// perform takes a call through its steps, in order.
+func (s *Server) perform(ctx context.Context, c *call) result.Result {
+	// Rate.
+	if refusal := s.throttle(ctx, c.rateKey); refusal != "" {
+		return result.Error(result.Limited, refusal)
+	}
+	if err := c.account.Take(dispatch.Usage{Bytes: argument.Cost(c.arguments)}); err != nil {
+		return result.Error(result.Limited, busyText(err))
+	}
+
+	// Permit.
+	if c.entry == nil {
+		return result.Error(result.Invalid, s.tools.noSuchTool(c.connection, c.message.Name))
+	}
+	if c.entry.dispatches {
+		s.tools.unwrap(c)
+	}
+	e := c.entry
+	if d := c.deny(e); d != allowed {
+		return result.Error(result.Denied, c.explain(e, d))
+	}
+	if c.misdirected != "" {
+		return result.Error(result.Invalid, c.misdirected)
+	}
+
+	// Bind.
+	args, notes, err := e.binder.Bind(c.arguments)
+	if err != nil {
+		return result.Error(result.Invalid, err.Error())
+	}
+	if e.answer != nil {
+		return e.answer(c.connection, args)
+	}
+
+	// Build.
+	var built *request.Request
+	if e.builder != nil {
+		built, err = e.builder.Build(args, c.site.Host)
+	}
+	if err != nil {
+		return result.Error(result.Invalid, err.Error())
+	}
+	// This comes last, so that no user signs in again for a call that fails anyway.
+	if !e.Hints.ReadOnly && !c.identity.CanWrite {
+		return result.Error(result.NeedsScope,
+			e.Name+" changes data, and this token may only read. Sign in again with write access.")
+	}
+
+	// Run the host's code and shape its reply, which may run more of that code.
+	j := &job{server: s, exchange: c.exchange, tool: e.Tool}
+	res, err := run(ctx, j, func(ctx context.Context) (result.Result, error) {
+		reply, err := j.reply(ctx, built, args)
+		if err != nil {
+			return result.Result{}, err
+		}
+		res := e.shaper.Shape(ctx, reply, args, notes)
+		res.Status = reply.Status
+		return res, nil
+	})
+	if err != nil {
+		return j.failed(e.shaper, err)
+	}
 	return res
 }
 
-func textResult(text string) result.Result {
-	return result.Result{Blocks: []result.Block{{Kind: result.Text, Text: text}}, Outcome: result.OK}
-}
-
-var outcomes = map[result.Outcome]Outcome{result.OK: OK, result.Refused: Refused, result.Failed: Failed, result.Unknown: Unknown}
-
-func shaped(res result.Result, status int) verdict {
-	return verdict{res, outcomes[res.Outcome], status}
-}
-
-// callTool answers tools/call, deciding everything from the name that the SDK parsed.
-func (s *Server) callTool(ctx context.Context, params *mcp.CallToolParamsRaw) (mcp.Result, error) {
-	conn := connectionOf(ctx)
-	e := s.tools.find(conn.selection, params.Name)
-	if e == nil {
-		// A lane repeats a call that gets this error, so nothing may run before it.
-		return nil, invalidParams(fmt.Sprintf("unknown tool %.100q", params.Name))
+// toolName is empty if there is no such tool.
+func (c *call) toolName() string {
+	if c.entry == nil {
+		return ""
 	}
-	args, misdirected := params.Arguments, ""
-	if e.dispatches {
-		e, args, misdirected = s.tools.unwrap(e, args)
-	}
-
-	ctx, record := s.begin(ctx, conn, e, params.Meta)
-	v := s.attempt(ctx, conn, e, args, misdirected)
-	record.end(ctx, v)
-
-	guided := v.outcome == Invalid ||
-		v.outcome == Refused && v.status != http.StatusUnauthorized && v.status != http.StatusTooManyRequests
-	if guided && e.guidance != "" {
-		v.Blocks = append(v.Blocks, result.Block{Kind: result.Text, Text: e.guidance})
-	}
-	if v.Structured != nil && len(v.Blocks) == 0 && !v.IsError && !s.plain {
-		return wireData(conn.payloads, params.Meta, v.Structured), nil
-	}
-	return wire(conn.payloads, e, v.Result), nil
-}
-
-// attempt takes a call from the rate limit to its result.
-func (s *Server) attempt(ctx context.Context, conn *connection, e *entry, args json.RawMessage, misdirected string) verdict {
-	if refusal := s.throttle(ctx, conn.key); refusal != "" {
-		return refuse(Limited, refusal)
-	}
-	if d := conn.deny(e); d != allowed {
-		return refuse(Denied, conn.explain(e, d))
-	}
-	if misdirected != "" {
-		return refuse(Invalid, misdirected)
-	}
-	j := &job{server: s, conn: conn, tool: e.Tool}
-	v, err := run(ctx, j, func(ctx context.Context) (verdict, error) { return j.call(ctx, e, args) })
-	if err != nil {
-		return j.failed(e, err)
-	}
-	return v
-}
-
-// call runs on the job's goroutine, under its time-out.
-func (j *job) call(ctx context.Context, e *entry, raw json.RawMessage) (verdict, error) {
-	args, notes, err := e.binder.Bind(raw)
-	if err != nil {
-		return refuse(Invalid, err.Error()), nil
-	}
-	if e.answer != nil {
-		return shaped(e.answer(ctx, j.conn, args), 0), nil
-	}
-	var inner *http.Request
-	if e.builder != nil {
-		if inner, err = j.build(ctx, e.builder, args); err != nil {
-			return refuse(Invalid, err.Error()), nil
-		}
-	}
-	// This comes last, so that no user signs in again for a call that fails anyway.
-	if !e.Hints.ReadOnly && !j.conn.identity.CanWrite {
-		j.conn.askForScope()
-		return refuse(Denied, e.Name+" changes data, and this token may only read. Sign in again with write access."), nil
-	}
-
-	var reply *tool.Reply
-	if inner != nil {
-		reply, err = j.send(inner, &j.recorder)
-	} else if err = j.start(ctx); err == nil {
-		reply, err = e.Func(tool.WithInvoker(ctx, j.invoke), request.FuncInput(e.Tool, args))
-	}
-	if err != nil {
-		return verdict{}, err
-	}
-	return shaped(e.shaper.Shape(ctx, reply, args, notes), reply.Status), nil
+	return c.entry.Name
 }

@@ -102,22 +102,24 @@ type Config struct {
 	Limiter caller.Limiter
 
 	// Audit is called once for each call of a tool, refused ones included,
-	// before the caller is answered.
+	// before the caller is answered. [Server.Close] waits for it.
 	Audit func(ctx context.Context, call Call)
 	// Logger gets faults, never a credential or an argument.
 	// Default: slog.Default().
 	Logger *slog.Logger
-	// TracerProvider gets a span for each call. Default: the global one.
+	// TracerProvider gets a span for each message. Default: the global one.
 	TracerProvider trace.TracerProvider
-	// MeterProvider gets each call's duration. Default: the global one.
+	// MeterProvider gets each message's duration. Default: the global one.
 	MeterProvider metric.MeterProvider
 }
 
 // Limits bounds time, size and concurrency. A zero field takes its default.
 //
-// A caller is an API key, or else a user, or else a network address.
+// A caller is a user, or else a service key, or else a network address. For the
+// rate alone, each of a user's keys is a caller of its own.
 type Limits struct {
-	// Timeout is how long a call may take. Default: 55 s, just under the
+	// Timeout is how long a call may take, unless its tool has its own.
+	// Default: 55 s, just under the
 	// minute after which most clients give up.
 	Timeout time.Duration
 	// ResultChars is the size to which a result is cut. Default: 40,000.
@@ -133,9 +135,11 @@ type Limits struct {
 	CallerCalls int
 	// ProcessCalls is the same for all callers together. Default: 2,000.
 	ProcessCalls int
-	// CallerBytes is how many bytes of requests and replies may be buffered for
-	// one caller. Default: 128 MiB.
+	// CallerBytes is how much memory one caller's requests and replies may take.
+	// A buffered byte counts three times, for its copies and its garbage.
+	// Default: 128 MiB.
 	CallerBytes int64
-	// ProcessBytes is the same for all callers together. Default: 512 MiB.
+	// ProcessBytes is the same for all callers together. Resident memory stays
+	// within 1.5 times this above idle. Default: 384 MiB, for a 1 GiB container.
 	ProcessBytes int64
 }

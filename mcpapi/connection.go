@@ -2,36 +2,26 @@ package mcpapi
 
 import (
 	"cmp"
-	"context"
+	"net/http"
 	"strconv"
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/site"
-	"github.com/portico/portico/internal/splice"
 )
 
-// connection is what is known of a caller before the SDK reads a message: one
-// HTTP request, or a whole stdio session.
+// connection is what is known of a caller before any message is read: one HTTP
+// request, or a whole stdio session.
 type connection struct {
 	site      site.Site
 	identity  caller.Identity
-	key       string // who the limits count against
 	selection selection
-	payloads  *splice.Table
+	rateKey   string // who the rate counts against
+	shareKey  string // who the calls and bytes in flight count against
 
 	apiChecksPermissions bool
 
-	http *exchange // nil on stdio
-}
-
-type connectionKey struct{}
-
-func (c *connection) attach(ctx context.Context) context.Context {
-	return context.WithValue(ctx, connectionKey{}, c)
-}
-
-func connectionOf(ctx context.Context) *connection {
-	return ctx.Value(connectionKey{}).(*connection)
+	request   *http.Request // nil on stdio
+	forwarded []string      // the request's headers that hold the host's own credential
 }
 
 func (s *Server) newConnection(here site.Site, id caller.Identity, chosen selection, remoteAddr string) *connection {
@@ -39,18 +29,20 @@ func (s *Server) newConnection(here site.Site, id caller.Identity, chosen select
 	if chosen.readOnly {
 		id.CanWrite, id.StepUp = false, nil
 	}
-	conn := &connection{site: here, identity: id, key: limitKey(id, remoteAddr), selection: chosen}
-	conn.apiChecksPermissions = s.config.APIChecksPermissions
-	if !s.plain {
-		conn.payloads = new(splice.Table)
+	conn := &connection{site: here, identity: id, selection: chosen, apiChecksPermissions: s.config.APIChecksPermissions}
+	conn.rateKey = limitKey(id, remoteAddr)
+	conn.shareKey = conn.rateKey
+	// A user can make any number of keys, and they must not multiply the user's share.
+	if id.Key != "" && id.User != "" {
+		conn.shareKey = limitKey(caller.Identity{Tenant: id.Tenant, User: id.User}, remoteAddr)
 	}
 	return conn
 }
 
-// limitKey says who the limits count against. A user's OAuth clients count as
-// one, because anyone can be any number of clients.
+// limitKey names a caller for the limits. A user's OAuth clients count as one,
+// because anyone can be any number of clients.
 func limitKey(id caller.Identity, remoteAddr string) string {
-	kind, name := "address", hostname(remoteAddr)
+	var kind, name string
 	switch {
 	case id.Key != "":
 		kind, name = "key", id.Key
@@ -58,6 +50,8 @@ func limitKey(id caller.Identity, remoteAddr string) string {
 		kind, name = "user", id.User
 	case id.Client != "":
 		kind, name = "client", id.Client
+	default:
+		kind, name = "address", hostname(remoteAddr)
 	}
 	return "mcp:" + strconv.Itoa(len(id.Tenant)) + ":" + id.Tenant + ":" + kind + ":" + name
 }

@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/portico/portico/internal/schema"
@@ -50,21 +49,23 @@ func (t *toolTable) dispatchers() []*entry {
 	return entries
 }
 
-// unwrap returns the tool that a dispatcher's call names and its arguments, to
-// be called as if directly. If it must not be, fault says why; the entry is
-// then the one to hold to account.
-func (t *toolTable) unwrap(dispatcher *entry, raw json.RawMessage) (e *entry, args json.RawMessage, fault string) {
-	values, _, err := dispatcher.binder.Bind(raw)
+// unwrap makes a dispatcher's call that of the tool which it names, to go on as
+// if made directly. If it names none, the dispatcher stays the one to account for it.
+func (t *toolTable) unwrap(c *call) {
+	dispatcher := c.entry
+	values, _, err := dispatcher.binder.Bind(c.arguments)
 	if err != nil {
-		return dispatcher, nil, err.Error()
+		c.misdirected = err.Error()
+		return
 	}
 	name := stringArg(values, "name")
-	e = t.byName[name]
+	e := t.byName[name]
 	if e == nil {
-		return dispatcher, nil, noSuchTool(name)
+		c.misdirected = t.noSuchTool(c.connection, name)
+		return
 	}
+	c.entry, c.arguments = e, values["arguments"]
 	if right := dispatcherOf(e.Hints); right != dispatcher.Name {
-		fault = fmt.Sprintf("%s cannot run %s. Nothing was done; call it with %s.", dispatcher.Name, e.Name, right)
+		c.misdirected = fmt.Sprintf("%s cannot run %s. Nothing was done; call it with %s.", dispatcher.Name, e.Name, right)
 	}
-	return e, values["arguments"], fault
 }

@@ -173,7 +173,8 @@ func TestBadMessages(t *testing.T) {
 	equal(t, res.status, http.StatusBadRequest)
 	contains(t, res.body, "batches are not supported")
 	equal(t, h.send("POST", "/mcp", callTool("get_note", `{"id":"`+strings.Repeat("a", 10_000)+`"}`), asAdmin).status, http.StatusRequestEntityTooLarge)
-	equal(t, h.send("POST", "/mcp", callTool("get_note", strings.Repeat("[", 2000)+strings.Repeat("]", 2000)), asAdmin).status, http.StatusBadRequest)
+	nested := func(depth int) string { return callTool("get_note", strings.Repeat("[", depth)+strings.Repeat("]", depth)) }
+	contains(t, h.send("POST", "/mcp", nested(2000), asAdmin).body, "limit of 64 levels")
 	equal(t, h.send("POST", "/mcp", "{", asAdmin).status, http.StatusBadRequest)
 	equal(t, h.send("GET", "/mcp", "", asAdmin).status, http.StatusMethodNotAllowed)
 	contains(t, h.send("POST", "/mcp", callTool("nothing", "{}"), asAdmin).body, `"code":-32602`)
@@ -185,14 +186,15 @@ func TestBadMessages(t *testing.T) {
 
 func TestEveryRequestIsBounded(t *testing.T) {
 	h := newHost(t)
-	h.config.Limits = mcpapi.Limits{CallsPerSecond: 0.001, Burst: 2, CallerBytes: 8 << 20}
+	h.config.Limits = mcpapi.Limits{CallsPerSecond: 0.001, Burst: 4, CallerBytes: 8 << 20}
 	h.start()
 	ping := func(objects int) response {
 		return h.send("POST", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"ping","params":{"_meta":{"a":[`+strings.Repeat("{},", objects)+`{}]}}}`, asAdmin)
 	}
-	contains(t, ping(1_000_000).body, "more than 400000 JSON tokens")
-	equal(t, ping(100_000).status, http.StatusTooManyRequests)
-	contains(t, ping(10_000).body+h.send("POST", "/mcp", listTools, asAdmin).body, "!error")
+	contains(t, ping(100_000).body, "more than 100000 JSON tokens")
+	equal(t, ping(1_000_000).status, http.StatusTooManyRequests)
+	contains(t, ping(20_000).body, "too much in flight")
+	contains(t, ping(5000).body+h.send("POST", "/mcp", listTools, asAdmin).body, "!error")
 	contains(t, h.send("POST", "/mcp", listTools, asAdmin).body, "Rate limit")
 	contains(t, h.send("POST", "/mcp", callTool("get_status", "{}"), asAdmin).body, `{"up":true}`)
 }

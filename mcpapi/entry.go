@@ -2,13 +2,13 @@ package mcpapi
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/schema"
@@ -20,7 +20,6 @@ import (
 type entry struct {
 	*tool.Tool
 
-	spanName     string
 	description  string // as advertised
 	guidance     string // points the model to the tool's skill
 	encoded      []byte // the tool as tools/list gives it
@@ -32,10 +31,8 @@ type entry struct {
 	shaper  *result.Shaper   // all but built-in tools
 
 	// A built-in tool either answers from memory or dispatches to other tools.
-	answer     func(ctx context.Context, conn *connection, args argument.Values) result.Result
+	answer     func(conn *connection, args argument.Values) result.Result
 	dispatches bool
-
-	measures measureCache
 }
 
 // advertise fixes what clients see of the tool. The input schema that they see
@@ -43,18 +40,17 @@ type entry struct {
 func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, output *schema.Schema) {
 	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
 	e.binder = argument.New(e.Tool, input)
-	e.spanName = "tools/call " + e.Name
 	e.description = text.Clip(e.Description, tool.MaxDescription)
 	if e.guidance != "" {
 		e.description = text.Clip(e.Description, tool.MaxDescription-len(e.guidance)-2) + "\n\n" + e.guidance
 	}
 
 	// The schemas are slices of the encoded tool, so that each is kept once.
-	b := appendString([]byte(`{"name":`), e.Name)
+	b := jsontree.AppendString([]byte(`{"name":`), e.Name)
 	if e.Title != "" {
-		b = appendString(append(b, `,"title":`...), e.Title)
+		b = jsontree.AppendString(append(b, `,"title":`...), e.Title)
 	}
-	b = appendString(append(b, `,"description":`...), e.description)
+	b = jsontree.AppendString(append(b, `,"description":`...), e.description)
 	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
 		e.Hints.ReadOnly, e.Hints.Destructive, e.Hints.Idempotent, e.Hints.OpenWorld)
 	inputStart := len(b)
@@ -89,9 +85,4 @@ func stringParam(name, description string, required bool) tool.Param {
 func stringArg(args argument.Values, name string) string {
 	text, _ := jsontext.AppendUnquote(nil, args[name])
 	return string(text)
-}
-
-func appendString(dst []byte, text string) []byte {
-	dst, _ = jsontext.AppendQuote(dst, text) // invalid UTF-8 is replaced
-	return dst
 }

@@ -1,107 +1,65 @@
 package mcpapi
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"net/http"
-	"strconv"
-	"strings"
-	"sync/atomic"
-	"time"
 
 	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/wire"
 )
 
-// exchange is one authenticated HTTP request. It is also the SDK's
-// ResponseWriter: the SDK's short answer is held until the SDK is done, so that
-// its status can change and its placeholders be filled.
+// exchange is one message of a connection, from its arrival to its answer.
 type exchange struct {
-	request   *http.Request
-	forwarded []string         // the headers that hold the host's own credential
-	account   dispatch.Account // pays for the request's body and the API's reply
-	timeout   time.Duration
-	stepUp    atomic.Bool // more scope would have let the call succeed
+	*connection
+	message *wire.Message
+	client  wire.Notifier
+	account dispatch.Account // pays for the message and for the API's replies
 
-	header http.Header
-	status int
-	answer []byte
+	response http.ResponseWriter // nil on stdio
 }
 
-func (x *exchange) Header() http.Header    { return x.header }
-func (x *exchange) WriteHeader(status int) { x.status = status }
-func (x *exchange) Flush()                 {}
-
-func (x *exchange) Write(p []byte) (int, error) {
-	x.answer = append(x.answer, p...)
-	return len(p), nil
+func (s *Server) newExchange(conn *connection) *exchange {
+	return &exchange{connection: conn, account: dispatch.Account{Budget: s.budget, Caller: conn.shareKey}}
 }
 
-// exchange has the SDK answer the request.
-func (s *Server) exchange(w http.ResponseWriter, conn *connection) {
-	x, r := conn.http, conn.http.request
-	x.header, x.status = w.Header(), http.StatusOK
-	x.account.Budget, x.account.Caller = s.budget, conn.key
-	defer x.account.Close()
-	body, ok := s.readBody(w, x)
-	if !ok {
-		return
+// answer answers a message from either transport. ctx ends when the client no
+// longer waits.
+func (s *Server) answer(ctx context.Context, x *exchange) wire.Answer {
+	if x.message.Method == "tools/call" {
+		return s.callTool(ctx, x)
 	}
-	x.timeout = s.extendDeadline(w, r)
-
-	s.answer(conn.attach(r.Context()), x, body)
-	if x.stepUp.Load() {
-		w.Header().Set("WWW-Authenticate", stepUpChallenge(r, conn))
-		x.status = http.StatusForbidden
-	}
-	_ = conn.payloads.Write(w, x.answer, func(size int) { // fails only if the client has gone
-		if size > socketBuffer { // a client that stops reading must not hold the reply for ever
-			_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(answerTime))
-		}
-		w.Header().Set("Content-Length", strconv.Itoa(size))
-		w.WriteHeader(x.status)
-	})
+	ctx, op := s.telemetry.begin(ctx, x, s.promptNamed(x.message))
+	answer := s.answerOther(ctx, x)
+	op.end(ctx, ending{code: codeOf(answer)})
+	return answer
 }
 
-// answer leaves the SDK's answer in x.
-func (s *Server) answer(ctx context.Context, x *exchange, body []byte) {
-	r := x.request
-	accept := r.Header.Get("Accept")
-	if takesJSON := accept == "" || accept == "*/*" || strings.HasPrefix(accept+",", "application/json,"); takesJSON && !s.plain {
-		var ok bool
-		if x.answer, ok = s.lanes.Call(ctx, r, body); ok {
-			x.header["Content-Type"], x.header["Cache-Control"] = []string{"application/json"}, []string{"no-cache, no-transform"}
-			return
-		}
+func (s *Server) answerOther(ctx context.Context, x *exchange) wire.Answer {
+	if !x.message.IsRequest() {
+		return wire.Answer{}
 	}
-	r = r.WithContext(ctx)
-	r.Body = io.NopCloser(bytes.NewReader(body))
-	// The SDK insists that the client accept event streams, which it is never sent.
-	if !strings.Contains(accept, "text/event-stream") {
-		r.Header = r.Header.Clone()
-		r.Header.Add("Accept", "text/event-stream")
-		if accept == "" {
-			r.Header.Add("Accept", "application/json")
-		}
+	// These count apart from calls, so that a client at its limit can still connect.
+	if refusal := s.throttle(ctx, x.rateKey+":other"); refusal != "" {
+		return wire.Answer{Error: wire.Errorf(wire.CodeBusy, "%s", refusal)}
 	}
-	s.transport.ServeHTTP(x, r)
+	if x.message.Method == "tools/list" {
+		return s.listTools(x)
+	}
+	return s.relay(ctx, x)
 }
 
-const (
-	answerTime   = 30 * time.Second // that a client has to read an answer
-	socketBuffer = 64 << 10         // an answer that fits is written without waiting
-)
-
-// extendDeadline keeps the host's WriteTimeout from cutting the answer off, and
-// returns how long a call may take.
-func (s *Server) extendDeadline(w http.ResponseWriter, r *http.Request) time.Duration {
-	timeout := s.config.Limits.Timeout
-	server, _ := r.Context().Value(http.ServerContextKey).(*http.Server)
-	if server == nil || server.WriteTimeout <= 0 ||
-		http.NewResponseController(w).SetWriteDeadline(time.Now().Add(timeout+answerTime)) == nil {
-		return timeout
+func codeOf(answer wire.Answer) int64 {
+	if answer.Error == nil {
+		return 0
 	}
-	// A middleware in front hides the connection. Ending the call early at
-	// least tells the model what happened.
-	return min(timeout, server.WriteTimeout*9/10)
+	return answer.Error.Code
+}
+
+// busy answers a request other than a call for which the budget has no room.
+func busy(err error) wire.Answer {
+	return wire.Answer{Error: wire.Errorf(wire.CodeBusy, "%s", busyText(err))}
+}
+
+func busyText(err error) string {
+	return "Busy: " + err.Error() + ". Nothing was done; try again shortly."
 }

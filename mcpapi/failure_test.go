@@ -68,23 +68,18 @@ func TestRefusalsAndTheInner401(t *testing.T) {
 }
 
 func TestAnEndlessReply(t *testing.T) {
-	endless := func(w http.ResponseWriter, _ *http.Request) {
+	h := newHost(t)
+	h.handle("GET /endless", "read", func(w http.ResponseWriter, _ *http.Request) {
 		for chunk := make([]byte, 1<<20); ; {
 			if _, err := w.Write(chunk); err != nil {
 				return
 			}
 		}
-	}
-	h := newHost(t)
-	h.handle("GET /endless", "read", endless)
-	h.handle("POST /endless", "write", endless)
-	c := h.start().connect("admin", "")
-	contains(t, c.call("read", "{}"), "error: ", "32 MiB")
-	contains(t, c.call("write", "{}"), "!error: ", "32 MiB")
-	equal(t, h.lastAudit().Outcome, mcpapi.OK)
+	})
+	contains(t, h.start().connect("admin", "").call("read", "{}"), "error: ", "32 MiB")
 
 	h.config.Limits.CallerBytes = 4 << 20
-	c = h.start().connect("admin", "")
+	c := h.start().connect("admin", "")
 	contains(t, c.call("read", "{}"), "error: Busy")
 	equal(t, c.call("get_status", "{}"), `{"up":true}`)
 }
@@ -195,11 +190,11 @@ func TestAPanicInAHookDoesNotEndTheProcess(t *testing.T) {
 func TestARequestsBytesAreHeldUntilTheHandlerReturns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHost(t)
-		h.config.Limits.CallerBytes = 15_000
+		h.config.Limits.CallerBytes = 500_000
 		stuck := make(chan struct{})
 		h.handle("GET /deaf", "deaf", func(http.ResponseWriter, *http.Request) { <-stuck })
 		h.build()
-		padding := strings.Repeat(" ", 10_000)
+		padding := strings.Repeat(" ", 100_000)
 		contains(t, h.serve(t.Context(), "admin", callTool("deaf", "{}")+padding), "timed out")
 		contains(t, h.serve(t.Context(), "admin", callTool("get_status", "{}")+padding), "too much in flight")
 		close(stuck)

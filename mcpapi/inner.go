@@ -15,10 +15,8 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/request"
-	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -27,20 +25,34 @@ func copiedHeaders(extra []string) map[string]bool {
 	copied := map[string]bool{}
 	for _, name := range slices.Concat(extra, []string{
 		"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "CF-Connecting-IP", "True-Client-IP",
-		"X-Request-ID", "X-Correlation-ID", "Request-ID", "X-Amzn-Trace-Id", "X-Cloud-Trace-Context", "Tracestate", "Baggage", "User-Agent",
+		"X-Request-ID", "X-Correlation-ID", "Request-ID", "X-Amzn-Trace-Id", "X-Cloud-Trace-Context", "User-Agent",
 	}) {
 		copied[http.CanonicalHeaderKey(name)] = true
 	}
 	return copied
 }
 
-// build returns the request as a server would hand it to a handler.
-func (j *job) build(ctx context.Context, b *request.Builder, args argument.Values) (*http.Request, error) {
-	built, err := b.Build(args, j.conn.site.Host)
-	if err != nil {
+// send passes a request through the host's handler chain.
+func (j *job) send(ctx context.Context, built *request.Request, w *dispatch.Recorder) (*tool.Reply, error) {
+	c, r := &j.server.config, j.newRequest(ctx, built)
+	if c.Delegate != nil && j.forwarded == nil {
+		err := c.Delegate(r, j.identity)
+		if refusal, ok := errors.AsType[*caller.RefusedError](err); ok {
+			return nil, &tool.VisibleError{Message: "The call was refused: " + refusal.Reason}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the Delegate function failed: %w", err)
+		}
+	}
+	if err := j.start(ctx); err != nil {
 		return nil, err
 	}
-	here := j.conn.site
+	return w.Serve(c.API, r)
+}
+
+// newRequest returns the request as a server would hand it to a handler.
+func (j *job) newRequest(ctx context.Context, built *request.Request) *http.Request {
+	here := j.site
 	r := (&http.Request{
 		Method: built.Method, URL: built.URL, RequestURI: built.URL.RequestURI(), Host: here.Host,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
@@ -55,11 +67,13 @@ func (j *job) build(ctx context.Context, b *request.Builder, args argument.Value
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(built.Body)), int64(len(built.Body))
 		r.Header.Set("Content-Length", strconv.Itoa(len(built.Body)))
 	}
-	if j.conn.http != nil {
-		j.copyHeaders(r, j.conn.http)
+	if j.request != nil {
+		j.copyHeaders(r)
 	}
+	// These come from the context, so that a tracestate stays with its own traceparent.
 	propagation.TraceContext{}.Inject(ctx, propagation.HeaderCarrier(r.Header))
-	return r, nil
+	propagation.Baggage{}.Inject(ctx, propagation.HeaderCarrier(r.Header))
+	return r
 }
 
 var (
@@ -67,9 +81,9 @@ var (
 	forwardedProto = regexp.MustCompile(`(?i)\bproto\s*=\s*"?[a-z]*"?`)
 )
 
-func (j *job) copyHeaders(r *http.Request, outer *exchange) {
-	r.RemoteAddr = outer.request.RemoteAddr
-	for name, values := range outer.request.Header {
+func (j *job) copyHeaders(r *http.Request) {
+	r.RemoteAddr = j.request.RemoteAddr
+	for name, values := range j.request.Header {
 		if !j.server.copied[name] || r.Header[name] != nil {
 			continue
 		}
@@ -88,28 +102,9 @@ func (j *job) copyHeaders(r *http.Request, outer *exchange) {
 		}
 		r.Header[name] = values
 	}
-	for _, name := range outer.forwarded {
-		if values := outer.request.Header.Values(name); len(values) > 0 && http.CanonicalHeaderKey(name) != "Cookie" {
+	for _, name := range j.forwarded {
+		if values := j.request.Header.Values(name); len(values) > 0 && http.CanonicalHeaderKey(name) != "Cookie" {
 			r.Header[http.CanonicalHeaderKey(name)] = slices.Clone(values)
 		}
 	}
-}
-
-// send passes r through the host's handler chain.
-func (j *job) send(r *http.Request, w *dispatch.Recorder) (*tool.Reply, error) {
-	c := &j.server.config
-	if c.Delegate != nil && (j.conn.http == nil || j.conn.http.forwarded == nil) {
-		err := c.Delegate(r, j.conn.identity)
-		if refusal, ok := errors.AsType[*caller.RefusedError](err); ok {
-			return nil, &tool.VisibleError{Message: "The call was refused: " + refusal.Reason}
-		}
-		if err != nil {
-			return nil, fmt.Errorf("the Delegate function failed: %w", err)
-		}
-	}
-	if err := j.start(r.Context()); err != nil {
-		return nil, err
-	}
-	w.Account, w.Limit, w.Abort = j.account, result.MaxReplyBytes, j.abort
-	return w.Serve(c.API, r)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/route"
@@ -27,7 +28,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*t
 		return nil, errors.New("a function must call the API with the context that it was given")
 	case writes && j.tool.Hints.ReadOnly:
 		return nil, fmt.Errorf("%s is read-only, so it cannot send %s %s", j.tool.Name, t.Method, t.Path)
-	case !j.conn.reachesAPI(j.tool.Permissions):
+	case !j.reachesAPI(j.tool.Permissions):
 		return nil, &tool.VisibleError{Message: j.tool.Name + " cannot be called: " + narrowReason + ".", Status: http.StatusForbidden}
 	}
 	builder, err := request.New(t, j.server.tools.routes)
@@ -38,13 +39,15 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*t
 	if err := json.Unmarshal(raw, &args); err != nil {
 		return nil, err
 	}
-	r, err := j.build(ctx, builder, args)
+	built, err := builder.Build(args, j.site.Host)
 	if err != nil {
 		return nil, &tool.VisibleError{Message: err.Error(), Status: http.StatusBadRequest}
 	}
 
+	recorder := j.newRecorder(writes)
+	defer recorder.Release()
 	// The function may be on a goroutine of its own, which has no recover.
-	reply, err := dispatch.Guard(func() (*tool.Reply, error) { return j.send(r, new(dispatch.Recorder)) })
+	reply, err := dispatch.Guard(func() (*tool.Reply, error) { return j.send(inproc.MarkToolCall(ctx, writes), built, recorder) })
 	_, unsent := errors.AsType[*tool.VisibleError](err)
 	refused := err == nil && result.Refuses(reply.Status)
 	if writes && !unsent && !refused {

@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,72 +11,59 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/argument"
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/inproc"
+	"github.com/portico/portico/internal/request"
+	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/wire"
 )
 
 // job is one run of the host's code for a caller. Its goroutine can outlive
 // the answer, so what both use is synchronised.
 type job struct {
 	server *Server
-	conn   *connection
-	tool   *tool.Tool
+	*exchange
+	tool *tool.Tool
 
-	account  *dispatch.Account
-	cancel   context.CancelFunc
-	aborted  atomic.Pointer[error]
-	recorder dispatch.Recorder // of an API tool's one request
-	started  atomic.Bool       // the host's handler or function has been called
-	wrote    atomic.Bool       // a function's request may have changed something
+	started atomic.Bool // the host's handler or function has been called
+	wrote   atomic.Bool // a function's request may have changed something
 }
 
-var errTimedOut = errors.New("the call passed its time-out")
-
-var oneCall = dispatch.Usage{Calls: 1}
-
 // run calls work with the caller's context, within the limits on time and on
-// calls in flight.
+// calls in flight, and keeps the client informed meanwhile.
 func run[T any](ctx context.Context, j *job, work func(context.Context) (T, error)) (T, error) {
-	s, conn := j.server, j.conn
-	timeout, outer := s.config.Limits.Timeout, ctx
-	if x := conn.http; x != nil {
-		// The SDK passes a disconnect on for only the newest protocol version.
-		timeout, outer, j.account = x.timeout, x.request.Context(), &x.account
-	} else {
-		j.account = &dispatch.Account{Budget: s.budget, Caller: conn.key}
-		defer j.account.Close()
-	}
-
-	inner, cancel := context.WithTimeout(j.context(ctx), timeout)
-	defer cancel()
-	j.cancel = cancel
+	inner := j.context(ctx)
+	terms := dispatch.Terms{Timeout: j.allow(cmp.Or(j.tool.Timeout, j.server.config.Limits.Timeout))}
 	// A write that is stopped half way is worse than one that nobody hears of.
-	var gone <-chan struct{}
 	if j.tool.Hints.ReadOnly {
-		gone = outer.Done()
+		terms.Gone = ctx.Done()
 	}
+	if progress := wire.NewProgress(j.message, j.client); progress != nil {
+		terms.Tick, terms.FirstTick = progress.Tick, wire.Silence
+		inner = tool.WithReporter(inner, progress.Report)
+	}
+	return dispatch.Run(inner, &j.account, terms, work)
+}
 
-	if err := s.budget.Take(conn.key, oneCall); err != nil {
-		var none T
-		return none, err
+// reply runs the tool: the request that was built for it, or else its function.
+func (j *job) reply(ctx context.Context, built *request.Request, args argument.Values) (*tool.Reply, error) {
+	if built != nil {
+		return j.send(ctx, built, j.newRecorder(!j.tool.Hints.ReadOnly))
 	}
-	// A handler that outlives the answer still holds the request.
-	j.account.Share()
-	release := func() {
-		j.account.Close()
-		s.budget.Return(conn.key, oneCall)
+	if err := j.start(ctx); err != nil {
+		return nil, err
 	}
-	value, err := dispatch.Run(inner, gone, release, func() (T, error) { return work(inner) })
-	// The cause counts, rather than a handler's report of it.
-	switch cause := j.aborted.Load(); {
-	case err == nil:
-	case cause != nil:
-		err = *cause
-	case inner.Err() != nil:
-		err = errTimedOut
+	reply, err := j.tool.Func(tool.WithInvoker(ctx, j.invoke), request.FuncInput(j.tool, args))
+	if err != nil {
+		return nil, err
 	}
-	return value, err
+	return j.newRecorder(!j.tool.Hints.ReadOnly).Keep(reply)
+}
+
+func (j *job) newRecorder(writes bool) *dispatch.Recorder {
+	return &dispatch.Recorder{Account: &j.account, Limit: result.MaxReplyBytes, Writes: writes}
 }
 
 // start comes just before the host's code. It marks the job and only then looks
@@ -83,12 +71,6 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 func (j *job) start(ctx context.Context) error {
 	j.started.Store(true)
 	return ctx.Err()
-}
-
-// abort ends the job because a reply cannot be kept.
-func (j *job) abort(cause error) {
-	j.aborted.CompareAndSwap(nil, &cause)
-	j.cancel()
 }
 
 // context returns a context with the caller and the trace. It sheds the outer
@@ -109,7 +91,44 @@ func (j *job) context(outer context.Context) context.Context {
 	if bag := baggage.FromContext(outer); bag.Len() > 0 {
 		ctx = baggage.ContextWithBaggage(ctx, bag)
 	}
-	return inproc.MarkToolCall(caller.NewContext(ctx, j.conn.identity))
+	return inproc.MarkToolCall(caller.NewContext(ctx, j.identity), !j.tool.Hints.ReadOnly)
 }
 
 var noServer = new(http.Server)
+
+// failed tells the truth about a call that has no reply to shape.
+func (j *job) failed(shaper *result.Shaper, err error) result.Result {
+	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
+		res := shaper.FuncFailed(err)
+		res.Status = visible.Status
+		if res.Outcome == result.Refused && j.wrote.Load() {
+			res.Outcome = result.Unknown
+			res.Blocks[0].Text += " An earlier step of the change may have been applied: check before repeating the call."
+		}
+		return res
+	}
+	started := j.started.Load()
+	if dispatch.Busy(err) && (!started || j.tool.Hints.ReadOnly) {
+		return result.Error(result.Limited, busyText(err))
+	}
+	if errors.Is(err, dispatch.ErrAbandoned) {
+		return shaper.Failed(result.Cancelled, 0)
+	}
+	if !started {
+		return notMade(err)
+	}
+	failure := result.FuncError
+	if errors.Is(err, dispatch.ErrTimedOut) {
+		failure = result.TimedOut
+	}
+	res := shaper.Failed(failure, 0)
+	res.Log = err
+	return res
+}
+
+// notMade is the result of a fault that came before the host's handler or function.
+func notMade(err error) result.Result {
+	res := result.Error(result.Failed, "The call could not be made, so nothing was done. The server has logged the details.")
+	res.Log = err
+	return res
+}

@@ -1,35 +1,61 @@
 package mcpapi
 
 import (
-	"encoding/json"
+	"fmt"
+	"slices"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/wire"
 )
-
-// toolList is the SDK's result with tools that are already encoded.
-type toolList struct {
-	mcp.ListToolsResult
-	Tools json.RawMessage `json:"tools"`
-}
-
-var openList, comma, closeList = []byte("["), []byte(","), []byte("]")
 
 // listTools joins the tools that the caller may see. Each was encoded at
 // start-up, so no list is kept that could reach another caller.
-func (s *Server) listTools(conn *connection, params *mcp.ListToolsParams) (mcp.Result, error) {
-	if params != nil && params.Cursor != "" {
-		return nil, invalidParams("unknown cursor: the list of tools has one page")
+func (s *Server) listTools(x *exchange) wire.Answer {
+	if x.message.BadParams != nil {
+		return wire.Answer{Error: x.message.BadParams}
 	}
-	listed := s.tools.listed(conn.selection)
-	parts := append(make([][]byte, 0, 2*len(listed)+2), openList)
+	if x.message.Cursor != "" {
+		return wire.Answer{Error: invalidParams("unknown cursor: the list of tools has one page")}
+	}
+	listed := s.tools.listed(x.selection)
+	visible, size := make([][]byte, 0, len(listed)), 0
 	for _, e := range listed {
-		if !conn.sees(e) {
-			continue
+		if x.sees(e) {
+			visible, size = append(visible, e.encoded), size+len(e.encoded)+len(",")
 		}
-		if len(parts) > 1 {
-			parts = append(parts, comma)
-		}
-		parts = append(parts, e.encoded)
 	}
-	return &toolList{mcp.ListToolsResult{Cacheable: uncached}, conn.payloads.JSON(append(parts, closeList)...)}, nil
+	if err := x.account.Take(dispatch.Usage{Bytes: 2 * int64(size)}); err != nil { // the answer, and as much garbage
+		return busy(err)
+	}
+	return wire.Answer{Result: func(dst []byte) []byte {
+		dst = append(s.openResult(dst, x.message), `"ttlMs":0,"cacheScope":"private","tools":[`...)
+		dst = slices.Grow(dst, size+len("]}}\n"))
+		for i, encoded := range visible {
+			if i > 0 {
+				dst = append(dst, ',')
+			}
+			dst = append(dst, encoded...)
+		}
+		return append(dst, "]}"...)
+	}}
+}
+
+// noSuchTool words the call of a name that no tool has, with the nearest name
+// that the caller may see.
+func (t *toolTable) noSuchTool(conn *connection, name string) string {
+	candidates, advice := t.plain, "tools/list gives those that exist."
+	if conn.selection.search {
+		candidates, advice = slices.Concat(t.search, t.catalog), "Find one with search_tools."
+	}
+	var visible []string
+	for _, e := range candidates {
+		if conn.sees(e) && e.Name != name { // a dispatcher cannot carry search mode's own tools
+			visible = append(visible, e.Name)
+		}
+	}
+	if nearest, near := text.Nearest(name, visible); near {
+		advice = fmt.Sprintf("Did you mean %q?", nearest[0])
+	}
+	return fmt.Sprintf("unknown tool %.100q. %s", name, advice)
 }

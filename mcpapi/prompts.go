@@ -9,7 +9,9 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/internal/wire"
 	"github.com/portico/portico/skills"
 )
 
@@ -33,6 +35,15 @@ func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 	return errors.Join(faults...)
 }
 
+// promptNamed returns the name of the prompt that m gets, if there is such a prompt.
+func (s *Server) promptNamed(m *wire.Message) string {
+	isSkill := func(skill skills.Skill) bool { return skill.Name == m.Name }
+	if m.Method == "prompts/get" && (s.prompts[m.Name] != nil || slices.ContainsFunc(s.config.Skills, isSkill)) {
+		return m.Name
+	}
+	return ""
+}
+
 // hidePrompts leaves in list only what the caller's permissions allow.
 func (s *Server) hidePrompts(conn *connection, list *mcp.ListPromptsResult) {
 	list.Prompts = slices.DeleteFunc(list.Prompts, func(listed *mcp.Prompt) bool {
@@ -43,9 +54,9 @@ func (s *Server) hidePrompts(conn *connection, list *mcp.ListPromptsResult) {
 
 // renderPrompt runs a prompt's function as it would a read-only tool's.
 func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[string]string) (*mcp.GetPromptResult, error) {
-	conn := connectionOf(ctx)
-	if missing := conn.identity.Missing(p.Permissions...); len(missing) > 0 {
-		return nil, invalidParams(fmt.Sprintf("%s needs a permission that the caller does not have: %s", p.Name, strings.Join(missing, ", ")))
+	x := relayedIn(ctx)
+	if missing := x.identity.Missing(p.Permissions...); len(missing) > 0 {
+		return nil, invalidParams("%s needs a permission that the caller does not have: %s", p.Name, strings.Join(missing, ", "))
 	}
 	var known []string
 	for _, arg := range p.Args {
@@ -53,26 +64,29 @@ func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[stri
 	}
 	for name := range args {
 		if !slices.Contains(known, name) {
-			return nil, invalidParams(fmt.Sprintf("%s has no argument %.100q: it takes [%s]", p.Name, name, strings.Join(known, ", ")))
+			return nil, invalidParams("%s has no argument %.100q: it takes [%s]", p.Name, name, strings.Join(known, ", "))
 		}
 	}
 
-	j := &job{server: s, conn: conn, tool: &tool.Tool{Name: p.Name, Permissions: p.Permissions, Hints: tool.Hints{ReadOnly: true}}}
-	text, err := run(ctx, j, func(ctx context.Context) (string, error) { return p.Render(tool.WithInvoker(ctx, j.invoke), args) })
+	j := &job{server: s, exchange: x.exchange, tool: &tool.Tool{Name: p.Name, Permissions: p.Permissions, Hints: tool.Hints{ReadOnly: true}}}
+	text, err := run(x.ctx, j, func(ctx context.Context) (string, error) { return p.Render(tool.WithInvoker(ctx, j.invoke), args) })
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-		return nil, invalidParams(visible.Message)
+		return nil, invalidParams("%s", visible.Message)
+	}
+	if dispatch.Busy(err) {
+		return nil, busy(err).Error
 	}
 	if err != nil {
 		s.config.Logger.ErrorContext(ctx, "a prompt failed", "prompt", p.Name, "error", err)
 		return nil, errInternal
 	}
-	return promptResult(conn, p.Description, text), nil
+	return promptResult(p.Description, text), nil
 }
 
-func promptResult(conn *connection, description string, texts ...string) *mcp.GetPromptResult {
+func promptResult(description string, texts ...string) *mcp.GetPromptResult {
 	res := &mcp.GetPromptResult{Description: description}
 	for _, text := range texts {
-		res.Messages = append(res.Messages, &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: conn.payloads.Text(text)}})
+		res.Messages = append(res.Messages, &mcp.PromptMessage{Role: "user", Content: &mcp.TextContent{Text: text}})
 	}
 	return res
 }

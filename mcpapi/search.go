@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/portico/portico/internal/argument"
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/search"
@@ -41,7 +41,7 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 	})
 	// Most servers are never searched, so the first search builds the index.
 	index := sync.OnceValue(t.index)
-	searcher.answer = func(_ context.Context, conn *connection, args argument.Values) result.Result {
+	searcher.answer = func(conn *connection, args argument.Values) result.Result {
 		return t.searchTools(index(), conn, args)
 	}
 	describer := builtIn(&tool.Tool{
@@ -142,13 +142,13 @@ func (t *toolTable) searchTools(index *search.Index, conn *connection, args argu
 	for rank, i := range matches {
 		e := t.catalog[i]
 		line, _, _ := strings.Cut(strings.TrimSpace(e.Description), "\n")
-		b = appendString(append(b, `{"name":`...), e.Name)
-		b = appendString(append(b, `,"summary":`...), text.Clip(strings.TrimSpace(line), 200))
-		b = appendString(append(b, `,"dispatcher":`...), dispatcherOf(e.Hints))
+		b = jsontree.AppendString(append(b, `{"name":`...), e.Name)
+		b = jsontree.AppendString(append(b, `,"summary":`...), text.Clip(strings.TrimSpace(line), 200))
+		b = jsontree.AppendString(append(b, `,"dispatcher":`...), dispatcherOf(e.Hints))
 		if rank == 0 {
 			b = append(append(b, `,"inputSchema":`...), e.inputSchema...)
 			if e.Skill != "" {
-				b = appendString(append(b, `,"guidance":`...), e.guidance)
+				b = jsontree.AppendString(append(b, `,"guidance":`...), e.guidance)
 			}
 		}
 		b = append(b, "},"...)
@@ -156,16 +156,12 @@ func (t *toolTable) searchTools(index *search.Index, conn *connection, args argu
 	return result.Result{Structured: append(b[:len(b)-1], "]}"...), Outcome: result.OK}
 }
 
-func (t *toolTable) describeTool(_ context.Context, conn *connection, args argument.Values) result.Result {
+func (t *toolTable) describeTool(conn *connection, args argument.Values) result.Result {
 	name := stringArg(args, "name")
 	e := t.byName[name]
 	if e == nil || !conn.sees(e) {
-		return errorResult(noSuchTool(name))
+		return result.Error(result.Refused, t.noSuchTool(conn, name))
 	}
-	b := appendString([]byte(`{"dispatcher":`), dispatcherOf(e.Hints))
+	b := jsontree.AppendString([]byte(`{"dispatcher":`), dispatcherOf(e.Hints))
 	return result.Result{Structured: append(append(b, ','), e.encoded[1:]...), Outcome: result.OK}
-}
-
-func noSuchTool(name string) string {
-	return fmt.Sprintf("There is no tool %.100q. Find one with search_tools.", name)
 }

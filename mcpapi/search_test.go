@@ -63,7 +63,7 @@ func TestADispatcherIsNoWayAround(t *testing.T) {
 		{"admin", "&toolsets=status", "call_destructive_tool", remove, "did not select", mcpapi.Denied},
 		{"viewer", "", "call_destructive_tool", remove, "notes:write", mcpapi.Denied},
 		{"narrow", "", "call_read_tool", `{"name":"get_status"}`, "names none", mcpapi.Denied},
-		{"admin", "", "call_read_tool", `{"name":"call_destructive_tool","arguments":` + remove + `}`, "no tool", mcpapi.Invalid},
+		{"admin", "", "call_read_tool", `{"name":"call_destructive_tool","arguments":` + remove + `}`, "unknown tool", mcpapi.Invalid},
 		{"admin", "", "call_read_tool", `{"name":"get_note","id":"1"}`, `id`, mcpapi.Invalid},
 	} {
 		contains(t, h.connect(tc.token, searchMode+tc.query).call(tc.dispatcher, tc.args), "error: ", tc.want)

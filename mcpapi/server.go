@@ -11,35 +11,30 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/dispatch"
-	"github.com/portico/portico/internal/lane"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/tool"
 )
 
 // Server is an MCP endpoint. It is safe for concurrent use.
 type Server struct {
-	config    Config
-	sites     *site.Resolver
-	origins   map[string]bool
-	wrapped   sync.Map        // site.Site to the result of wrappedIssuers
-	copied    map[string]bool // the headers that an inner request keeps
-	tools     *toolTable
-	prompts   map[string]*tool.Prompt
-	budget    *dispatch.Budget
-	telemetry *telemetry
-	advisor   advisor
-	sdk       *mcp.Server
-	transport http.Handler
-	lanes     lane.Pool
-
-	// plain sends every request through the SDK's handler and every value through
-	// its encoder, for the test that lanes and splicing change nothing.
-	plain bool
+	config      Config
+	sites       *site.Resolver
+	origins     map[string]bool
+	wrapped     sync.Map        // site.Site to the result of wrappedIssuers
+	copied      map[string]bool // the headers that an inner request keeps
+	tools       *toolTable
+	prompts     map[string]*tool.Prompt
+	budget      *dispatch.Budget
+	telemetry   *telemetry
+	advisor     advisor
+	sdk         *mcp.Server
+	resultStart []byte // of every result in a stateless version
 }
 
 // New returns a server, or every fault of the configuration and the catalogue
@@ -47,8 +42,9 @@ type Server struct {
 func New(config Config) (*Server, error) {
 	c := config.withDefaults()
 	s := &Server{
-		config: c,
-		copied: copiedHeaders(c.CopyHeaders),
+		config:      c,
+		resultStart: statelessResultStart(&c),
+		copied:      copiedHeaders(c.CopyHeaders),
 		budget: dispatch.NewBudget(
 			dispatch.Usage{Calls: c.Limits.CallerCalls, Bytes: c.Limits.CallerBytes},
 			dispatch.Usage{Calls: c.Limits.ProcessCalls, Bytes: c.Limits.ProcessBytes}),
@@ -71,7 +67,7 @@ func (s *Server) load() error {
 	set, catalogErr := catalog.Of(s.config.Catalog).Resolve()
 	var toolErr error
 	s.tools, toolErr = newToolTable(&s.config, set)
-	s.newProtocol()
+	s.newSDK()
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
 
@@ -88,12 +84,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.route(w, r, http.NotFoundHandler())
 }
 
-// Close refuses new calls and waits, for at most Limits.Timeout, until the
-// handlers of those in flight have returned.
+// Close refuses new calls, and waits until each call in flight has been passed
+// to Audit and its handler has returned. It gives up, with an error, 5 seconds
+// after the longest time-out of any tool. Calls that it refuses are not audited,
+// so the host can then close its database.
 func (s *Server) Close() error {
-	s.lanes.Close()
-	if !s.budget.Close(s.config.Limits.Timeout) {
-		return errors.New("mcpapi: a handler is still running past its time-out")
+	longest := s.config.Limits.Timeout
+	for _, e := range s.tools.catalog {
+		longest = max(longest, e.Timeout)
+	}
+	if !s.budget.Close(longest + 5*time.Second) {
+		return errors.New("mcpapi: a handler or the Audit function is still running past its time-out")
 	}
 	return nil
 }

@@ -41,7 +41,7 @@ func (c Config) withDefaults() Config {
 	l.CallerCalls = cmp.Or(l.CallerCalls, 200)
 	l.ProcessCalls = cmp.Or(l.ProcessCalls, 2000)
 	l.CallerBytes = cmp.Or(l.CallerBytes, 128<<20)
-	l.ProcessBytes = cmp.Or(l.ProcessBytes, 512<<20)
+	l.ProcessBytes = cmp.Or(l.ProcessBytes, 384<<20)
 	return c
 }
 

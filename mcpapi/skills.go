@@ -78,17 +78,17 @@ func (s *Server) addSkills() error {
 	list[len(list)-1] = ']'
 
 	return errors.Join(
-		mcp.AddReceivingCustomMethod(s.sdk, "skills/list", func(ctx context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
+		mcp.AddReceivingCustomMethod(s.sdk, "skills/list", func(_ context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
 			if p != nil && p.Cursor != "" {
 				return nil, invalidParams("unknown cursor: the list of skills has one page")
 			}
-			return &skillResult{Cacheable: uncached, ResultType: "complete", Skills: connectionOf(ctx).payloads.JSON(list)}, nil
+			return &skillResult{Cacheable: uncached, ResultType: "complete", Skills: list}, nil
 		}),
-		mcp.AddReceivingCustomMethod(s.sdk, "skills/get", func(ctx context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
+		mcp.AddReceivingCustomMethod(s.sdk, "skills/get", func(_ context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
 			if p == nil || byURI[p.URI] == nil {
 				return nil, invalidParams("there is no skill at that uri: skills/list gives those that exist")
 			}
-			return &skillResult{Cacheable: uncached, ResultType: "complete", Skill: connectionOf(ctx).payloads.JSON(byURI[p.URI])}, nil
+			return &skillResult{Cacheable: uncached, ResultType: "complete", Skill: byURI[p.URI]}, nil
 		}))
 }
 
@@ -100,8 +100,8 @@ func (s *Server) addSkillPrompt(skill skills.Skill) {
 	// Model APIs refuse an empty message.
 	texts = slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
 	s.sdk.AddPrompt(&mcp.Prompt{Name: skill.Name, Title: skill.Title, Description: skill.Description},
-		func(ctx context.Context, _ *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			return promptResult(connectionOf(ctx), skill.Description, texts...), nil
+		func(_ context.Context, _ *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			return promptResult(skill.Description, texts...), nil
 		})
 }
 
@@ -115,12 +115,12 @@ func (s *Server) addSkillFile(skill skills.Skill, file skills.File) skillResourc
 		resource.Name, resource.Title, resource.Description = skill.Name, skill.Title, skill.Description
 	}
 	isText := utf8.Valid(file.Data)
-	s.sdk.AddResource(resource, func(ctx context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
-		payloads, contents := connectionOf(ctx).payloads, new(mcp.ResourceContents)
+	s.sdk.AddResource(resource, func(_ context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		contents := new(mcp.ResourceContents)
 		if isText {
-			contents.Text = payloads.Text(string(file.Data))
+			contents.Text = string(file.Data)
 		} else {
-			contents.Blob = payloads.Bytes(file.Data)
+			contents.Blob = file.Data
 		}
 		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{contents}}, nil
 	})

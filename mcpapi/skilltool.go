@@ -1,7 +1,6 @@
 package mcpapi
 
 import (
-	"context"
 	"fmt"
 	"path"
 	"strings"
@@ -34,7 +33,7 @@ func (t *toolTable) addSkillTool(c *Config) error {
 			stringParam("file", "A reference file, by the path that the skill links it with. Leave out for the skill itself.", false),
 		},
 	})
-	e.answer = func(_ context.Context, _ *connection, args argument.Values) result.Result {
+	e.answer = func(_ *connection, args argument.Values) result.Result {
 		return fetchSkill(c.Skills, stringArg(args, "name"), stringArg(args, "file"))
 	}
 	t.byName[e.Name], t.plain, t.search = e, append(t.plain, e), append(t.search, e)
@@ -71,9 +70,13 @@ func fetchSkill(all []skills.Skill, name, file string) result.Result {
 			}
 			paths = append(paths, reference.Path)
 		}
-		return errorResult(fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.", skill.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
+		return result.Error(result.Refused, fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.", skill.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
 	}
-	return errorResult(fmt.Sprintf("There is no skill %.100q. The skills: %s.", name, strings.Join(skillNames(all), ", ")))
+	return result.Error(result.Refused, fmt.Sprintf("There is no skill %.100q. The skills: %s.", name, strings.Join(skillNames(all), ", ")))
+}
+
+func textResult(text string) result.Result {
+	return result.Result{Blocks: []result.Block{{Text: text}}}
 }
 
 func skillNames(all []skills.Skill) []string {

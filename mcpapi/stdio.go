@@ -5,19 +5,35 @@ import (
 	"errors"
 	"io"
 
+	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/site"
-	"github.com/portico/portico/internal/stdio"
+	"github.com/portico/portico/internal/wire"
 )
 
 // ServeStdio serves one client on a pair of streams, such as os.Stdin and
-// os.Stdout, until ctx ends, or in has ended and its requests are answered. A
-// stream carries no credential, so the server must have NoAuth set, and a
-// PublicURL for its inner requests.
+// os.Stdout. It returns when ctx or in has ended and every request is answered:
+// the end of ctx cancels reads, and writes run on. A stream carries no
+// credential, so the server must have NoAuth set, and a PublicURL for its inner
+// requests.
 func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	here, err := site.Parse(s.config.PublicURL)
 	if err != nil || !s.config.NoAuth {
 		return errors.New("mcpapi: ServeStdio needs a server with NoAuth and PublicURL")
 	}
 	conn := s.newConnection(here, anonymous(here), s.tools.defaults, "stdio")
-	return s.sdk.Run(conn.attach(ctx), stdio.Transport{In: in, Out: out, Payloads: conn.payloads})
+	transport := &wire.Stdio{
+		In: in, Out: out, MaxBytes: s.config.Limits.RequestBytes,
+		// Calls past their own limit are refused, which takes a moment too.
+		MaxRequests: 2 * s.config.Limits.CallerCalls,
+		Handle: func(ctx context.Context, m *wire.Message, client wire.Notifier) wire.Answer {
+			x := s.newExchange(conn)
+			defer x.account.Close()
+			if err := x.account.Take(dispatch.Usage{Bytes: dispatch.Weight * int64(len(m.Params))}); err != nil {
+				return busy(err)
+			}
+			x.message, x.client = m, client
+			return s.answer(ctx, x)
+		},
+	}
+	return transport.Serve(ctx)
 }

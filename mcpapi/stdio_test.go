@@ -3,6 +3,7 @@ package mcpapi_test
 import (
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,4 +41,22 @@ func TestStdioAnswersAPipeButNotACancelledCall(t *testing.T) {
 	var out strings.Builder
 	equal(t, h.build().ServeStdio(t.Context(), io.NopCloser(strings.NewReader(in)), &out), nil)
 	contains(t, out.String(), `"id":0`, `!"id":1`, `"id":2,"result":{"content":[{"type":"text","text":"{\"up\":true}"}]`)
+}
+
+func TestStdioOutlivesFaultyLines(t *testing.T) {
+	h := newHost(t)
+	h.config.Auth, h.config.NoAuth, h.config.Limits.RequestBytes = nil, true, 1000
+	in := strings.Join([]string{
+		"not JSON", "", "[" + listTools + "]", callTool("get_note", `{"id":"`+strings.Repeat("x", 200_000)+`"}`),
+		callTool("get_status", "{}"),
+	}, "\n")
+	var out strings.Builder
+	equal(t, h.build().ServeStdio(t.Context(), io.NopCloser(strings.NewReader(in)), &out), nil)
+	lines := slices.Collect(strings.Lines(out.String()))
+	equal(t, len(lines), 4)
+	contains(t, lines[0], `"id":null`, "-32700")
+	contains(t, lines[1], `"id":null`, "-32600", "batches")
+	contains(t, lines[2], `"id":1`, "-32600", "larger than 1000 bytes")
+	contains(t, lines[3], `{"up":true}`)
+	equal(t, len(h.requests()), 1)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"time"
 
 	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/startup"
@@ -62,6 +63,9 @@ type Tool struct {
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int
+	// Timeout is how long a call may take, up to 15 minutes. A client that asks
+	// for progress is kept waiting that long; see [Progress]. Default: the server's.
+	Timeout time.Duration
 }
 
 // File is binary content. As a tool's output, it reaches the model as an image,
@@ -83,7 +87,7 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	made.Hints = tool.DefaultHints(made.Method)
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
-		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
+		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 	}.Apply(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
 		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)

@@ -1,64 +1,54 @@
 package dispatch
 
-import (
-	"io"
-	"sync"
-)
+import "sync"
 
-// Account is the bytes that one request holds. It is safe for concurrent use.
+// Account is what one request holds of a [Budget]. It is safe for concurrent use.
 type Account struct {
 	Budget *Budget
 	Caller string
 
 	mu      sync.Mutex
-	bytes   int64
+	held    Usage
 	sharers int // besides the first holder; below zero once all have closed it
 }
 
-// Share adds a holder, who must call Close too.
-func (a *Account) Share() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.sharers++
-}
-
-// Grow takes n more bytes from the budget.
-func (a *Account) Grow(n int64) error {
+// Take takes more from the budget, until the account is closed.
+func (a *Account) Take(u Usage) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.sharers < 0 {
 		return ErrClosed
 	}
-	if err := a.Budget.Take(a.Caller, Usage{Bytes: n}); err != nil {
+	if err := a.Budget.take(a.Caller, u); err != nil {
 		return err
 	}
-	a.bytes += n
+	a.held = a.held.plus(u)
 	return nil
 }
 
-// Close by the last holder returns the account's bytes. It cannot grow afterwards.
+// Give returns a part of what was taken, ahead of Close.
+func (a *Account) Give(u Usage) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.sharers >= 0 {
+		a.held = a.held.plus(u.negated())
+		a.Budget.give(a.Caller, u)
+	}
+}
+
+// share adds a holder, who must call Close too.
+func (a *Account) share() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.sharers++
+}
+
+// Close by the last holder returns all that the account holds.
 func (a *Account) Close() {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.sharers--; a.sharers == -1 && a.bytes > 0 {
-		a.Budget.Return(a.Caller, Usage{Bytes: a.bytes})
+	a.sharers--
+	if a.sharers == -1 && a.held != (Usage{}) {
+		a.Budget.give(a.Caller, a.held)
 	}
-}
-
-// Reader returns a reader that charges the account for what it reads from r.
-func (a *Account) Reader(r io.Reader) io.Reader { return &chargedReader{r, a} }
-
-type chargedReader struct {
-	r       io.Reader
-	account *Account
-}
-
-func (c *chargedReader) Read(p []byte) (int, error) {
-	n, err := c.r.Read(p)
-	if n > 0 {
-		if err := c.account.Grow(int64(n)); err != nil {
-			return 0, err
-		}
-	}
-	return n, err
 }

@@ -13,10 +13,15 @@ var (
 	ErrClosed     = errors.New("the server is shutting down")
 )
 
+// Busy reports whether err says that a [Budget] had no room.
+func Busy(err error) bool {
+	return errors.Is(err, ErrCallerBusy) || errors.Is(err, ErrServerBusy) || errors.Is(err, ErrClosed)
+}
+
 // Usage is an amount of work in flight.
 type Usage struct {
 	Calls int
-	Bytes int64
+	Bytes int64 // of memory
 }
 
 func (u Usage) plus(v Usage) Usage { return Usage{u.Calls + v.Calls, u.Bytes + v.Bytes} }
@@ -25,15 +30,19 @@ func (u Usage) over(limit Usage) bool {
 	return u.Calls > limit.Calls || u.Bytes > limit.Bytes
 }
 
-// Budget bounds the calls and the buffered bytes of each caller and of the
-// process. It remembers only callers that have something in flight.
+// Budget bounds the calls and the memory of each caller and of the process. It
+// remembers only callers that have something in flight.
+//
+// The last eighth of the process's memory is for callers that hold little, so
+// that a few who hold much cannot lock out the rest.
 type Budget struct {
 	perCaller, total Usage
 
 	mu      sync.Mutex
 	used    Usage
 	callers map[string]Usage
-	drained chan struct{} // made by Close, and closed when no call is left
+	entered int
+	drained chan struct{} // made by Close, and closed when all who entered have left
 }
 
 // NewBudget returns a budget with these limits.
@@ -41,48 +50,71 @@ func NewBudget(perCaller, total Usage) *Budget {
 	return &Budget{perCaller: perCaller, total: total, callers: map[string]Usage{}}
 }
 
-// Take adds u to what the caller has in flight, unless that passes a limit.
-func (b *Budget) Take(caller string, u Usage) error {
+// take adds u to what the caller has in flight, unless that passes a limit.
+func (b *Budget) take(caller string, u Usage) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	switch {
-	case b.drained != nil && u.Calls > 0:
-		return ErrClosed
-	case b.callers[caller].plus(u).over(b.perCaller):
+	held, used := b.callers[caller].plus(u), b.used.plus(u)
+	if held.over(b.perCaller) {
 		return ErrCallerBusy
-	case b.used.plus(u).over(b.total):
+	}
+	reserve := b.total.Bytes / 8
+	if used.over(b.total) || u.Bytes > 0 && used.Bytes > b.total.Bytes-reserve && held.Bytes > reserve/32 {
 		return ErrServerBusy
 	}
-	b.add(caller, u)
+	b.callers[caller], b.used = held, used
 	return nil
 }
 
-// Return gives back what Take took.
-func (b *Budget) Return(caller string, u Usage) {
+// give returns what take took.
+func (b *Budget) give(caller string, u Usage) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.add(caller, u.negated())
-	if b.drained != nil && u.Calls > 0 && b.used.Calls == 0 {
+	b.used = b.used.plus(u.negated())
+	held := b.callers[caller].plus(u.negated())
+	if held == (Usage{}) {
+		delete(b.callers, caller)
+		return
+	}
+	b.callers[caller] = held
+}
+
+// Enter begins something that Close must wait for, and that ends with Leave. It
+// returns [ErrClosed] once Close has been called.
+func (b *Budget) Enter() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.drained != nil {
+		return ErrClosed
+	}
+	b.entered++
+	return nil
+}
+
+// stay is Enter for one who has entered already, so it cannot be refused.
+func (b *Budget) stay() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.entered++
+}
+
+// Leave ends what Enter began.
+func (b *Budget) Leave() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.entered--
+	if b.drained != nil && b.entered == 0 {
 		close(b.drained)
 	}
 }
 
-func (b *Budget) add(caller string, u Usage) {
-	b.used = b.used.plus(u)
-	if sum := b.callers[caller].plus(u); sum == (Usage{}) {
-		delete(b.callers, caller)
-	} else {
-		b.callers[caller] = sum
-	}
-}
-
-// Close refuses new calls and waits for those in flight. It reports whether
-// they ended in time.
+// Close lets nobody else enter, and waits for those who have. It reports whether
+// they left in time.
 func (b *Budget) Close(wait time.Duration) bool {
 	b.mu.Lock()
 	if b.drained == nil {
 		b.drained = make(chan struct{})
-		if b.used.Calls == 0 {
+		if b.entered == 0 {
 			close(b.drained)
 		}
 	}

@@ -1,5 +1,6 @@
-// Package dispatch runs a host's code so that nothing it does can take the
-// process down: it may panic, hang or write without end.
+// Package dispatch runs a host's code within limits on time and memory, so that
+// nothing it does can take the process down: it may panic, hang or write
+// without end.
 package dispatch
 
 import (
@@ -7,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"time"
 )
 
 // PanicError is a recovered panic.
@@ -27,37 +29,76 @@ func Guard[T any](work func() (T, error)) (value T, err error) {
 	return work()
 }
 
-// ErrAbandoned means that nobody waits for the answer any more.
-var ErrAbandoned = errors.New("the client has gone")
+// Errors that say why [Run] stopped waiting.
+var (
+	ErrAbandoned = errors.New("the client has gone")
+	ErrTimedOut  = errors.New("the call passed its time-out")
+)
 
-// Run calls work on a goroutine of its own and waits until it returns, ctx ends
-// or gone is closed. It calls release when work has really returned, however
-// late that is.
-func Run[T any](ctx context.Context, gone <-chan struct{}, release func(), work func() (T, error)) (T, error) {
+// Terms say how long [Run] waits, and what it does meanwhile.
+type Terms struct {
+	Timeout time.Duration
+	// Gone, if not nil, is closed when nobody waits for the answer any more.
+	Gone <-chan struct{}
+	// Tick, if not nil, is called on Run's goroutine after FirstTick, and again
+	// after each delay that it returns.
+	Tick      func() time.Duration
+	FirstTick time.Duration
+}
+
+// Run calls work on a goroutine of its own, and waits for it on these terms. The
+// context of work ends when Run returns. Its caller must have entered the
+// account's budget. Work counts as a call in flight, and holds the account and
+// the budget open, until it really returns, however late that is.
+func Run[T any](ctx context.Context, account *Account, terms Terms, work func(context.Context) (T, error)) (T, error) {
+	var none T
+	if err := account.Take(oneCall); err != nil {
+		return none, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, terms.Timeout)
+	defer cancel()
 	type answer struct {
 		value T
 		err   error
 	}
 	done := make(chan answer, 1)
+	account.share()
+	account.Budget.stay()
 	go func() {
 		growStack()
 		a := answer{err: errGoexit}
 		defer func() {
-			release()
+			account.Give(oneCall)
+			account.Close()
+			account.Budget.Leave()
 			done <- a
 		}()
-		a.value, a.err = Guard(work)
+		a.value, a.err = Guard(func() (T, error) { return work(ctx) })
 	}()
-	var none T
-	select {
-	case a := <-done:
-		return a.value, a.err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	case <-gone:
-		return none, ErrAbandoned
+
+	var tick <-chan time.Time
+	if terms.Tick != nil {
+		tick = time.After(terms.FirstTick)
+	}
+	for {
+		select {
+		case a := <-done:
+			// The cause counts, rather than a handler's report of it.
+			if a.err != nil && ctx.Err() != nil {
+				return none, ErrTimedOut
+			}
+			return a.value, a.err
+		case <-ctx.Done():
+			return none, ErrTimedOut
+		case <-terms.Gone:
+			return none, ErrAbandoned
+		case <-tick:
+			tick = time.After(terms.Tick())
+		}
 	}
 }
+
+var oneCall = Usage{Calls: 1}
 
 var errGoexit = &PanicError{Value: "runtime.Goexit was called"}
 

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
 	"strconv"
 	"sync"
@@ -12,70 +14,160 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// Errors that end a recording.
-var (
-	ErrTooLarge  = errors.New("the reply is over the size limit")
-	ErrTruncated = errors.New("the reply is shorter than its Content-Length")
-)
+// ErrTruncated means that a handler stopped before the end of its reply.
+var ErrTruncated = errors.New("the reply is shorter than its Content-Length")
 
-// Recorder is the ResponseWriter of an inner request. It may be abandoned
-// while the handler still writes to it.
+// keptStart is how much is kept of a body that cannot be kept whole.
+const keptStart = 4 << 10
+
+// Recorder is the ResponseWriter of one inner request.
 type Recorder struct {
-	// Account pays for the buffered bytes.
+	// Account pays for the reply.
 	Account *Account
-	// Limit is the size of the largest body.
-	Limit int
-	// Abort cancels the request's context when the body cannot be kept.
-	Abort context.CancelCauseFunc
+	// Limit is the size of the largest body, before and after decompression.
+	Limit int64
+	// Writes says that the request may change something. A read is cancelled when
+	// its body cannot be kept. A write never is, since that could roll it back.
+	Writes bool
 
 	ctx    context.Context
+	cancel context.CancelFunc
 	header http.Header
 
-	mu     sync.Mutex
-	status int
-	size   int
-	chunks [][]byte // joined once at the end, which costs less memory than growing one
+	mu      sync.Mutex
+	reply   tool.Reply
+	body    *Buffer
+	size    int64
+	lost    error // why the body is being discarded
+	aborted bool  // the request was cancelled for that
 }
 
-// Serve sends r through h. If r's context ended first, whatever the handler
-// wrote after that is a reaction to it, so the error is the context's cause.
+// Serve sends r through h, and returns the reply
+// with its body decompressed. A body that cannot be kept is described by
+// Reply.Lost, except that a read which finds no room gets the budget's error.
+//
+// If r's context ended first, whatever the handler wrote after that is a reaction to it,
+// so the error is the context's.
 func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
-	w.ctx, w.header = r.Context(), http.Header{}
-	head := r.Method == http.MethodHead
-	h.ServeHTTP(w, r)
-	w.WriteHeader(http.StatusOK)
+	ctx := r.Context()
+	w.ctx, w.cancel = context.WithCancel(ctx)
+	w.header, w.body = http.Header{}, &Buffer{Account: w.Account, Limit: w.Limit}
+	err := w.run(h, r.WithContext(w.ctx))
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.ctx.Err() != nil {
-		return nil, context.Cause(w.ctx)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && !w.aborted: // a reverse proxy panics when it cannot write
+		return nil, err
+	case r.Method == http.MethodHead, w.reply.Status == http.StatusNoContent, w.reply.Status == http.StatusNotModified:
+		w.reply.Body = nil
+		return &w.reply, nil
+	case !w.aborted && w.truncated():
+		return nil, ErrTruncated
 	}
-	reply := &tool.Reply{Status: w.status, Header: w.header}
-	if head || w.status == http.StatusNoContent || w.status == http.StatusNotModified {
-		return reply, nil
-	}
-	// A compressing middleware can leave the length of the plain body behind.
-	if length := w.header.Get("Content-Length"); length != "" && w.header.Get("Content-Encoding") == "" {
-		if n, _ := strconv.Atoi(length); n > w.size {
-			return nil, ErrTruncated
-		}
-	}
-	if len(w.chunks) == 1 {
-		reply.Body = w.chunks[0]
-	} else {
-		reply.Body = bytes.Join(w.chunks, nil)
-	}
-	w.chunks = nil
-	return reply, nil
+	w.finishBody()
+	return w.conclude()
 }
 
-// Abandon drops the body and returns the status that the handler had written,
-// or 0. The request's context must have ended, or the handler returned.
-func (w *Recorder) Abandon() int {
+// Keep holds a reply that is already in memory, such as a function's, to the
+// limits that Serve applies.
+func (w *Recorder) Keep(reply *tool.Reply) (*tool.Reply, error) {
+	w.reply, w.lost = *reply, ErrTooLarge
+	if size := int64(len(reply.Body)); size <= w.Limit {
+		w.lost = w.Account.Take(Usage{Bytes: Weight * size})
+	}
+	if w.lost != nil {
+		w.reply.Body = bytes.Clone(reply.Body[:min(len(reply.Body), keptStart)])
+	}
+	return w.conclude()
+}
+
+func (w *Recorder) conclude() (*tool.Reply, error) {
+	if Busy(w.lost) && !w.Writes {
+		return nil, w.lost
+	}
+	w.reply.Lost = w.explainLoss()
+	return &w.reply, nil
+}
+
+// run calls the handler, and then does what net/http does after one.
+func (w *Recorder) run(h http.Handler, r *http.Request) error {
+	body := r.Body
+	defer func() {
+		w.cancel()
+		_ = body.Close() // it is in memory
+		if r.MultipartForm != nil {
+			_ = r.MultipartForm.RemoveAll() // as net/http does, with nobody to tell
+		}
+	}()
+	_, err := Guard(func() (struct{}, error) {
+		h.ServeHTTP(w, r)
+		w.WriteHeader(http.StatusOK)
+		return struct{}{}, nil
+	})
+	return err
+}
+
+func (w *Recorder) truncated() bool {
+	h := w.reply.Header
+	// A compressing middleware can leave the length of the plain body behind.
+	if h["Content-Length"] == nil || h["Content-Encoding"] != nil {
+		return false
+	}
+	declared, _ := strconv.ParseInt(h.Get("Content-Length"), 10, 64) // 0 if it is no number
+	return declared > w.size
+}
+
+func (w *Recorder) finishBody() {
+	codings := takeCodings(w.reply.Header)
+	if w.lost != nil {
+		if codings != nil {
+			w.reply.Body = nil
+		}
+		return
+	}
+	w.reply.Body = w.body.Bytes()
+	if codings == nil || len(w.reply.Body) == 0 {
+		return
+	}
+	packed := w.body
+	defer packed.Release()
+	w.body = &Buffer{Account: w.Account, Limit: w.Limit}
+	if err := decompress(w.body, w.reply.Body, codings); err != nil {
+		w.discard(err, nil)
+		return
+	}
+	w.reply.Body = w.body.Bytes()
+}
+
+// discard gives the body up, but for its start. next is what could not be added.
+func (w *Recorder) discard(cause error, next []byte) {
+	start := w.body.Start(keptStart)
+	w.lost, w.reply.Body = cause, append(start, next[:min(len(next), keptStart-len(start))]...)
+	w.body.Release()
+}
+
+func (w *Recorder) explainLoss() string {
+	switch {
+	case w.lost == nil:
+		return ""
+	case Busy(w.lost):
+		return "The server had no room to buffer the API's reply."
+	case errors.Is(w.lost, ErrTooLarge):
+		return fmt.Sprintf("The API's reply is larger than %d MiB.", w.Limit>>20)
+	}
+	return fmt.Sprintf("The API's reply could not be decompressed (%.100v).", w.lost)
+}
+
+// Release returns the reply's memory to the account, ahead of its Close.
+func (w *Recorder) Release() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.chunks = nil
-	return w.status
+	if w.body != nil {
+		w.body.Release()
+	}
 }
 
 // Header implements http.ResponseWriter.
@@ -85,47 +177,39 @@ func (w *Recorder) Header() http.Header { return w.header }
 func (w *Recorder) WriteHeader(status int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.status == 0 && status >= http.StatusOK && w.ctx.Err() == nil {
-		w.status = status
-	}
+	w.writeHeader(status)
 }
 
-const maxChunk = 256 << 10
+// writeHeader fixes the headers too: a real client never sees a later change.
+func (w *Recorder) writeHeader(status int) {
+	if w.reply.Status == 0 && status >= http.StatusOK && w.ctx.Err() == nil {
+		w.reply.Status, w.reply.Header = status, maps.Clone(w.header)
+	}
+}
 
 // Write implements http.ResponseWriter.
 func (w *Recorder) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.ctx.Err() != nil {
-		return 0, context.Cause(w.ctx)
+	if err := w.ctx.Err(); err != nil {
+		return 0, err
 	}
-	if w.status == 0 {
-		w.status = http.StatusOK
+	w.writeHeader(http.StatusOK)
+	w.size += int64(len(p))
+	if w.lost != nil {
+		return len(p), nil
 	}
-	if w.size+len(p) > w.Limit {
-		w.Abort(ErrTooLarge)
-		return 0, ErrTooLarge
+	n, err := w.body.Write(p)
+	if err == nil {
+		return n, nil
 	}
-	rest := p
-	if len(w.chunks) > 0 {
-		last := &w.chunks[len(w.chunks)-1]
-		n := min(len(p), cap(*last)-len(*last))
-		*last, rest = append(*last, p[:n]...), p[n:]
+	w.discard(err, p[n:])
+	if w.Writes {
+		return len(p), nil
 	}
-	if len(rest) > 0 {
-		room := min(w.size, maxChunk) // small writes share chunks of growing size
-		if err := w.Account.Grow(int64(max(room, len(rest)))); err != nil {
-			w.Abort(err)
-			return 0, err
-		}
-		if len(rest) >= room {
-			w.chunks = append(w.chunks, bytes.Clone(rest))
-		} else {
-			w.chunks = append(w.chunks, append(make([]byte, 0, room), rest...))
-		}
-	}
-	w.size += len(p)
-	return len(p), nil
+	w.aborted = true
+	w.cancel()
+	return n, err
 }
 
 // Flush lets a streaming handler run; its reply is shaped when it ends.
@@ -137,3 +221,6 @@ func (*Recorder) SetReadDeadline(time.Time) error { return nil }
 
 // SetWriteDeadline is like SetReadDeadline.
 func (*Recorder) SetWriteDeadline(time.Time) error { return nil }
+
+// EnableFullDuplex has nothing to do, since the request's body is in memory.
+func (*Recorder) EnableFullDuplex() error { return nil }

@@ -7,10 +7,15 @@ import "context"
 type toolCallKey struct{}
 
 // MarkToolCall marks ctx as belonging to a tool call. The caller's identity
-// must be in ctx already, because it cannot be changed afterwards.
-func MarkToolCall(ctx context.Context) context.Context {
-	return context.WithValue(ctx, toolCallKey{}, true)
+// must be in ctx already, because it cannot be changed afterwards. writes says
+// that the requests made with ctx may change something.
+func MarkToolCall(ctx context.Context, writes bool) context.Context {
+	return context.WithValue(ctx, toolCallKey{}, writes)
 }
+
+// Writes reports whether ctx is that of an inner request that may change
+// something, whatever its method.
+func Writes(ctx context.Context) bool { return ctx.Value(toolCallKey{}) == true }
 
 // InToolCall reports whether ctx has the mark.
 func InToolCall(ctx context.Context) bool {

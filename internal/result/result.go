@@ -23,6 +23,8 @@ type Result struct {
 	Blocks     []Block
 	IsError    bool
 	Outcome    Outcome
+	// Status is that of the API's reply, or 0 if there was none.
+	Status int
 	// Log is for the host's log only. A success may have one too.
 	Log error
 }
@@ -51,16 +53,26 @@ type Outcome int
 
 // The outcomes.
 const (
-	OK      Outcome = iota
-	Refused         // nothing changed
-	Failed          // a read that failed
-	Unknown         // a write that may have been applied
+	OK         Outcome = iota
+	Denied             // by the selection, the credential or a permission
+	NeedsScope         // denied, but the user can sign in again with more scope
+	Limited            // by the rate, or by how much is in flight
+	Invalid            // the arguments were refused
+	Refused            // by the API or the function, so nothing changed
+	Failed             // a fault on the server's side, and nothing changed
+	Unknown            // a write that may have been applied
 )
 
-// String returns "ok", "refused", "failed" or "unknown".
+// String returns the outcome as the audit hook and telemetry name it.
 func (o Outcome) String() string {
-	return [...]string{OK: "ok", Refused: "refused", Failed: "failed", Unknown: "unknown"}[o]
+	return [...]string{
+		OK: "ok", Denied: "denied", NeedsScope: "denied", Limited: "limited", Invalid: "invalid",
+		Refused: "refused", Failed: "failed", Unknown: "unknown",
+	}[o]
 }
+
+// Error returns a result that tells the model why its call did not succeed.
+func Error(outcome Outcome, message string) Result { return errorResult(outcome, message, nil) }
 
 func errorResult(outcome Outcome, message string, log error) Result {
 	return Result{Blocks: []Block{{Text: message}}, IsError: true, Outcome: outcome, Log: log}

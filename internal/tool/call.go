@@ -36,3 +36,19 @@ func InvokerFrom(ctx context.Context) Invoker {
 	invoke, _ := ctx.Value(invokerKey{}).(Invoker)
 	return invoke
 }
+
+// A Reporter takes the progress of a call.
+type Reporter func(done, total float64, message string)
+
+type reporterKey struct{}
+
+// WithReporter returns a context for a call whose client wants to hear of progress.
+func WithReporter(ctx context.Context, report Reporter) context.Context {
+	return context.WithValue(ctx, reporterKey{}, report)
+}
+
+// ReporterFrom returns the context's reporter, or nil if nobody listens.
+func ReporterFrom(ctx context.Context) Reporter {
+	report, _ := ctx.Value(reporterKey{}).(Reporter)
+	return report
+}

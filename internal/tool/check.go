@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/startup"
@@ -13,6 +14,9 @@ import (
 
 // MaxDescription is the longest description, in bytes, that every host shows whole.
 const MaxDescription = 2048
+
+// MaxTimeout is the longest time-out that a tool can have.
+const MaxTimeout = 15 * time.Minute
 
 var (
 	toolsetName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
@@ -34,6 +38,9 @@ func Check(t *Tool) error {
 	}
 	if t.MaxResultChars < 0 {
 		p.Addf("MaxResultChars is negative; leave it 0 for the server's cap")
+	}
+	if t.Timeout < 0 || t.Timeout > MaxTimeout {
+		p.Addf("Timeout is %v; set it to at most %v, or leave it 0 for the server's", t.Timeout, MaxTimeout)
 	}
 	if t.Func == nil {
 		p = append(p, CheckRequest(t))

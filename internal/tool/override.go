@@ -1,12 +1,14 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/startup"
@@ -36,6 +38,7 @@ type Override struct {
 
 	Rewrite        func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	MaxResultChars int
+	Timeout        time.Duration
 }
 
 // Apply changes t, which already has its default hints and its arguments. It
@@ -48,6 +51,7 @@ func (o Override) Apply(t *Tool) error {
 	if o.MaxResultChars != 0 {
 		t.MaxResultChars = o.MaxResultChars
 	}
+	t.Timeout = cmp.Or(o.Timeout, t.Timeout)
 	if len(o.Hide)+len(o.Fix) == 0 {
 		return nil
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/portico/portico/internal/schema"
 )
@@ -46,6 +47,8 @@ type Tool struct {
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	// MaxResultChars overrides the server's cap on a result, if positive.
 	MaxResultChars int
+	// Timeout overrides the server's time-out of a call, if positive.
+	Timeout time.Duration
 }
 
 // Hints are the four MCP tool annotations.

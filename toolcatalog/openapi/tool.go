@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
@@ -56,12 +57,16 @@ type Tool struct {
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error) `json:"-"`
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int `json:"maxResultChars"`
+	// Timeout is how long a call may take, up to 15 minutes. x-mcp gives it as
+	// timeoutSeconds. Default: the server's.
+	Timeout time.Duration `json:"-"`
 }
 
 // mark is an operation's x-mcp extension.
 type mark struct {
 	Tool
-	Enabled *bool `json:"enabled"`
+	Enabled        *bool `json:"enabled"`
+	TimeoutSeconds int32 `json:"timeoutSeconds"`
 }
 
 // parseMark reads the extensions, each over those before it and the first over
@@ -88,8 +93,9 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	}
 	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, title, description, "+
-			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix and maxResultChars", invalid)
+			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix, maxResultChars and timeoutSeconds", invalid)
 	}
+	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
 	return m, nil
 }
 
@@ -99,7 +105,7 @@ func (t Tool) apply(made *tool.Tool) error {
 	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
-		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars,
+		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 	}.Apply(made), tool.Check(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
 		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)
