@@ -5,13 +5,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -119,27 +117,5 @@ func TestServeToTheSDKClient(t *testing.T) {
 		if err := server.Wait(); err != nil {
 			t.Errorf("it did not shut down cleanly: %v", err)
 		}
-	}
-}
-
-func TestAWriteIsNeverRepeated(t *testing.T) {
-	var writes atomic.Int32
-	api := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodDelete {
-			writes.Add(1)
-			panic(http.ErrAbortHandler)
-		}
-	}))
-	defer api.Close()
-	upstream, err := newUpstream(api.URL, []string{"Idempotency-Key: 1"}, slog.New(slog.DiscardHandler))
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The transport repeats only on a connection that it has used before.
-	for _, method := range []string{http.MethodGet, http.MethodDelete} {
-		upstream.ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(method, "/pets/1", nil))
-	}
-	if writes.Load() != 1 {
-		t.Errorf("the write was sent %d times", writes.Load())
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // newUpstream returns a handler that passes each request to a remote API with
 // the fixed headers. It follows no redirect, so they go nowhere else.
-func newUpstream(address string, headers []string, log *slog.Logger) (http.Handler, error) {
+func newUpstream(address string, headers []string, log *slog.Logger) (*httputil.ReverseProxy, error) {
 	target, err := url.Parse(address)
 	switch {
 	case err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https":
@@ -36,7 +36,7 @@ func newUpstream(address string, headers []string, log *slog.Logger) (http.Handl
 		transport.Proxy = nil // it could read the credential
 	}
 	return &httputil.ReverseProxy{
-		Transport:  transport,
+		Transport:  writeOnce{transport},
 		BufferPool: new(bufferPool),
 		ErrorLog:   slog.NewLogLogger(log.Handler(), slog.LevelError),
 		Rewrite: func(r *httputil.ProxyRequest) {
@@ -45,13 +45,6 @@ func newUpstream(address string, headers []string, log *slog.Logger) (http.Handl
 				r.Out.Header.Set("User-Agent", "portico") // some APIs insist on one
 			}
 			maps.Copy(r.Out.Header, fixed)
-			// The transport repeats a write that has this header, spelt the usual way.
-			for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
-				if values, ok := r.Out.Header[name]; ok {
-					delete(r.Out.Header, name)
-					r.Out.Header[strings.ToLower(name)] = values
-				}
-			}
 		},
 		ModifyResponse: func(res *http.Response) error {
 			if res.StatusCode == http.StatusUnauthorized {
