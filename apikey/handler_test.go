@@ -65,7 +65,7 @@ func TestHandler(t *testing.T) {
 	send(403, "", "user-1", "POST", "/", spec, header("Sec-Fetch-Site", "same-site"))
 	send(403, "", "user-1", "POST", "/", spec, header("X-API-Key", made.Token))
 	send(403, "browser", "user-1", "POST", "/", spec, func(r *http.Request) {
-		*r = *r.WithContext(inproc.MarkToolCall(r.Context()))
+		*r = *r.WithContext(inproc.MarkToolCall(r.Context(), false))
 	})
 	send(405, "", "user-1", "PUT", "/", spec)
 	send(404, "", "user-2", "DELETE", "/?id="+made.Key.ID, "")

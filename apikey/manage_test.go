@@ -39,7 +39,7 @@ func TestOnlyABrowserSessionManagesKeys(t *testing.T) {
 		"nobody": t.Context(), "a key": with(caller.APIKey, false), "an access token": with(caller.OAuth, false),
 		"a host's token": with(caller.HostToken, false), "no kind": with("", false),
 		"a narrowed session": with(caller.Session, true),
-		"a tool call":        inproc.MarkToolCall(as("root")), "a disabled user": as("disabled"),
+		"a tool call":        inproc.MarkToolCall(as("root"), false), "a disabled user": as("disabled"),
 	} {
 		_, _, createErr := m.Create(ctx, apikey.Spec{Name: "CI", Permissions: []string{caller.All}})
 		_, listErr := m.List(ctx)

@@ -34,7 +34,8 @@ func TestMiddleware(t *testing.T) {
 	mux.Handle("/down", newManager(t, apikey.Config{Store: brokenStore{store}}).Middleware(whoami))
 
 	nobody, browser := t.Context(), as("root")
-	toolCall := inproc.MarkToolCall(caller.NewContext(nobody, caller.Identity{Kind: caller.APIKey, User: "user-2"}))
+	withKey := caller.NewContext(nobody, caller.Identity{Kind: caller.APIKey, User: "user-2"})
+	toolCall := inproc.MarkToolCall(withKey, false)
 	for _, c := range []struct {
 		ctx          context.Context
 		route, token string

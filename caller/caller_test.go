@@ -35,7 +35,7 @@ func TestIdentityCannotChangeInsideAToolCall(t *testing.T) {
 	if caller.InToolCall(ctx) {
 		t.Fatal("an identity alone made a tool call")
 	}
-	ctx = caller.NewContext(inproc.MarkToolCall(ctx), caller.Identity{User: "admin"})
+	ctx = caller.NewContext(inproc.MarkToolCall(ctx, false), caller.Identity{User: "admin"})
 	if id, _ := caller.FromContext(ctx); id.User != "reader" || !caller.InToolCall(ctx) {
 		t.Errorf("the caller is %q", id.User)
 	}

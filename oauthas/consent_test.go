@@ -122,7 +122,7 @@ func TestOnlyABrowserLoginApproves(t *testing.T) {
 	}).browser("")
 	page, form := b.open(authorization())
 	for _, ctx := range []context.Context{
-		inproc.MarkToolCall(caller.NewContext(t.Context(), id)),
+		inproc.MarkToolCall(caller.NewContext(t.Context(), id), false),
 		caller.NewContext(t.Context(), caller.Identity{Kind: caller.APIKey, User: "user-1"}),
 		caller.NewContext(t.Context(), caller.Identity{Kind: caller.OAuth, User: "user-1"}),
 	} {

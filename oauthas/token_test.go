@@ -269,7 +269,7 @@ func TestRevocation(t *testing.T) {
 		h.wantSessions(1)
 		id := must(h.Sessions(ctx, "", "user-1"))[0].ID
 
-		inCall := inproc.MarkToolCall(ctx)
+		inCall := inproc.MarkToolCall(ctx, false)
 		_, err := h.Sessions(inCall, "", "user-1")
 		for _, err := range []error{err, h.Revoke(inCall, "", "user-1", id), h.RevokeAll(inCall, "", "user-1")} {
 			check(t, "in a tool call", err, oauthas.ErrInToolCall)
