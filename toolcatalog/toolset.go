@@ -1,12 +1,12 @@
 package toolcatalog
 
 import (
-	"errors"
 	"net/http"
 	"reflect"
 	"strings"
 
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -73,7 +73,7 @@ func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 		if file, ok := t.Output.(File); ok && file.MediaType != "" {
 			made.Output.MediaTypes = []string{file.MediaType}
 		}
-		return made, errors.Join(err, t.apply(ts, made))
+		return made, startup.Faults{err, t.apply(ts, made)}.Err()
 	})
 }
 

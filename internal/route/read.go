@@ -92,8 +92,10 @@ func readGorilla(router reflect.Value) []Route {
 	return routes
 }
 
-// gorillaRest is how gorilla/mux writes a wildcard that takes the rest of the path.
 var gorillaRest = regexp.MustCompile(`:\.[*+]}$`)
+
+// withRest rewrites a final {name:.*}, which takes the rest of the path on gorilla/mux, as {name...}.
+func withRest(template string) string { return gorillaRest.ReplaceAllLiteralString(template, "...}") }
 
 func gorillaRoutes(r gorillaRoute) []Route {
 	template, err := r.GetPathTemplate()
@@ -103,8 +105,8 @@ func gorillaRoutes(r gorillaRoute) []Route {
 	paths := []string{template}
 	if expr, _ := r.GetPathRegexp(); !strings.HasSuffix(expr, "$") { // PathPrefix
 		paths = append(paths, strings.TrimSuffix(template, "/")+"/*")
-	} else if gorillaRest.MatchString(template) {
-		paths = append(paths, gorillaRest.ReplaceAllLiteralString(template, "...}"))
+	} else {
+		paths[0] = withRest(template)
 	}
 	methods, err := r.GetMethods()
 	if err != nil {

@@ -157,6 +157,10 @@ func (l list) find(method string, p Pattern) (found bool, mount int) {
 	if l.outlines[Route{method, outline}] || l.outlines[Route{Path: outline}] {
 		return true, noMount
 	}
+	if rest := withRest(p.text); rest != p.text {
+		p, _ = Parse(rest) // as valid as the template that it came from
+		return l.find(method, p)
+	}
 	mount = noMount
 	for _, e := range l.mounts {
 		prefix := e.pattern.segments[:len(e.pattern.segments)-1]

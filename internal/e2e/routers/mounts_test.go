@@ -11,6 +11,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -63,6 +64,11 @@ var roots = map[string]func(sub http.Handler) http.Handler{
 		r.PathPrefix("/api/").Handler(sub)
 		return r
 	},
+	"chi": func(sub http.Handler) http.Handler {
+		r := chi.NewRouter()
+		r.Handle("/api/*", sub)
+		return r
+	},
 	"gin": func(sub http.Handler) http.Handler {
 		r := gin.New()
 		r.Any("/api/*rest", gin.WrapH(sub))
@@ -78,6 +84,23 @@ func TestAMountedRouterIsNamedInOneLine(t *testing.T) {
 				t.Run(name+base+" on "+rootName, func(t *testing.T) { testMount(t, mount, sub, base, stripped) })
 			}
 		}
+	}
+}
+
+func TestCheckRoutesReadsGorilla(t *testing.T) {
+	cat, r := toolcatalog.New(), gorilla.NewRouter()
+	r.Handle("/f/{path:.*}", http.NotFoundHandler()).Methods("GET")
+	r.PathPrefix("/").Handler(http.NotFoundHandler())
+	cat.Toolset("files").Describe("GET /f/{path:.*}", fileTool)
+	mcptest.CheckRoutes(t, cat, r)
+
+	cat.Router("", r)
+	if _, err := mcpapi.New(mcpapi.Config{Name: "a", PublicURL: "http://localhost", Catalog: cat, API: r, NoAuth: true}); err != nil {
+		t.Error(err)
+	}
+	cat.Toolset("files").Describe("DELETE /p/{id}", deleteTool)
+	if err := cat.Check(); err == nil || !strings.Contains(err.Error(), "no route DELETE /p/{id}") {
+		t.Errorf("the catch-all page was taken for the tool's route: %v", err)
 	}
 }
 
