@@ -16,12 +16,15 @@ func (a *advisor) observe(ctx context.Context, log *slog.Logger, e *entry, call 
 	if e.Hints.ReadOnly {
 		settled = &a.reads
 	}
-	turnedAway := call.Status == http.StatusForbidden || call.Status == http.StatusFound || call.Status == http.StatusSeeOther
+	turnedAway := call.Status == http.StatusForbidden || call.Status == http.StatusFound ||
+		call.Status == http.StatusSeeOther
 	if e.builder == nil || settled.Load() || !turnedAway && call.Outcome != OK {
 		return
 	}
-	if !settled.Swap(true) && turnedAway {
+	first := !settled.Swap(true)
+	if first && turnedAway {
 		log.WarnContext(ctx, "the API turned away the first call of this kind; if that is its login or CSRF check, "+
-			"accept the identity from caller.FromContext, and skip the CSRF check when caller.Delegated is true", "tool", e.Name, "status", call.Status)
+			"accept the identity from caller.FromContext, and skip the CSRF check when caller.Delegated is true",
+			"tool", e.Name, "status", call.Status)
 	}
 }

@@ -55,10 +55,12 @@ func (c Config) check() error {
 	var faults startup.Faults
 	faults.AddIf(c.Name == "", "Name is empty: set it to the name that clients should show")
 	faults.AddIf(!legalPath.MatchString(c.Path), "Path %q is not a plain path: write it like /mcp", c.Path)
-	faults.AddIf(len(c.Auth) == 0 && !c.NoAuth, "Auth is empty: add an authenticator, or set NoAuth to let anyone call every tool")
+	faults.AddIf(len(c.Auth) == 0 && !c.NoAuth,
+		"Auth is empty: add an authenticator, or set NoAuth to let anyone call every tool")
 	faults.AddIf(len(c.Auth) > 0 && c.NoAuth, "both Auth and NoAuth are set: keep one")
 	faults.AddIf(slices.Contains(c.Auth, nil), "Auth holds a nil authenticator: remove it")
-	faults.AddIf(!tool.IsName(c.SkillTool), "SkillTool %q is not a legal tool name: use up to 64 letters, digits, _ and -", c.SkillTool)
+	faults.AddIf(!tool.IsName(c.SkillTool),
+		"SkillTool %q is not a legal tool name: use up to 64 letters, digits, _ and -", c.SkillTool)
 	for _, issuer := range c.Issuers {
 		faults.AddIf(!strings.HasPrefix(issuer.URL, "https://") && !strings.HasPrefix(issuer.URL, "http://"),
 			"Issuers: %q is not a URL: use the issuer exactly as its metadata gives it", issuer.URL)
@@ -68,14 +70,17 @@ func (c Config) check() error {
 	if here, err := site.Parse(cmp.Or(c.PublicURL, "https://tenant.example")); err == nil {
 		for _, issuer := range c.issuersAt(here.URL) {
 			faults.AddIf(issuer.Resource != "" && !strings.EqualFold(issuer.Resource, here.URL+c.Path),
-				"an issuer makes tokens for %s, and this endpoint is %s: give both the same PublicURL or Tenants, and the same path", issuer.Resource, here.URL+c.Path)
+				"an issuer makes tokens for %s, and this endpoint is %s: give both the same PublicURL or Tenants, "+
+					"and the same path", issuer.Resource, here.URL+c.Path)
 		}
 	}
 	for _, name := range c.CopyHeaders {
-		faults.AddIf(tool.IsCredentialHeader(name), "CopyHeaders: %s is a credential: remove it, and wrap its authenticator in caller.Forward", name)
+		faults.AddIf(tool.IsCredentialHeader(name),
+			"CopyHeaders: %s is a credential: remove it, and wrap its authenticator in caller.Forward", name)
 	}
 	l := c.Limits
-	faults.AddIf(l.Timeout < 0 || l.CallsPerSecond < 0 || min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0 ||
-		min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0, "Limits has a negative field: use zero for its default")
+	negative := l.Timeout < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
+		min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0
+	faults.AddIf(negative, "Limits has a negative field: use zero for its default")
 	return faults.Err()
 }

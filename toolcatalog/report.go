@@ -68,7 +68,8 @@ func (r Report) String() string {
 	for _, f := range r.Findings {
 		fmt.Fprintln(&b, f)
 	}
-	fmt.Fprintf(&b, "%s, %d bytes, %s\n", counted(r.Total.Tools, "tool"), r.Total.Bytes, counted(len(r.Faults()), "fault"))
+	fmt.Fprintf(&b, "%s, %d bytes, %s\n",
+		counted(r.Total.Tools, "tool"), r.Total.Bytes, counted(len(r.Faults()), "fault"))
 	if r.Total.Tools == 0 {
 		return b.String()
 	}

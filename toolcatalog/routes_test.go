@@ -126,6 +126,13 @@ func TestOnlyValuesThatCannotBeWordsDoWithoutTheRoutes(t *testing.T) {
 	}
 }
 
+func TestTheRestOfAPathReachesNoShorterRoute(t *testing.T) {
+	cat := routed("GET /f/{id...}", toolcatalog.Tool{Input: byID{}})
+	c := mcpapi.Config{Catalog: cat, API: muxOf("GET /f/{rest...}", "GET /f/{folder}")}
+	expect(t, c, `{"id":"a/b"}`, "got GET /f/{rest...}")
+	expect(t, c, `{"id":"a"}`, "another route, GET /f/{folder}")
+}
+
 func TestADocumentIsCompleteAndAMuxIsConsultedToo(t *testing.T) {
 	cat, mux := toolcatalog.New(), muxOf("DELETE /p/{id}", "DELETE /p/all")
 	if _, err := openapi.Add(cat, []byte(`{"openapi":"3.1.0","paths":{"/p/{id}":{"delete":{"operationId":"t","x-mcp":true,

@@ -72,7 +72,8 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 	}
 	switch err := json.Unmarshal(data, &header); {
 	case header.Format > SnapshotFormat:
-		return Snapshot{}, fmt.Errorf("the snapshot has format %d, and this version reads up to %d; upgrade Portico", header.Format, SnapshotFormat)
+		return Snapshot{}, fmt.Errorf("the snapshot has format %d, and this version reads up to %d; upgrade Portico",
+			header.Format, SnapshotFormat)
 	case header.Format < 1 && err != nil && snapshotStart.Match(data):
 		return Snapshot{}, fmt.Errorf("reading the snapshot: %w", err)
 	case header.Format < 1 && err != nil:

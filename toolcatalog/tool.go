@@ -90,7 +90,8 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 	}.Apply(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
-		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)
+		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",
+			n, tool.MaxDescription)
 	}
 	return problems.Err()
 }

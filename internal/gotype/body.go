@@ -34,6 +34,7 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 	case err != nil || !strings.Contains(mediaType, "/"):
 		return nil, fmt.Errorf("tag contentType:%q is not a media type; correct it", declared)
 	case p.File, mediaType == "application/json", strings.HasSuffix(mediaType, "+json"):
+		return p, nil
 	case mediaType == formType, mediaType == multipartType:
 		if m.Schema.Types&schema.Object == 0 {
 			return nil, fmt.Errorf("a body of type %s must be a struct or a map", mediaType)

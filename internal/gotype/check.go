@@ -34,13 +34,15 @@ func checkKeys(tag reflect.StructTag) error {
 	for rest := string(tag); strings.TrimSpace(rest) != ""; {
 		pair := tagPair.FindStringSubmatch(rest)
 		if pair == nil {
-			return fmt.Errorf(`the tag is malformed at %q; write key:"value" pairs with spaces between them`, strings.TrimSpace(rest))
+			return fmt.Errorf(`the tag is malformed at %q; write key:"value" pairs with spaces between them`,
+				strings.TrimSpace(rest))
 		}
 		key := pair[1]
 		if _, err := strconv.Unquote(pair[2]); err != nil {
 			return fmt.Errorf("the value of tag %s is not a Go string; double each backslash", key)
 		}
-		if i := slices.IndexFunc(tagKeys, func(ours string) bool { return isSlip(key, ours) }); i >= 0 && !slices.Contains(tagKeys, key) {
+		i := slices.IndexFunc(tagKeys, func(ours string) bool { return isSlip(key, ours) })
+		if i >= 0 && !slices.Contains(tagKeys, key) {
 			return fmt.Errorf("unknown tag %s; write %s", key, tagKeys[i])
 		}
 		rest = rest[len(pair[0]):]
@@ -77,7 +79,9 @@ func checkSatisfiable(s *schema.Schema) error {
 		if s.MultipleOf != "" && compare(s.MultipleOf, "0") <= 0 {
 			return errors.New("tag multipleOf must be above 0")
 		}
-		for _, r := range [][2]*int{{s.MinLength, s.MaxLength}, {s.MinItems, s.MaxItems}, {s.MinProperties, s.MaxProperties}} {
+		for _, r := range [][2]*int{
+			{s.MinLength, s.MaxLength}, {s.MinItems, s.MaxItems}, {s.MinProperties, s.MaxProperties},
+		} {
 			if r[0] != nil && r[1] != nil && *r[0] > *r[1] {
 				return fmt.Errorf("the minimum of %d is above the maximum of %d; correct them", *r[0], *r[1])
 			}

@@ -61,21 +61,22 @@ func provided(t reflect.Type) []byte {
 	// that part's encoding is promoted with it.
 	var promoted []byte
 	for f, value := range v.Elem().Fields() {
-		switch {
-		case !f.Anonymous:
-		case f.Type.Kind() == reflect.Interface && f.Type.Implements(schemaProvider):
+		if !f.Anonymous {
+			continue
+		}
+		if f.Type.Kind() == reflect.Interface && f.Type.Implements(schemaProvider) {
 			return nil
-		case has(indirect(f.Type), schemaProvider):
-			promoted = provided(indirect(f.Type))
-			if f.Type.Kind() == reflect.Pointer { // a promoted method would be called on nil
-				if !value.CanSet() {
-					return nil
-				}
-				value.Set(reflect.New(f.Type.Elem()))
-			}
-			if promoted == nil {
-				return nil
-			}
+		}
+		if !has(indirect(f.Type), schemaProvider) {
+			continue
+		}
+		promoted = provided(indirect(f.Type))
+		isPointer := f.Type.Kind() == reflect.Pointer
+		if promoted == nil || isPointer && !value.CanSet() {
+			return nil
+		}
+		if isPointer { // a promoted method would be called on nil
+			value.Set(reflect.New(f.Type.Elem()))
 		}
 	}
 	doc := v.Interface().(provider).JSONSchema()

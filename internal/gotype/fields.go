@@ -89,7 +89,8 @@ func candidates(t reflect.Type, within []reflect.Type) []field {
 // it ignores it. Go 1.26 and 1.27 differ.
 func askName(name string) string {
 	const untagged = "Untagged"
-	probe := reflect.StructOf([]reflect.StructField{{Name: untagged, Type: reflect.TypeFor[int](), Tag: reflect.StructTag("json:" + strconv.Quote(name))}})
+	tag := reflect.StructTag("json:" + strconv.Quote(name))
+	probe := reflect.StructOf([]reflect.StructField{{Name: untagged, Type: reflect.TypeFor[int](), Tag: tag}})
 	encoded, _ := json.Marshal(reflect.Zero(probe).Interface())
 	var members map[string]int
 	_ = json.Unmarshal(encoded, &members) // with a tag that it refuses, there are none

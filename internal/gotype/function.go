@@ -31,7 +31,8 @@ func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
 			problems.Addf("argument %q: %w", m.Name, err)
 		}
 		if place := locations(reflect.StructField{Tag: m.Tag}); place != nil && m.Tag.Get("json") == "" {
-			problems.Addf("argument %q: a function's input is JSON, so its %s tag names nothing; use a json tag", m.Name, place[0])
+			problems.Addf("argument %q: a function's input is JSON, so its %s tag names nothing; use a json tag",
+				m.Name, place[0])
 		}
 		if m.Schema.Default != nil {
 			in.defaults[m.Name] = m.Schema.Default

@@ -63,7 +63,8 @@ func setEnum(s *schema.Schema, list string) (err error) {
 		return errors.New("list the values, with commas between them")
 	}
 	if s.Types&(schema.Object|schema.Array) != 0 {
-		return fmt.Errorf("it applies to a string, a number or a boolean, and the field is %s; remove it", describe(s.Types))
+		return fmt.Errorf("it applies to a string, a number or a boolean, and the field is %s; remove it",
+			describe(s.Types))
 	}
 	s.Enum, err = literals(s, list)
 	if s.Types&schema.Null != 0 {

@@ -79,7 +79,8 @@ func (w *Walker) required(f field, use Use) bool {
 func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
 	defer w.enter(f.owner, f.StructField)()
 	if f.sealed && use == Input {
-		w.problemf("encoding/json cannot set it through an embedded pointer to an unexported struct; embed the struct by value")
+		w.problemf("encoding/json cannot set it through an embedded pointer to an unexported struct; embed the " +
+			"struct by value")
 	}
 	var s *schema.Schema
 	if f.quoted {
@@ -88,10 +89,9 @@ func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
 	switch {
 	case s != nil && !nullable:
 		s = withoutNull(s)
-	case s != nil:
-	case !nullable, use == Output && f.omittable:
+	case s == nil && (!nullable || use == Output && f.omittable):
 		s = w.Value(f.Type, use) // a nil pointer is left out
-	default:
+	case s == nil:
 		s = w.Of(f.Type, use)
 	}
 	return w.tagged(s, f.Tag, use)

@@ -61,7 +61,7 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 		}
 		if p != nil {
 			req.Params, req.fields = append(req.Params, *p), append(req.fields, f.Index)
-		} else if p = r.hidden(t, f); p != nil {
+		} else if p := r.hidden(t, f); p != nil {
 			req.Hidden, req.hiddenFields = append(req.Hidden, *p), append(req.hiddenFields, f.Index)
 		}
 	}
@@ -84,7 +84,8 @@ func (r Reader) hidden(owner reflect.Type, f reflect.StructField) *tool.Param {
 }
 
 func structType(t reflect.Type) (reflect.Type, error) {
-	if t = indirect(t); t.Kind() != reflect.Struct {
+	t = indirect(t)
+	if t.Kind() != reflect.Struct {
 		return nil, fmt.Errorf("the input type %s is not a struct; make it a field of one", t)
 	}
 	return t, nil
@@ -119,10 +120,12 @@ func isInsideArgument(t reflect.Type, f reflect.StructField) bool {
 func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, error) {
 	in := locations(f)
 	switch {
-	case len(in) == 0 && (!f.IsExported() || f.Anonymous && indirect(f.Type).Kind() == reflect.Struct || f.Tag.Get("json") == "-"):
+	case len(in) == 0 &&
+		(!f.IsExported() || f.Anonymous && indirect(f.Type).Kind() == reflect.Struct || f.Tag.Get("json") == "-"):
 		return nil, nil
 	case len(in) == 0:
-		return nil, errors.New(`it has no place in the request; tag it path, query or header, move it into a field named Body, or tag it json:"-"`)
+		return nil, errors.New(`it has no place in the request; tag it path, query or header, move it into a field ` +
+			`named Body, or tag it json:"-"`)
 	case len(in) > 1:
 		return nil, fmt.Errorf("it is tagged both %s and %s; keep one", in[0], in[1])
 	case !f.IsExported():
@@ -156,18 +159,21 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 
 func setStyle(p *tool.Param, option string) error {
 	query, types := p.In == tool.InQuery, p.Schema.Types
-	nested := types&schema.Object != 0 || p.Schema.Items != nil && p.Schema.Items.Types&(schema.Object|schema.Array) != 0
+	nested := types&schema.Object != 0 ||
+		p.Schema.Items != nil && p.Schema.Items.Types&(schema.Object|schema.Array) != 0
 	switch {
 	case option == "json":
 		p.MediaType = "application/json"
 	case option == "deepObject" && query && types&schema.Object != 0:
 		p.Style, p.Explode = tool.DeepObject, true
 	case option == "" && nested:
-		return fmt.Errorf(`its value has members, so say how they are written: %s:"%s,json", or for an object in a query "%[2]s,deepObject"`, p.In, p.Name)
+		return fmt.Errorf(`its value has members, so say how they are written: %s:"%s,json", or for an object in a `+
+			`query "%[2]s,deepObject"`, p.In, p.Name)
 	case option == "", option == "explode" && query:
 		p.Explode = query
 	case option != "comma" || types&schema.Array == 0 || nested:
-		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object in a query, json, or omitempty", option)
+		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object "+
+			"in a query, json, or omitempty", option)
 	}
 	return nil
 }

@@ -122,7 +122,8 @@ func Flag(tag reflect.StructTag, key string, otherwise bool) (bool, error) {
 
 func flag(at func(*schema.Schema) *bool) func(*schema.Schema, string) error {
 	return func(s *schema.Schema, value string) (err error) {
-		if *at(s), err = strconv.ParseBool(value); err != nil {
+		*at(s), err = strconv.ParseBool(value)
+		if err != nil {
 			return errFlag
 		}
 		return nil

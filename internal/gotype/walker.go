@@ -62,7 +62,8 @@ func (w *Walker) Of(t reflect.Type, use Use) *schema.Schema {
 	s := w.registered[t]
 	// Decoding finds an unnamed struct's promoted methods only behind a pointer.
 	if s == nil && (use != Input || t.Name() != "") {
-		if s = w.declared(t); s == nil {
+		s = w.declared(t)
+		if s == nil {
 			s = w.marshalled(t, use)
 		}
 	}
@@ -99,6 +100,7 @@ func (w *Walker) fill(s *schema.Schema, t reflect.Type, use Use) {
 	case k == reflect.String:
 		s.Types = schema.String
 	case k == reflect.Interface:
+		return // the empty schema admits any value
 	case k == reflect.Struct:
 		w.object(s, t, use)
 	case isBytes(t):
@@ -112,7 +114,8 @@ func (w *Walker) fill(s *schema.Schema, t reflect.Type, use Use) {
 		*s.Items = *w.Of(t.Elem(), use)
 	case k == reflect.Map:
 		if !isKey(t.Key(), use) {
-			w.problemf("encoding/json cannot use %s as a map key; use a string, an integer or a text marshaler", t.Key())
+			w.problemf("encoding/json cannot use %s as a map key; use a string, an integer or a text marshaler",
+				t.Key())
 		}
 		s.Types, s.AdditionalProperties = schema.Object|nilable, new(schema.Schema)
 		*s.AdditionalProperties = *w.Of(t.Elem(), use)

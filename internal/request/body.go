@@ -14,7 +14,8 @@ const formType = "application/x-www-form-urlencoded"
 func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 	mediaType := cmp.Or(p.MediaType, jsonType)
 	if !p.File && strings.Contains(mediaType, "*") {
-		if mediaType = jsonType; strings.HasPrefix(tool.Essence(p.MediaType), "text/") {
+		mediaType = jsonType
+		if strings.HasPrefix(tool.Essence(p.MediaType), "text/") {
 			mediaType = "text/plain; charset=utf-8"
 		}
 	}
@@ -29,7 +30,8 @@ func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 			c.checkFormSize(p, body)
 		}
 	}
-	if c.request.Body = body; body == nil {
+	c.request.Body = body
+	if body == nil {
 		c.request.Body = []byte{}
 	}
 	c.request.Header["Content-Type"] = []string{mediaType}

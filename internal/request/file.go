@@ -29,7 +29,8 @@ func (c *call) readFile(p *tool.Param, at, declared string, n jsontree.Node) fil
 	}
 	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(content.Text, "=\r\n"))
 	if err != nil {
-		c.refuse(p, at+".base64", fmt.Sprintf("must be the file's content in standard base64, with no data: prefix (%v)", err))
+		c.refuse(p, at+".base64",
+			fmt.Sprintf("must be the file's content in standard base64, with no data: prefix (%v)", err))
 	}
 
 	name, _ := n.Member("name")
@@ -39,7 +40,8 @@ func (c *call) readFile(p *tool.Param, at, declared string, n jsontree.Node) fil
 
 	given, _ := n.Member("type")
 	if given.Text != "" {
-		if t, _, err := mime.ParseMediaType(given.Text); err != nil || !strings.Contains(t, "/") || hasControl(given.Text) {
+		if t, _, err := mime.ParseMediaType(given.Text); err != nil || !strings.Contains(t, "/") ||
+			hasControl(given.Text) {
 			c.refuse(p, at+".type", "must be a media type, such as image/png")
 		} else if !allows(declared, t) {
 			c.refuse(p, at+".type", fmt.Sprintf("must be %s, which is what the API takes", declared))
@@ -56,7 +58,8 @@ func (c *call) rawFile(p *tool.Param, n jsontree.Node) ([]byte, string) {
 		c.refuse(p, p.Arg+".type", "must be the type of a file, not of a form")
 	}
 	if f.name != "" && c.request.Header.Get("Content-Disposition") == "" {
-		c.request.Header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": f.name}))
+		c.request.Header.Set("Content-Disposition",
+			mime.FormatMediaType("attachment", map[string]string{"filename": f.name}))
 	}
 	return f.data, f.mediaType
 }

@@ -39,7 +39,8 @@ func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
 		f.field(name, string(n.AppendCompact(nil)))
 	case n.IsScalar():
 		f.field(name, n.Text)
-	case isBlank(n) && (f.param.In != tool.InBody || n.Kind != jsontree.Array || e.Explode || e.Style == tool.DeepObject):
+	case isBlank(n) &&
+		(f.param.In != tool.InBody || n.Kind != jsontree.Array || e.Explode || e.Style == tool.DeepObject):
 		f.omit(f.param, path, n) // but tags= in a body is an empty list
 	case e.Style == tool.DeepObject:
 		for i, item := range n.Items {
@@ -47,7 +48,8 @@ func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
 			if n.Kind == jsontree.Array {
 				key = strconv.Itoa(i)
 			} else if key == "" || strings.ContainsAny(key, "[]") {
-				f.refuse(f.param, n.Child(path, i), "must have a name, with no square bracket in it; nest objects instead")
+				f.refuse(f.param, n.Child(path, i),
+					"must have a name, with no square bracket in it; nest objects instead")
 			}
 			f.add(name+"["+key+"]", n.Child(path, i), e, item)
 		}
@@ -75,7 +77,8 @@ func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
 func (f *form) joined(name, path, delimiter string, n jsontree.Node) {
 	reserved, between := delimiter, escape(delimiter)
 	if delimiter == "," {
-		if between = ","; !f.write {
+		between = ","
+		if !f.write {
 			reserved = ""
 		}
 	}

@@ -41,6 +41,7 @@ func withheldFields(t *tool.Tool) (names []string) {
 		case p.Fixed != nil:
 			whole(p)
 		case p.Mask == nil:
+			continue
 		case p.In == tool.InQuery && (p.IsJSON() || !p.Explode || p.Style == tool.DeepObject):
 			names = append(names, p.Name)
 		case !p.IsJSON():
@@ -74,8 +75,10 @@ func (c *call) checkName(p *tool.Param, path, name string) {
 			(strings.EqualFold(other.Name, name) || strings.EqualFold(strings.TrimSuffix(other.Name, "[]"), stem))
 	})
 	withheld := slices.ContainsFunc(c.withheld, func(field string) bool { return setsField(name, field) })
+	if p.Fixed != nil || withheld && masks(p, path, name) {
+		return
+	}
 	switch {
-	case p.Fixed != nil, withheld && masks(p, path, name):
 	case taken, withheld:
 		c.refuse(p, path, "has the name of another parameter of this tool, so it cannot be set here")
 	case setsField(name, "_method") && (p.Schema == nil || p.Schema.Property(name) == nil):

@@ -47,8 +47,8 @@ func locate(t *tool.Tool, routes *route.Table) (route.Pattern, route.Standing, e
 		}
 	}
 	if standing == route.Missing {
-		return pattern, standing, fmt.Errorf("the router has no route %s %s; register it before mcpapi.New, correct the "+
-			"pattern, or give a sub-router's prefix with Under and Catalog.Router", t.Method, t.Path)
+		return pattern, standing, fmt.Errorf("the router has no route %s %s; register it before mcpapi.New, correct "+
+			"the pattern, or give a sub-router's prefix with Under and Catalog.Router", t.Method, t.Path)
 	}
 	return pattern, standing, nil
 }

@@ -92,7 +92,8 @@ func (c *call) expand(p *tool.Param, n jsontree.Node) string {
 	separator := delimiter(p.Style)
 	switch p.Style {
 	case tool.Label:
-		if prefix = "."; p.Explode {
+		prefix = "."
+		if p.Explode {
 			separator = "."
 		}
 	case tool.Matrix:

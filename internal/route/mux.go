@@ -88,12 +88,17 @@ func (g *Guard) muxRival(host, path string) string {
 	return ""
 }
 
+const placeholder = "~portico~"
+
 // ordinary returns the path for values that no route spells out.
 func (p Pattern) ordinary() string {
 	var b strings.Builder
 	for _, s := range p.segments {
 		b.WriteByte('/')
 		b.WriteString(s.ordinary())
+	}
+	if p.takesRest() { // long enough to pass routes such as /files/{name} beside /files/{path...}
+		b.WriteString(strings.Repeat("/"+placeholder, 16))
 	}
 	return b.String()
 }
@@ -102,7 +107,7 @@ func (s segment) ordinary() string {
 	var text string
 	for _, p := range s.parts {
 		if p.wildcard != nil {
-			return "~portico~"
+			return placeholder
 		}
 		text += p.text
 	}

@@ -105,7 +105,8 @@ func parseBraces(s string) (p part, rest string, err error) {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				end = i
 			}
 		}
@@ -117,7 +118,10 @@ func parseBraces(s string) (p part, rest string, err error) {
 	w.Name, w.Regexp, _ = strings.Cut(s[1:end], ":")
 	if w.Regexp == "" {
 		w.Name, w.Multi = strings.CutSuffix(w.Name, "...")
-	} else if w.whole, err = regexp.Compile("^(?:" + w.Regexp + ")$"); err != nil {
+		return part{wildcard: w}, s[end+1:], checkName(w.Name)
+	}
+	w.whole, err = regexp.Compile("^(?:" + w.Regexp + ")$")
+	if err != nil {
 		return p, "", fmt.Errorf("wildcard %q: %w", w.Name, err)
 	}
 	return part{wildcard: w}, s[end+1:], checkName(w.Name)

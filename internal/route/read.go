@@ -14,15 +14,17 @@ import (
 func read(router http.Handler) (routes []Route, ordered bool, err error) {
 	v := reflect.ValueOf(router)
 	if v.IsValid() && !v.IsZero() {
-		if routes = readRoutes("", v); routes != nil {
+		routes = readRoutes("", v)
+		if routes != nil {
 			return routes, false, nil
 		}
-		if routes = readGorilla(v); routes != nil {
+		routes = readGorilla(v)
+		if routes != nil {
 			return routes, true, nil
 		}
 	}
-	return nil, false, fmt.Errorf("the routes of a %T cannot be read, or it has none yet: pass the ServeMux, chi, gin, "+
-		"echo or gorilla/mux router itself, without its middleware, or give every route to Catalog.Route", router)
+	return nil, false, fmt.Errorf("the routes of a %T cannot be read, or it has none yet: pass the ServeMux, chi, "+
+		"gin, echo or gorilla/mux router itself, without its middleware, or give every route to Catalog.Route", router)
 }
 
 // readRoutes reads the Routes method of chi, gin and echo.

@@ -47,7 +47,8 @@ func (v Value) leavesSegment(w *Wildcard) string {
 		return `must not start with "/"`
 	}
 	for piece := range strings.SplitSeq(strings.TrimSuffix(text, "/"), "/") {
-		if piece = v.bare(piece); piece != "" && !isDots(piece) {
+		piece = v.bare(piece)
+		if piece != "" && !isDots(piece) {
 			continue
 		}
 		if w.Multi {

@@ -31,7 +31,8 @@ func Check(t *Tool) error {
 	case strings.EqualFold(t.Toolset, "all"):
 		p.Addf(`the toolset name %q is how a connection asks for every toolset; choose another`, t.Toolset)
 	case !toolsetName.MatchString(t.Toolset):
-		p.Addf("the toolset name %q is illegal; use 1 to 64 letters, digits, _, . and -, starting with a letter or digit", t.Toolset)
+		p.Addf("the toolset name %q is illegal; use 1 to 64 letters, digits, _, . and -, starting with a letter or "+
+			"digit", t.Toolset)
 	}
 	if t.Hints.ReadOnly && t.Hints.Destructive {
 		p.Addf("it is both read-only and destructive; remove one of the two hints")
@@ -81,11 +82,13 @@ func CheckRequest(t *Tool) error {
 	for _, a := range t.Params {
 		switch {
 		case a.In == InPath && !slices.ContainsFunc(wildcards, func(w route.Wildcard) bool { return w.Name == a.Name }):
-			p.Addf("the path field %q has no wildcard in %s; add {%s} to the pattern, or remove the field", a.Name, t.Path, a.Name)
+			p.Addf("the path field %q has no wildcard in %s; add {%s} to the pattern, or remove the field",
+				a.Name, t.Path, a.Name)
 		case a.In == InBody && !t.BodyOnRead && (t.Method == http.MethodGet || t.Method == http.MethodHead):
 			p.Addf("a %s request has no body; use query fields, or POST with the ReadOnly hint", t.Method)
 		case a.In == InHeader && IsCredentialHeader(a.Name):
-			p.Addf("the header %s carries a credential, so it cannot be an argument; remove it: a call already runs as its caller", a.Name)
+			p.Addf("the header %s carries a credential, so it cannot be an argument; remove it: a call already runs "+
+				"as its caller", a.Name)
 		case a.In == InHeader && !headerName.MatchString(a.Name):
 			p.Addf("%q is not a header name; correct it", a.Name)
 		}
@@ -120,7 +123,8 @@ func CheckSet(set *Set) error {
 		}
 		key := strings.ToLower(t.Toolset)
 		if other, ok := toolsets[key]; ok && other != t.Toolset {
-			p.Addf("%s: the toolsets %q and %q differ only in case, which a connection ignores; spell them alike", t.Label(), other, t.Toolset)
+			p.Addf("%s: the toolsets %q and %q differ only in case, which a connection ignores; spell them alike",
+				t.Label(), other, t.Toolset)
 		} else {
 			toolsets[key] = t.Toolset
 		}

@@ -22,7 +22,8 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 	case r.member == nil:
 		return fmt.Errorf("%s has no such member, or it is hidden or fixed already; correct the name", p.Arg)
 	case len(r.steps) > 1 && !p.IsJSON():
-		return errors.New("servers disagree about how a nested member of a form or query is named; name the outer member")
+		return errors.New("servers disagree about how a nested member of a form or query is named; name the outer " +
+			"member")
 	case r.fix && r.inList:
 		return errors.New("it lies within a list; use Hide, or a function tool")
 	case !r.fix && r.required:
@@ -39,11 +40,11 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 		}
 		value, p.Required = &n, p.Required || len(rest.Required) > 0
 	}
-	var ok bool
-	if p.Mask, ok = p.Mask.With(r.steps, value); !ok {
+	mask, ok := p.Mask.With(r.steps, value)
+	if !ok {
 		return errors.New("it holds a fixed member; remove one of the two")
 	}
-	p.Schema = rest
+	p.Schema, p.Mask = rest, mask
 	return nil
 }
 
@@ -88,9 +89,12 @@ func (r *removal) from(s *schema.Schema, path string, steps []string, inList boo
 		for i := range f.Properties {
 			p := &f.Properties[i]
 			rest, ok := strings.CutPrefix(path, p.Name+".")
+			if !ok {
+				continue
+			}
+			removed := within(&p.Schema, rest, append(slices.Clip(steps), p.Name), inList)
 			// An object that is always sent needs its required members.
-			if ok && within(&p.Schema, rest, append(slices.Clip(steps), p.Name), inList) &&
-				r.fix && len(p.Schema.Required) > 0 && !slices.Contains(f.Required, p.Name) {
+			if removed && r.fix && len(p.Schema.Required) > 0 && !slices.Contains(f.Required, p.Name) {
 				f.Required = append(f.Required, p.Name)
 			}
 		}

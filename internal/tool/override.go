@@ -80,8 +80,11 @@ func (o Override) Apply(t *Tool) error {
 	}
 	hidden := map[string]bool{}
 	for _, name := range o.Hide {
-		switch i, member := find(params, name, "Hide", &p); {
-		case i < 0:
+		i, member := find(params, name, "Hide", &p)
+		if i < 0 {
+			continue
+		}
+		switch {
 		case member != "":
 			if err := params[i].withhold(member, nil); err != nil {
 				p.Addf("Hide names %q: %w", name, err)
@@ -103,11 +106,9 @@ func (o Override) applyHints(h *Hints) {
 	if o.ReadOnly != nil && *o.ReadOnly != h.ReadOnly {
 		h.ReadOnly, h.Idempotent, h.Destructive = *o.ReadOnly, *o.ReadOnly, !*o.ReadOnly
 	}
-	for hint, value := range map[*bool]*bool{&h.Destructive: o.Destructive, &h.Idempotent: o.Idempotent, &h.OpenWorld: o.OpenWorld} {
-		if value != nil {
-			*hint = *value
-		}
-	}
+	h.Destructive = *cmp.Or(o.Destructive, &h.Destructive)
+	h.Idempotent = *cmp.Or(o.Idempotent, &h.Idempotent)
+	h.OpenWorld = *cmp.Or(o.OpenWorld, &h.OpenWorld)
 }
 
 // find returns the index of the argument that name means, or -1, and the path

@@ -145,7 +145,8 @@ func FileSchema(description string) *schema.Schema {
 		Types:       schema.Object,
 		Description: description,
 		Properties: []schema.Property{
-			{Name: "base64", Schema: &schema.Schema{Types: schema.String, Description: "The file's content, in base64."}},
+			{Name: "base64", Schema: &schema.Schema{Types: schema.String,
+				Description: "The file's content, in base64."}},
 			{Name: "name", Schema: &schema.Schema{Types: schema.String, Description: "The file's name."}},
 			{Name: "type", Schema: &schema.Schema{Types: schema.String, Description: "The file's media type."}},
 		},

@@ -33,7 +33,8 @@ func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, e
 	if cat == nil {
 		im.problems.Addf("the catalogue is nil; make one with toolcatalog.New")
 	}
-	if _, err := route.Parse("/" + strings.Trim(cfg.BasePath, "/")); err != nil || strings.Contains(cfg.BasePath, "//") {
+	if _, err := route.Parse("/" + strings.Trim(cfg.BasePath, "/")); err != nil ||
+		strings.Contains(cfg.BasePath, "//") {
 		im.problems.Addf("BasePath %q is not a path; write one such as /api/v1", cfg.BasePath)
 	}
 	operations := doc.Operations()
@@ -41,9 +42,10 @@ func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, e
 	for _, f := range doc.Flaws() {
 		im.report.Warnings = append(im.report.Warnings, Problem(f))
 	}
-	im.problems = append(im.problems, im.picker.unmatched(operations)...)
+	im.problems.Add(im.picker.unmatched(operations)...)
 	if len(tools)+len(im.problems) == 0 && !cfg.All && len(im.report.Skipped) == 0 {
-		im.problems.Addf("none of the document's %d operations is exposed; mark some with x-mcp, or set Tags, IDs, Select or All", len(operations))
+		im.problems.Addf("none of the document's %d operations is exposed; mark some with x-mcp, or set Tags, IDs, "+
+			"Select or All", len(operations))
 	}
 	if err := im.problems.Err(); err != nil {
 		return &im.report, fmt.Errorf("openapi: %w", err)
@@ -66,6 +68,6 @@ func (im *importer) skip(op *apidoc.Operation, err error) {
 
 func (im *importer) refuse(op *apidoc.Operation, err error) {
 	for reason := range strings.SplitSeq(err.Error(), "\n") {
-		im.problems = append(im.problems, text.Error(fmt.Errorf("%s %s (%s): %s", op.Method, op.Path, op.Pointer, reason)))
+		im.problems.Add(text.Error(fmt.Errorf("%s %s (%s): %s", op.Method, op.Path, op.Pointer, reason)))
 	}
 }

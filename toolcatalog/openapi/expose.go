@@ -27,10 +27,13 @@ func (im *importer) tools(operations []*apidoc.Operation) []*tool.Tool {
 	var candidates, unnamed []*candidate
 	var rivals []*apidoc.Operation
 	for _, op := range operations {
-		if c, given := im.choose(op); c != nil {
-			if candidates = append(candidates, c); given == "" {
-				unnamed, rivals = append(unnamed, c), append(rivals, op)
-			}
+		c, given := im.choose(op)
+		if c == nil {
+			continue
+		}
+		candidates = append(candidates, c)
+		if given == "" {
+			unnamed, rivals = append(unnamed, c), append(rivals, op)
 		}
 	}
 	for i, name := range names(rivals) {
@@ -38,23 +41,26 @@ func (im *importer) tools(operations []*apidoc.Operation) []*tool.Tool {
 	}
 	uses := map[string]int{}
 	for _, c := range candidates {
-		if c.made = im.tool(c); c.made != nil {
+		c.made = im.tool(c)
+		if c.made != nil {
 			uses[c.made.Name]++
 		}
 	}
 
 	var tools []*tool.Tool
 	for _, c := range candidates {
-		switch {
-		case c.made == nil:
-		case uses[c.made.Name] > 1:
+		if c.made == nil {
+			continue
+		}
+		if uses[c.made.Name] > 1 {
 			c.mistake(c.Operation, fmt.Errorf("another operation also has the name %q; give each its own", c.made.Name))
-		default:
-			tools = append(tools, c.made)
-			if wanted := ownName(c.Operation); c.made.Name == c.name && c.name != wanted {
-				reason := fmt.Sprintf("another operation also asks for the name %s, so this one is %s; give each its own operationId or x-mcp name", wanted, c.name)
-				im.report.Warnings = append(im.report.Warnings, Problem{c.Pointer, reason})
-			}
+			continue
+		}
+		tools = append(tools, c.made)
+		if wanted := ownName(c.Operation); c.made.Name == c.name && c.name != wanted {
+			reason := fmt.Sprintf("another operation also asks for the name %s, so this one is %s; give each its "+
+				"own operationId or x-mcp name", wanted, c.name)
+			im.report.Warnings = append(im.report.Warnings, Problem{c.Pointer, reason})
 		}
 	}
 	return tools
@@ -69,7 +75,8 @@ func (im *importer) choose(op *apidoc.Operation) (*candidate, string) {
 	}
 	c := &candidate{
 		Operation: op, basePath: cmp.Or(im.cfg.BasePath, op.BasePath()), mistake: im.refuse,
-		about: Operation{ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Tags: op.Tags, Deprecated: op.Deprecated},
+		about: Operation{ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Tags: op.Tags,
+			Deprecated: op.Deprecated},
 	}
 	im.routes = append(im.routes, op.Route(c.basePath))
 
@@ -85,7 +92,8 @@ func (im *importer) choose(op *apidoc.Operation) (*candidate, string) {
 		return nil, ""
 	}
 	// A document that is taken whole may be another's, whose mistakes the host cannot correct.
-	if c.byName = named || m.Name != ""; im.cfg.All && !named {
+	c.byName = named || m.Name != ""
+	if im.cfg.All && !named {
 		c.mistake = im.skip
 	}
 	return c, m.Name

@@ -91,7 +91,8 @@ func hashed(name, identity string) string {
 func toolsetOf(tags []string) string {
 	name := "default"
 	if len(tags) > 0 {
-		switch name = strings.Trim(notInToolset.ReplaceAllString(tags[0], "-"), "_.-"); {
+		name = strings.Trim(notInToolset.ReplaceAllString(tags[0], "-"), "_.-")
+		switch {
 		case name == "":
 			name = hashed("tag", tags[0])
 		case len(name) > maxName || losesLetters(tags[0]):

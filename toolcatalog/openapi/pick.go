@@ -46,7 +46,8 @@ func (p *picker) unmatched(operations []*apidoc.Operation) startup.Faults {
 	var problems startup.Faults
 	for _, id := range p.cfg.IDs {
 		if !p.ids[id] {
-			problems.Addf(`IDs names %q, which the document lacks; use an operationId, or a method and path such as "GET /pets/{id}"`, id)
+			problems.Addf(`IDs names %q, which the document lacks; use an operationId, or a method and path such as `+
+				`"GET /pets/{id}"`, id)
 		}
 	}
 	known := map[string]bool{}
@@ -57,7 +58,8 @@ func (p *picker) unmatched(operations []*apidoc.Operation) startup.Faults {
 	}
 	for _, tag := range p.cfg.Tags {
 		if !p.tags[strings.ToLower(tag)] {
-			problems.Addf("Tags names %q, which no operation has; the tags are %q", tag, slices.Sorted(maps.Keys(known)))
+			problems.Addf("Tags names %q, which no operation has; the tags are %q",
+				tag, slices.Sorted(maps.Keys(known)))
 		}
 	}
 	return problems

@@ -78,6 +78,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	for _, extension := range extensions {
 		switch strings.ToLower(strings.Trim(string(extension), `"`)) {
 		case "", "null":
+			continue
 		case "true", "yes":
 			m.Enabled = new(true)
 		case "false", "no":
@@ -92,8 +93,9 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 		}
 	}
 	if invalid != nil {
-		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, title, description, "+
-			"toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, fix, maxResultChars and timeoutSeconds", invalid)
+		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, "+
+			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, "+
+			"fix, maxResultChars and timeoutSeconds", invalid)
 	}
 	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
 	return m, nil
@@ -108,7 +110,8 @@ func (t Tool) apply(made *tool.Tool) error {
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 	}.Apply(made), tool.Check(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
-		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill", n, tool.MaxDescription)
+		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",
+			n, tool.MaxDescription)
 	}
 	return problems.Err()
 }
