@@ -70,7 +70,10 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 	}
 
 	// Bind.
-	args, notes, err := e.binder.Bind(c.arguments)
+	args, notes, err := e.binder.Bind(e.shaper.BeforeBind(c.arguments))
+	if err == nil {
+		err = e.shaper.AfterBind(args)
+	}
 	if err != nil {
 		return result.Error(result.Invalid, err.Error())
 	}

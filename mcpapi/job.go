@@ -112,7 +112,7 @@ func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 		return result.Error(result.Limited, busyText(err))
 	}
 	if errors.Is(err, dispatch.ErrAbandoned) {
-		return shaper.Failed(result.Cancelled, 0)
+		return shaper.Failed(result.Cancelled)
 	}
 	if !started {
 		return notMade(err)
@@ -121,7 +121,7 @@ func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 	if errors.Is(err, dispatch.ErrTimedOut) {
 		failure = result.TimedOut
 	}
-	res := shaper.Failed(failure, 0)
+	res := shaper.Failed(failure)
 	res.Log = err
 	return res
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -26,9 +27,13 @@ type constant string
 // leaves out an optional field that holds its zero value. A write sends it, unless
 // its tag says omitempty, as in query:"label,omitempty".
 //
-// A successful reply is decoded into out as JSON. A *string takes the reply's
-// text, a *[File] its bytes, and nil discards it. For any other reply Call returns
-// an error that the model may see, and [Status] gives its status.
+// The type of out declares the reply, as [Tool].Output does. The reply is decoded
+// into out as JSON, except that a *string takes text, a *[File] takes bytes and a
+// *[NoContent] expects no body. With nil, JSON or a file is discarded.
+//
+// A reply that is not a 2xx, or has a body of another kind, gives an error that
+// the model may see, and [Status] gives its status. An HTML page is of another
+// kind unless out is a *File whose MediaType is "text/html".
 func Call(ctx context.Context, pattern constant, input, out any) error {
 	err := send(ctx, pattern, input, out)
 	if _, visible := errors.AsType[*tool.VisibleError](err); err != nil && !visible {
@@ -57,19 +62,39 @@ func send(ctx context.Context, pattern constant, input, out any) error {
 	if err != nil {
 		return err
 	}
+	_, empty := out.(*NoContent)
+	wanted := out != nil && !empty
+	body, err := result.Accept(c.tool, declaredBy(out), reply, wanted)
+	if err != nil || !wanted {
+		return err
+	}
 	switch out := out.(type) {
-	case nil, *NoContent:
 	case *string:
-		*out = string(reply.Body)
+		*out = string(body)
 	case *File:
 		_, disposition, _ := mime.ParseMediaType(reply.Header.Get("Content-Disposition")) // most replies have none
 		*out = File{Data: reply.Body, Name: disposition["filename"], MediaType: reply.Header.Get("Content-Type")}
 	default:
-		if err := json.Unmarshal(reply.Body, out); err != nil {
+		if err := json.Unmarshal(body, out); err != nil {
 			return fmt.Errorf("toolcatalog.Call(%q): the API answered %d, but not with a %T: %w", pattern, reply.Status, out, err)
 		}
 	}
 	return nil
+}
+
+// declaredBy returns the replies that Call can put into out.
+func declaredBy(out any) tool.Output {
+	switch out := out.(type) {
+	case nil:
+		return tool.Output{NoContent: true, Undescribed: true}
+	case *NoContent:
+		return tool.Output{NoContent: true}
+	case *string:
+		return tool.Output{NoContent: true, MediaTypes: []string{"text/plain", "application/json"}}
+	case *File:
+		return tool.Output{NoContent: true, MediaTypes: []string{"*/*", out.MediaType}}
+	}
+	return tool.Output{MediaTypes: []string{"application/json"}}
 }
 
 type callKey struct {

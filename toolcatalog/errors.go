@@ -21,8 +21,8 @@ func Errorf(format string, args ...any) error {
 	return &tool.VisibleError{Message: err.Error(), Err: err}
 }
 
-// Status returns the HTTP status with which the API refused a [Call], or 0 if
-// err is not, and does not wrap, such a refusal.
+// Status returns the HTTP status of the reply that made a [Call] fail, or 0 if err
+// is not, and does not wrap, such an error. It is a 2xx if the body was the cause.
 func Status(err error) int {
 	visible, ok := errors.AsType[*tool.VisibleError](err)
 	switch {

@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"unicode/utf8"
 
 	"github.com/portico/portico/internal/schema"
 )
@@ -59,13 +58,11 @@ type List struct {
 func Scan(data []byte, s *schema.Schema, key string) (Document, error) {
 	data = bytes.Trim(data, " \t\r\n")
 	doc, err := scanCompact(data, s, key)
-	if !errors.Is(err, ErrSyntax) {
+	// Of the values, only a string, an object and an array can be mended, so other text is not worth a copy.
+	if !errors.Is(err, ErrSyntax) || len(data) == 0 || data[0] != '"' && data[0] != '{' && data[0] != '[' {
 		return doc, err
 	}
 	data, repaired := compact(data)
-	if !utf8.Valid(data) {
-		data, repaired = bytes.ToValidUTF8(data, []byte("\uFFFD")), true
-	}
 	doc, err = scanCompact(data, s, key)
 	doc.Repaired = repaired
 	return doc, err

@@ -26,7 +26,8 @@ func appendLists(lists []List, data []byte, i int, parent string, depth int) ([]
 		}
 		colon := skipString(data, i)
 		key := data[i:colon]
-		switch i = colon + 1; {
+		i = colon + 1
+		switch {
 		case len(lists) == MaxLists:
 			i = Skip(data, i)
 		case data[i] == '{' && depth < MaxEnvelope:

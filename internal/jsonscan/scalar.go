@@ -113,12 +113,16 @@ func number(data []byte, i int) (int, schema.Types) {
 	}
 	if i < len(data) && data[i] == '0' {
 		i++
-	} else if i = digits(data, i); i == invalid {
+	} else {
+		i = digits(data, i)
+	}
+	if i == invalid {
 		return invalid, 0
 	}
 	if i < len(data) && data[i] == '.' {
 		start := i + 1
-		if i = digits(data, start); i == invalid {
+		i = digits(data, start)
+		if i == invalid {
 			return invalid, 0
 		}
 		for _, c := range data[start:i] {

@@ -86,7 +86,8 @@ func (sc *scanner) array(i int, s *schema.Schema, depth int) int {
 	}
 	start, continuations := i, sc.continuations
 	for items := 1; ; items++ {
-		if i = sc.value(i, s, depth); i == invalid || i >= len(data) {
+		i = sc.value(i, s, depth)
+		if i == invalid || i >= len(data) {
 			return invalid
 		}
 		switch data[i] {
@@ -138,7 +139,8 @@ func (sc *scanner) object(i int, s *schema.Schema, depth int) int {
 				member, next = findMember(s, name, next)
 			}
 		}
-		if i = sc.value(end+1, member, depth); i == invalid || i >= len(data) {
+		i = sc.value(end+1, member, depth)
+		if i == invalid || i >= len(data) {
 			return invalid
 		}
 		if data[i] == '}' {

@@ -1,10 +1,8 @@
 package result
 
 import (
-	"math"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -21,8 +19,7 @@ const (
 
 var (
 	offsetSchema = &schema.Schema{
-		Types:       schema.Integer,
-		Minimum:     "0",
+		Types:       schema.String,
 		Description: "Continues a result that was cut: pass its _info.nextOffset, with the other arguments unchanged.",
 	}
 	fieldsSchema = &schema.Schema{
@@ -60,6 +57,11 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner) {
 		for s.offsetArg = "offset"; taken(s.offsetArg); {
 			s.offsetArg = "_" + s.offsetArg
 		}
+		for _, p := range t.Params {
+			if p.Fixed == nil && strings.EqualFold(p.Arg, "offset") {
+				s.ownOffset = p.Arg
+			}
+		}
 	}
 }
 
@@ -89,15 +91,4 @@ func mayHoldList(c *schema.Cleaner, s *schema.Schema, depth int, seen map[*schem
 		f.AdditionalProperties != nil && holds(f.AdditionalProperties) ||
 		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return holds(p.Schema) }) ||
 		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayHoldList(c, choice, depth, seen) })
-}
-
-// offset returns the call's offset. The binder has checked that it is a whole
-// number, but not how large.
-func (c *call) offset() int {
-	raw := c.args[c.offsetArg]
-	if c.offsetArg == "" || raw == nil {
-		return 0
-	}
-	n, _ := strconv.ParseFloat(string(raw), 64) // ±Inf when out of range
-	return int(min(max(n, 0), math.MaxInt32))
 }

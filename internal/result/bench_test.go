@@ -50,7 +50,9 @@ func BenchmarkShape(b *testing.B) {
 		}
 		run("shape", body, nil)
 		run("indented", indented, nil)
-		run("last offset", body, map[string]json.RawMessage{"offset": fmt.Append(nil, count-1)})
+		if token := newFixture(b, "GET", "").call(b, ok(string(body)), "").Info.NextOffset; token != "" {
+			run("second result", body, map[string]json.RawMessage{"offset": fmt.Appendf(nil, "%q", token)})
+		}
 		run("fields", body, map[string]json.RawMessage{"fields": []byte(`["id","title"]`)})
 	}
 }

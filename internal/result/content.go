@@ -3,71 +3,50 @@ package result
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
-	"net/http"
-	"regexp"
 
-	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/tool"
 )
 
-const repairedNote = "The reply was not valid Unicode; U+FFFD stands in for what could not be read."
-
-// content answers a 2xx by its media type.
-func (c *call) content(ctx context.Context, header http.Header, body []byte) Result {
-	contentType := header.Get("Content-Type")
-	media := parseMediaType(contentType)
-	if media == sniffedGzip && header.Get("Content-Encoding") != "" {
-		media = ""
+// content answers a 2xx by the kind of its body.
+func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
+	b := c.declared.read(reply, c.body)
+	if c.declared.blank(b, c.status) {
+		return c.empty(b.media == "" || b.media.isText())
 	}
-	if len(body) == 0 {
-		return c.empty(media == "" || media.isText())
+	if !c.declared.allows(b) {
+		why := foreign(b, c.status)
+		if c.declared.rewritten {
+			return c.fail(why.Redacted, why.Err)
+		}
+		return c.fail(why.Message, why.Err)
 	}
-
-	rewritten := c.tool.Rewrite != nil
-	if rewritten || c.declared.mayBeJSON(media) {
-		text := toUTF8(body, contentType)
-		doc, err := jsonscan.Scan(text, c.body, infoKey)
-		if err == nil {
-			return c.json(ctx, doc)
-		}
-		if media.isJSON() && !sniff(text).isHTML() || c.meantAsJSON(media, text) {
-			return c.unusable(fmt.Sprintf("The API's reply is %v.", err), fmt.Errorf("the reply is %w", err))
-		}
-		if media.isJSON() {
-			media = ""
-		}
+	if reply.Lost != "" && c.read {
+		return c.fail(reply.Lost+" If it is large, ask for less, with a filter or a smaller page.", errors.New(reply.Lost))
+	}
+	if b.unusable != "" {
+		return c.unusable(b.unusable, errors.New(b.unusable))
+	}
+	if b.kind == jsonBody && b.note == "" && b.doc.Repaired {
+		b.note = repairedNote
+	}
+	if b.note != "" {
+		c.info.add(b.note)
 	}
 
-	if media == "" {
-		media = sniff(body)
-	}
 	switch {
-	case media.isHTML() && !c.declared.html:
-		return c.fail("The API answered with an HTML page, not with data. A login page or a catch-all route may have answered in place of the endpoint.",
-			fmt.Errorf("the reply is HTML (%d): check that the tool's route exists and that no login page stands in front of it, or declare text/html", c.status))
-	case rewritten:
+	case b.kind == jsonBody:
+		return c.json(ctx, b.doc)
+	case c.declared.rewritten:
 		// The rewrite may be there to redact, so nothing goes round it.
 		return c.unusable("The API's reply is not the JSON that this tool expects.",
-			fmt.Errorf("the reply (%s) was withheld: the tool has a rewrite, which takes only JSON", media))
-	case media.isText():
-		return c.text(media, toUTF8(body, contentType))
+			fmt.Errorf("the reply (%s) was withheld: the tool has a rewrite, which takes only JSON", b.media))
+	case b.kind == fileBody:
+		return c.binary(b.media, b.data)
 	}
-	return c.binary(media, body)
-}
-
-// meantAsJSON reports whether a vaguely labelled body that does not parse is
-// broken JSON rather than text.
-func (c *call) meantAsJSON(media mediaType, text []byte) bool {
-	return !c.declared.text && (media == "" || media == "text/plain") && jsonOpening.Match(text)
-}
-
-// jsonOpening matches the start of an object or a list, but not "[INFO] started"
-// or "[2026-03-01] started".
-var jsonOpening = regexp.MustCompile(`^\s*(\{\s*("|$)|\[\s*([\[{"]|-?[0-9.]+\s*,|$))`)
-
-func sniff(body []byte) mediaType {
-	return parseMediaType(http.DetectContentType(body))
+	return c.text(b.media, b.data)
 }
 
 func (c *call) binary(media mediaType, body []byte) Result {

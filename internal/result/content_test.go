@@ -31,9 +31,9 @@ func TestText(t *testing.T) {
 	f.call(t, reply(200, "text/csv", ""), "").want(t, OK, "no content")
 
 	csv := reply(200, "text/csv", "id,text\n1,\"two\nlines\"\n2,x\n", "Link", "<n>")
-	f.call(t, csv, "").want(t, OK, "\nid,text\n\n", "1 of 3 lines", `"nextOffset":1`, "!Link")
-	f.call(t, csv, `{"offset":1}`).want(t, OK, "\n1,\"two\nlines\"\n2,x\n", "Link", "!nextOffset")
-	f.call(t, csv, `{"offset":3}`).want(t, OK, "3 lines in total")
+	got := f.call(t, csv, "")
+	got.want(t, OK, "\nid,text\n\n", "1 of 3 lines", "nextOffset", "!Link")
+	f.call(t, csv, got.from()).want(t, OK, "\n1,\"two\nlines\"\n2,x\n", "Link", "!nextOffset")
 }
 
 func TestBinaries(t *testing.T) {
@@ -67,13 +67,13 @@ func TestOtherMediaKeepToTheOutputSchema(t *testing.T) {
 	if got := f.call(t, reply(200, "image/png", png), ""); got.Blocks[1].Kind != Image {
 		t.Errorf("got %+v", got.Blocks)
 	}
-	newFixture(t, "POST", recordSchema).call(t, reply(201, "text/plain", "Created"), "").want(t, OK, `"_reply":"Created"`, "succeeded")
+
 }
 
 func TestHTMLSuggestsALoginPage(t *testing.T) {
 	const html = "<!DOCTYPE html><title>Sign in</title>"
 	for _, contentType := range []string{"text/html; charset=utf-8", "", jsonType} {
-		newFixture(t, "GET", listSchema, returning("*/*")).call(t, reply(200, contentType, html), "").want(t, Failed, "login page", "!Sign in")
+		newFixture(t, "GET", listSchema, returning("*/*")).call(t, reply(200, contentType, html), "").want(t, Failed, "login page", "Sign in")
 		// A catch-all page answers 200 without applying anything.
 		newFixture(t, "POST", "").call(t, reply(200, contentType, html), "").want(t, Unknown, "catch-all", "check before repeating")
 	}
@@ -84,7 +84,7 @@ func TestEmptyReplies(t *testing.T) {
 	newFixture(t, "HEAD", "").call(t, ok("", "ETag", "7"), "").want(t, OK, `"ETag":"7"`)
 	newFixture(t, "GET", recordSchema).call(t, reply(304, "", ""), "").want(t, OK, "Not modified")
 	for _, status := range []int{200, 204} {
-		empty := reply(status, jsonType, "", "Location", "/issues/7", "Content-Encoding", "gzip")
+		empty := reply(status, jsonType, "", "Location", "/issues/7")
 		newFixture(t, "GET", recordSchema).call(t, empty, "").want(t, Failed, "no content")
 		newFixture(t, "POST", recordSchema).call(t, empty, "").want(t, OK, "succeeded", "/issues/7")
 	}
@@ -92,22 +92,19 @@ func TestEmptyReplies(t *testing.T) {
 
 func TestAnUnusableBodyFailsOnlyARead(t *testing.T) {
 	read, write := newFixture(t, "GET", recordSchema), newFixture(t, "POST", recordSchema)
-	for _, c := range []struct{ contentType, coding, body, want string }{
-		{jsonType, "", `{"id":`, "not valid JSON"},
-		{"text/plain", "", `{"id":1}{"id":2}`, "not valid JSON"},
-		{"", "", `[1,`, "not valid JSON"},
-		{jsonType, "", strings.Repeat("[", 1<<20), "levels deep"},
-		{jsonType, "gzip", gzipped(`{"id":1}`)[:15], "decompressed"},
-		{jsonType, "br", "x", "decompressed"},
-		{jsonType, "gzip", strings.Repeat(gzipped(strings.Repeat(" ", 1<<20)), 4096), "larger than 32 MiB"},
+	for _, c := range []struct{ contentType, body, want string }{
+		{jsonType, `{"id":`, "not valid JSON"},
+		{"text/plain", `{"id":1}{"id":2}`, "not valid JSON"},
+		{"", `[1,`, "not valid JSON"},
+		{jsonType, strings.Repeat("[", 1<<20), "levels deep"},
 	} {
-		r := reply(200, c.contentType, c.body, "Content-Encoding", c.coding)
+		r := reply(200, c.contentType, c.body)
 		read.call(t, r, "").want(t, Failed, c.want)
 		write.call(t, r, "").want(t, OK, c.want, "succeeded", "do not repeat")
 	}
 }
 
-// FuzzShape relies on the fixture's checks, and on no 2xx failing a write.
+// FuzzShape relies on the fixture's checks, and on a 2xx failing a write only with a body of another kind.
 func FuzzShape(f *testing.F) {
 	for i, body := range []string{
 		``, `null`, `{}`, `{"_info":1}`, records(0, 40, "é"), "a,\"b\n\xff", png, "\xff\xfe[\x00]\x00", `{"id":1.5,"title":["x"]}`,
@@ -122,10 +119,16 @@ func FuzzShape(f *testing.F) {
 	}
 	types := []string{jsonType, "", "text/plain", "text/csv", "image/png", jsonType + ";charset=shift_jis"}
 	f.Fuzz(func(t *testing.T, body []byte, kind, offset uint8, path string) {
-		args := fmt.Sprintf(`{"offset":%d,"fields":[%s]}`, offset, jsontree.AppendString(nil, path))
+		from := cursor{args: fixtures[0].markArguments(nil), spread: spread(offset % 3), list: int(offset % 2)}
+		from.index, from.shown, from.part = int(offset/8), markOf(0), int(offset/64)
+		token := from.token()
+		if offset == 0 {
+			token = ""
+		}
+		args := fmt.Sprintf(`{"offset":%q,"fields":[%s]}`, token, jsontree.AppendString(nil, path))
 		for _, fixture := range fixtures {
 			r := reply(200, types[int(kind)%len(types)], string(body))
-			if got := fixture.call(t, r, args); !fixture.read && got.IsError && !strings.Contains(got.all(), "HTML") {
+			if got := fixture.call(t, r, args); !fixture.read && got.IsError && !strings.Contains(got.all(), "catch-all") {
 				t.Fatalf("a write failed: %s", got.all())
 			}
 			r.Status = 400

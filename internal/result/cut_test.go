@@ -20,17 +20,13 @@ func TestALongListIsCut(t *testing.T) {
 
 	got := f.call(t, r, "")
 	kept := len(got.ids(t, "result"))
-	got.want(t, OK, fmt.Sprintf("%d of 1000 items", kept), fmt.Sprintf("offset=%d", kept), "before moving to any next page", "!Link", "5000")
-	if size := len(got.Structured); got.Info.NextOffset != kept || size > DefaultMaxChars || size < DefaultMaxChars-150 {
-		t.Errorf("%d characters, %d items, nextOffset %d", size, kept, got.Info.NextOffset)
+	got.want(t, OK, fmt.Sprintf("%d of 1000 items", kept), "offset set to nextOffset", "!Link", "5000")
+	if size := len(got.Structured); len(got.Info.NextOffset) > 36 || size > DefaultMaxChars || size < DefaultMaxChars-150 {
+		t.Errorf("%d characters, %d items, nextOffset %s", size, kept, got.Info.NextOffset)
 	}
-
-	f.call(t, r, `{"offset":990}`).want(t, OK, "10 of 1000 items (991 to 1000)", "without offset", "Link", "!nextOffset")
-	for _, offset := range []string{"1000", "5000.0", "1e400"} {
-		f.call(t, r, `{"offset":`+offset+`}`).want(t, OK, `"result":[]`, "1000 items in total")
-	}
-	f.call(t, ok(`[]`), `{"offset":3}`).want(t, OK, `"result":[]`, "0 items in total")
-	newFixture(t, "GET", listSchema, withArgs("offset")).call(t, r, `{"offset":7,"_offset":1}`).want(t, OK, `[{"id":1,`, "_offset=")
+	f.call(t, r, got.from()).want(t, OK, fmt.Sprintf(`[{"id":%d,`, kept), "!changed")
+	f.last(t, r).want(t, OK, " to 1000)", "without offset", "Link", "!nextOffset")
+	f.call(t, ok(`[]`), got.from()).want(t, Failed, "Start again without offset")
 }
 
 func TestTheCapCountsCharacters(t *testing.T) {
@@ -45,22 +41,18 @@ func TestASummarySurvives(t *testing.T) {
 	summary := `"others":` + records(0, 3, "s") + `,"next":"c"`
 	r := ok(`{"items":` + records(0, 500, "x") + `,` + summary + `}`)
 	f.call(t, r, "").want(t, OK, summary, `of 500 items in "items"`)
-	f.call(t, r, `{"offset":200}`).want(t, OK, summary, `"items":[{"id":200,`)
-	f.call(t, r, `{"offset":500}`).want(t, OK, summary, `"items":[]`, "500 items in total")
-
-	// In a reply that fits, an offset touches only the largest list.
-	f.call(t, ok(`{"others":`+records(0, 40, "s")+`,"items":`+records(0, 50, "x")+`}`), `{"offset":49}`).want(t, OK, records(0, 40, "s"), records(49, 50, "x"))
+	f.last(t, r).want(t, OK, summary, `{"id":499,`)
 }
 
 func TestTheLargestListIsCutFirst(t *testing.T) {
 	f := newFixture(t, "GET", pageSchema, capped(4000))
 	r := ok(`{"others":` + records(0, 80, "s") + `,"items":` + records(0, 500, "x") + `}`)
 	f.call(t, r, "").want(t, OK, records(0, 80, "s"), `of 500 items in "items"`)
-	f.call(t, r, `{"offset":100}`).want(t, OK, `"others":[]`, `0 of 80 items in "others" (they came at lower offsets)`)
+	f.last(t, r).want(t, OK, `"others":[]`, `0 of 80 items in "others" (they come before this part)`)
 
 	r = ok(`{"others":` + records(0, 400, "s") + `,"items":` + records(0, 500, "x") + `}`)
 	f.call(t, r, "").want(t, OK, `of 500 items in "items"`, `0 of 400 items in "others"`)
-	f.call(t, r, `{"offset":510}`).want(t, OK, `"others":[{"id":10,`)
+	f.last(t, r).want(t, OK, `"items":[]`, `{"id":399,"title":"s"}`, "!changed")
 }
 
 func TestASingleRecordOverTheCap(t *testing.T) {
@@ -71,8 +63,8 @@ func TestASingleRecordOverTheCap(t *testing.T) {
 	one.call(t, ok(`{"id":1,"title":"`+huge+`"}`), `{"fields":["id"]}`).want(t, OK, `{"id":1}`)
 
 	list := newFixture(t, "GET", listSchema, capped(1000))
-	list.call(t, ok(records(0, 3, long)), "").want(t, OK, long, "1 of 3 items", `"nextOffset":1`, "Use fields")
-	list.call(t, ok(records(0, 3, huge)), `{"offset":1}`).want(t, Failed, "Use fields", "offset=2")
+	list.call(t, ok(records(0, 3, long)), "").want(t, OK, long, "1 of 3 items", "nextOffset", "Use fields")
+	list.call(t, ok(records(0, 3, huge)), "").want(t, Failed, "Use fields", "keys: id, title", "To skip it")
 
 	write := newFixture(t, "POST", listSchema, capped(1000))
 	write.call(t, ok(records(0, 1, huge)), "").want(t, OK, "succeeded", "do not repeat", "!fields", "!xxx")
@@ -146,13 +138,14 @@ func TestFollowingTheNotesGivesEveryItemOnce(t *testing.T) {
 
 		f := newFixture(t, "GET", output, capped(limit))
 		var seen []int
-		for from, offset := 0, 0; len(seen) <= len(want); {
-			got := f.call(t, api(from), fmt.Sprintf(`{"offset":%d,"fields":%s}`, offset, fields))
+		for from, offset := 0, ""; len(seen) <= len(want); {
+			got := f.call(t, api(from), fmt.Sprintf(`{"offset":%q,"fields":%s}`, offset, fields))
 			ids := got.ids(t, key)
 			seen = append(seen, ids...)
 			checkCap(t, got, len(ids), limit)
 			next := got.Info.Headers["Link"]
-			if offset = got.Info.NextOffset; offset > 0 {
+			offset = got.Info.NextOffset
+			if offset != "" {
 				if next != "" || len(ids) == 0 {
 					t.Fatalf("a link, or no item, with items to come: %s", got.Structured)
 				}
@@ -190,8 +183,9 @@ func TestSeveralListsGiveEveryItemOnce(t *testing.T) {
 		}
 
 		f, r := newFixture(t, "GET", "", capped(limit)), ok("{"+strings.Join(members, ",")+"}")
-		for offset, calls := 0, 0; calls < 400; calls++ {
-			got := f.call(t, r, fmt.Sprintf(`{"offset":%d}`, offset))
+		for offset, calls := "", 0; calls < 400; calls++ {
+			got := f.call(t, r, fmt.Sprintf(`{"offset":%q}`, offset))
+			walked := 0
 			for key := range want {
 				ids := got.ids(t, key)
 				if summary := others <= limit/10 && key != fmt.Sprint(largest); summary {
@@ -202,11 +196,13 @@ func TestSeveralListsGiveEveryItemOnce(t *testing.T) {
 					continue
 				}
 				seen[key] = append(seen[key], ids...)
+				walked = max(walked, len(ids))
 			}
-			if walked := got.Info.NextOffset - offset; walked > 0 {
+			if offset != "" {
 				checkCap(t, got, walked, limit)
 			}
-			if offset = got.Info.NextOffset; offset == 0 {
+			offset = got.Info.NextOffset
+			if offset == "" {
 				break
 			}
 		}
@@ -224,8 +220,8 @@ func TestTheNoteOnAMapOfListsIsShort(t *testing.T) {
 		lists[i] = make([]record, 20)
 	}
 	body, _ := json.Marshal(lists)
-	got := newFixture(t, "GET", "").call(t, ok(string(body)), `{"offset":2005}`)
-	got.want(t, OK, "Showing 15 of 20 items (6 to 20)", "more lists", "nextOffset")
+	got := newFixture(t, "GET", "").call(t, ok(string(body)), "")
+	got.want(t, OK, "of 20 items", "more lists", "nextOffset")
 	if len(got.Info.Note) > 1500 || len(got.Structured) > DefaultMaxChars {
 		t.Errorf("%d characters, with the note %s", len(got.Structured), got.Info.Note)
 	}
@@ -233,11 +229,16 @@ func TestTheNoteOnAMapOfListsIsShort(t *testing.T) {
 
 func TestAHugeLastItemDoesNotHideTheNextPage(t *testing.T) {
 	f, r := newFixture(t, "GET", listSchema, capped(1000)), ok(records(0, 2, strings.Repeat("x", 5000)), "Link", "<n>")
-	f.call(t, r, `{"offset":1}`).want(t, Failed, "offset=2")
-	f.call(t, r, `{"offset":2}`).want(t, OK, `"Link":"<n>"`)
+	got := f.call(t, r, "")
+	for range 2 {
+		got.want(t, Failed, "To skip it")
+		_, token, _ := strings.Cut(strings.TrimSuffix(got.all(), "."), "offset=")
+		got = f.call(t, r, `{"offset":`+token+`}`)
+	}
+	got.want(t, OK, `"Link":"<n>"`, "That is the end")
 }
 
 func TestFieldsIsBounded(t *testing.T) {
 	paths := strings.Repeat("a.b,", 5000)
-	newFixture(t, "GET", listSchema).call(t, ok(`[]`), `{"fields":["`+paths+`"]}`).want(t, Refused, "past the limit")
+	newFixture(t, "GET", listSchema).call(t, ok(`[]`), `{"fields":["`+paths+`"]}`).want(t, Invalid, "past the limit")
 }

@@ -19,18 +19,15 @@ func isRecord(object []byte) bool {
 	return false
 }
 
-// layOut spreads doc over results of room characters, of which _info takes reserved.
-func (c *call) layOut(doc jsonscan.Document, room, reserved int) Layout {
-	fits := doc.Chars+reserved <= room
-	direct := NewLayout(doc, room, fits)
+// layOut lays doc out for a first result of room characters, of which _info takes reserved.
+func (c *call) layOut(doc jsonscan.Document, room, reserved int) layout {
+	direct := firstLayout(doc, false, room)
 	// With no offset to go on with, a cut loses items: only an error is worse.
-	needed := direct.Fixed+reserved > room && (c.offsetArg != "" || direct.Fixed > overshoot*c.maxChars)
-	if !needed && !fits || doc.JSON[0] != '{' || isRecord(doc.JSON) {
+	needed := direct.fixed+reserved > room && (c.offsetArg != "" || direct.fixed > overshoot*c.maxChars)
+	if !needed || doc.JSON[0] != '{' || isRecord(doc.JSON) {
 		return direct
 	}
-	doc.Lists = doc.NestedLists()
-	// A reply that fits, as it may once fields is added, keeps the offset's meaning.
-	if nested := NewLayout(doc, room, fits); nested.Fixed <= room {
+	if nested := firstLayout(doc, true, room); nested.fixed <= room {
 		return nested
 	}
 	return direct

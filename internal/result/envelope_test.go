@@ -21,8 +21,8 @@ func TestAListInAnEnvelopeGivesEveryItemOnce(t *testing.T) {
 		r := ok(`{` + beside + `,"data":{"items":[` + strings.Join(items, ",") + `],"next":"c"}}`)
 		f := newFixture(t, "GET", envelopeSchema, capped(limit))
 		var seen []int
-		for offset := 0; len(seen) <= len(want); {
-			got := f.call(t, r, fmt.Sprintf(`{"offset":%d}`, offset))
+		for offset := ""; len(seen) <= len(want); {
+			got := f.call(t, r, fmt.Sprintf(`{"offset":%q}`, offset))
 			got.want(t, OK, beside, `"next":"c"`)
 			var data struct{ Items []record }
 			if err := json.Unmarshal(got.Members["data"], &data); err != nil {
@@ -32,7 +32,8 @@ func TestAListInAnEnvelopeGivesEveryItemOnce(t *testing.T) {
 				seen = append(seen, item.ID)
 			}
 			checkCap(t, got, len(data.Items), limit)
-			if offset = got.Info.NextOffset; offset == 0 {
+			offset = got.Info.NextOffset
+			if offset == "" {
 				break
 			}
 		}
@@ -46,13 +47,14 @@ func TestEnvelopes(t *testing.T) {
 	f := newFixture(t, "GET", "", capped(1000))
 	few, many := records(0, 20, strings.Repeat("x", 100)), records(0, 500, "x")
 	f.call(t, ok(`{"data":{"repo":{"issues":{"nodes":`+many+`}}}}`, "Link", "<n>"), "").want(t, OK, `of 500 items in "data.repo.issues.nodes"`, "nextOffset", "!Link")
-	f.call(t, ok(`{"data":{"items":`+few+`}}`), `{"offset":18,"fields":["data.items.id"]}`).want(t, OK, `"items":[{"id":18},{"id":19}]`)
-	f.call(t, ok(`{"data":{"items":`+few+`}}`), `{"offset":20}`).want(t, OK, `"items":[]`, "20 items in total")
+	r := ok(`{"data":{"items":` + few + `}}`)
+	narrowed := fmt.Sprintf(`{"offset":%q,"fields":["data.items.id"]}`, f.call(t, r, "").Info.NextOffset)
+	f.call(t, r, narrowed).want(t, OK, `{"id":18},{"id":19}]`, `!{"id":0}`, "That is the end")
 
 	// A record is whole, and so is what lies beside a list that can meet the cap.
 	f.call(t, ok(`{"id":7,"thread":{"posts":`+few+`}}`), "").want(t, OK, few, "returned whole")
 	f.call(t, ok(`{"id":7,"thread":{"posts":`+many+`}}`), "").want(t, Failed, "Use fields")
-	f.call(t, ok(`{"facets":{"a":`+records(0, 12, "s")+`},"items":`+many+`}`), `{"offset":9}`).want(t, OK, records(0, 12, "s"))
+	f.last(t, ok(`{"facets":{"a":`+records(0, 12, "s")+`},"items":`+many+`}`)).want(t, OK, records(0, 12, "s"))
 
 	write := newFixture(t, "POST", "", capped(1000))
 	write.call(t, ok(`{"data":{"items":`+few+`}}`), "").want(t, OK, few)

@@ -16,48 +16,31 @@ type Failure int
 const (
 	TimedOut Failure = iota + 1
 	Panicked
-	TooLarge // the reply passed MaxReplyBytes
-	NoRoom   // too much else was buffered to keep the reply
 	Cancelled
 	FuncError // any other error, whose text the model may not see
 )
 
 const mayHaveApplied = " The change may have been applied: check before repeating the call."
 
-// Failed answers a call that has no reply. status is what the handler had
-// written, or 0. The caller knows the cause, so Log is nil.
-func (s *Shaper) Failed(f Failure, status int) Result {
+// Failed answers a call that has no reply. A status that was written does not count, since a handler that panics or
+// hangs after a 2xx may yet have rolled its transaction back. The caller knows the cause, so Log is nil.
+func (s *Shaper) Failed(f Failure) Result {
 	switch f {
 	case TimedOut:
 		return s.fail("The call timed out before the API finished.", nil)
 	case Cancelled:
 		return s.fail("The call was cancelled, or the connection lost, before the API finished.", nil)
-	case TooLarge, NoRoom:
-		why := unreadable(errTooLarge, s.read)
-		if f == NoRoom {
-			why = "The server had no room to buffer the API's reply."
-		}
-		if Refuses(status) {
-			return errorResult(Refused, refusedWith(status)+".", nil)
-		}
-		// Only here does the status count. A handler that panics or hangs after a
-		// 2xx may yet have rolled its transaction back.
-		if successful(status) {
-			c := call{Shaper: s, status: status}
-			return c.unusable(why, nil)
-		}
-		return s.fail(why, nil)
 	}
 	return s.fail("The tool failed. The server has logged the details.", nil)
 }
 
 // FuncFailed answers a call whose function returned err. The model sees only a
-// *tool.VisibleError, which is a refusal unless it came from Open and says that
+// *tool.VisibleError, which is a refusal unless it came from Open or Accept and says that
 // the API failed.
 func (s *Shaper) FuncFailed(err error) Result {
 	visible, ok := errors.AsType[*tool.VisibleError](err)
 	if !ok {
-		r := s.Failed(FuncError, 0)
+		r := s.Failed(FuncError)
 		r.Log = err
 		return r
 	}

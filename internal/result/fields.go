@@ -2,6 +2,7 @@ package result
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -23,14 +24,14 @@ type pathNode struct {
 
 // selectFields returns what the paths name in doc, which is a scanned document's
 // JSON, and the paths that match nothing. Paths pass through arrays, which keep
-// their length. Members keep their order and values their text.
-func selectFields(doc []byte, paths []string) ([]byte, []fieldMiss) {
+// their length. Members keep their order and values their text. It reuses buffer, which may be nil.
+func selectFields(buffer, doc []byte, paths []string) ([]byte, []fieldMiss) {
 	root := &pathNode{found: true}
 	for _, path := range paths {
 		root.add(path)
 	}
 	// Growing by steps would allocate several times a large result in all.
-	out, _ := root.copy(make([]byte, 0, len(doc)), doc, 0)
+	out, _ := root.copy(slices.Grow(buffer[:0], len(doc)), doc, 0)
 	return out, root.misses(out, doc, paths)
 }
 
@@ -68,7 +69,8 @@ func (n *pathNode) find(name []byte) *pathNode {
 
 func (n *pathNode) lookUp(name []byte, mark bool) *pathNode {
 	for step := range bytes.SplitSeq(name, []byte(".")) {
-		if n = n.children[string(step)]; n == nil {
+		n = n.children[string(step)]
+		if n == nil {
 			return nil
 		}
 		n.found = n.found || mark

@@ -28,7 +28,7 @@ var selections = []struct {
 
 func TestSelect(t *testing.T) {
 	for _, c := range selections {
-		got, misses := selectFields([]byte(c.doc), strings.Fields(c.paths))
+		got, misses := selectFields(nil, []byte(c.doc), strings.Fields(c.paths))
 		if string(got) != c.want {
 			t.Errorf("%s of %s = %s, want %s", c.paths, c.doc, got, c.want)
 		}
@@ -44,7 +44,7 @@ func TestKeysAreBounded(t *testing.T) {
 		wide[i] = i
 	}
 	doc, _ := json.Marshal(wide)
-	if _, misses := selectFields(doc, []string{"x"}); len(misses[0].Keys) != maxKeys || !misses[0].MoreKeys {
+	if _, misses := selectFields(nil, doc, []string{"x"}); len(misses[0].Keys) != maxKeys || !misses[0].MoreKeys {
 		t.Errorf("got %+v", misses)
 	}
 }
@@ -59,11 +59,11 @@ func FuzzSelect(f *testing.F) {
 			return
 		}
 		paths := strings.Fields(list)
-		once, _ := selectFields(doc.JSON, paths)
+		once, _ := selectFields(nil, doc.JSON, paths)
 		if !json.Valid(once) || len(once) > len(doc.JSON) {
 			t.Fatalf("got %s", once)
 		}
-		if twice, _ := selectFields(once, paths); string(twice) != string(once) {
+		if twice, _ := selectFields(nil, once, paths); string(twice) != string(once) {
 			t.Fatalf("%s became %s", once, twice)
 		}
 	})

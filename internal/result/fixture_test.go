@@ -2,7 +2,6 @@ package result
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -88,14 +87,6 @@ func ok(body string, headers ...string) *tool.Reply {
 	return reply(http.StatusOK, jsonType, body, headers...)
 }
 
-func gzipped(body string) string {
-	var b bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&b, gzip.BestSpeed)
-	_, _ = w.Write([]byte(body))
-	_ = w.Close()
-	return b.String()
-}
-
 func records(from, to int, title string) string {
 	var items []string
 	for id := from; id < to; id++ {
@@ -111,7 +102,7 @@ type shaped struct {
 	Result
 	Info struct {
 		Note       string
-		NextOffset int
+		NextOffset string
 		Headers    map[string]string
 	}
 	Members map[string]json.RawMessage
@@ -126,6 +117,19 @@ func (f fixture) call(t fataler, r *tool.Reply, args string) shaped {
 		}
 	}
 	return f.check(t, f.Shape(context.Background(), r, values, nil))
+}
+
+// from returns the arguments of a call that continues from s.
+func (s shaped) from() string { return fmt.Sprintf(`{"offset":%q}`, s.Info.NextOffset) }
+
+// last follows nextOffset to the last result.
+func (f fixture) last(t fataler, r *tool.Reply) shaped {
+	t.Helper()
+	got := f.call(t, r, "")
+	for got.Info.NextOffset != "" {
+		got = f.call(t, r, got.from())
+	}
+	return got
 }
 
 func (f fixture) check(t fataler, r Result) shaped {

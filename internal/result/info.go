@@ -3,7 +3,6 @@ package result
 import (
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -33,7 +32,7 @@ var passedHeaders = [...]struct{ name, key string }{
 // info is what a result says beside the data.
 type info struct {
 	notes      []string
-	nextOffset int
+	nextOffset string
 	headers    []header
 }
 
@@ -83,8 +82,8 @@ func (in *info) member() []byte {
 	if len(in.notes) > 0 {
 		b = append(jsontree.AppendString(append(b, `"note":`...), in.note()), ',')
 	}
-	if in.nextOffset > 0 {
-		b = append(strconv.AppendInt(append(b, `"nextOffset":`...), int64(in.nextOffset), 10), ',')
+	if in.nextOffset != "" {
+		b = append(jsontree.AppendString(append(b, `"nextOffset":`...), in.nextOffset), ',')
 	}
 	if len(in.headers) > 0 {
 		b = append(b, `"headers":{`...)

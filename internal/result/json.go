@@ -15,12 +15,10 @@ import (
 
 // json answers a 2xx whose body is valid JSON.
 func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
-	if doc.Repaired {
-		c.info.add(repairedNote)
-	}
 	if c.tool.Rewrite != nil {
 		var err error
-		if doc, err = c.rewrite(ctx, doc.JSON); err != nil {
+		doc, err = c.rewrite(ctx, doc.JSON)
+		if err != nil {
 			why := "The server could not prepare the API's reply."
 			if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
 				why = text.Clip(visible.Message, maxReasonBytes)
@@ -31,6 +29,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 	if c.body != nil && c.body.Types&schema.Array != 0 && string(doc.JSON) == "null" {
 		doc = c.rescan([]byte("[]")) // how Go encodes a list with nothing in it
 	}
+	source := doc
 	if paths := c.paths(); len(paths) > 0 {
 		doc = c.rescan(c.narrow(doc.JSON, paths, c.keyFor(doc)))
 	}
@@ -53,7 +52,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 	case doc.HasKey && !c.wrapped:
 		c.info.add(fmt.Sprintf("The reply has an %s key of its own, so it stands under %q.", infoKey, key))
 	}
-	return c.fit(doc, key)
+	return c.fit(source, doc, key)
 }
 
 func (c *call) rewrite(ctx context.Context, reply []byte) (doc jsonscan.Document, err error) {
@@ -66,7 +65,8 @@ func (c *call) rewrite(ctx context.Context, reply []byte) (doc jsonscan.Document
 	if err != nil {
 		return doc, err
 	}
-	if doc, err = jsonscan.Scan(rewritten, c.body, infoKey); err != nil {
+	doc, err = jsonscan.Scan(rewritten, c.body, infoKey)
+	if err != nil {
 		return doc, fmt.Errorf("what it returned is %w", err)
 	}
 	return doc, nil

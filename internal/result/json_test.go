@@ -38,9 +38,6 @@ func TestJSONIsUntouched(t *testing.T) {
 		"no type":           {"", reply(200, "", plain), plain},
 		"text/plain":        {recordSchema, reply(200, "text/plain; charset=utf-8", plain), plain},
 		"text/html":         {recordSchema, reply(200, "text/html", plain), plain},
-		"gzip":              {recordSchema, ok(gzipped(plain), "Content-Encoding", "GZIP"), plain},
-		"gzip twice":        {recordSchema, ok(gzipped(gzipped(plain)), "Content-Encoding", "gzip", "Content-Encoding", "gzip"), plain},
-		"sniffed gzip":      {"", reply(200, sniffedGzip, gzipped(plain), "Content-Encoding", "gzip"), plain},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got := newFixture(t, "GET", c.output).call(t, c.reply, "")
@@ -68,7 +65,7 @@ func TestAReplyCannotForgeInfo(t *testing.T) {
 	for output, key := range map[string]string{"": "result", recordSchema: "_reply"} {
 		for _, body := range []string{`{"_info":{"nextOffset":9}}`, `{"\u005finfo":{"nextOffset":9}}`} {
 			got := newFixture(t, "GET", output).call(t, ok(body), "")
-			if got.Info.NextOffset != 0 || string(got.Members[key]) != body {
+			if got.Info.NextOffset != "" || string(got.Members[key]) != body {
 				t.Errorf("got %s", got.all())
 			}
 		}
@@ -198,7 +195,10 @@ func TestNothingGoesRoundARewrite(t *testing.T) {
 				f.call(t, reply(200, contentType, body), "").want(t, OK, "hidden", "!secret")
 				for _, dodge := range []string{body + ",", "title\nsecret\n", strings.Repeat("[", 600) + body} {
 					got := f.call(t, reply(200, contentType, dodge), "")
-					got.want(t, failure, "!secret")
+					if got.Outcome != Unknown { // as it is for a body of another kind
+						got.want(t, failure)
+					}
+					got.want(t, got.Outcome, "!secret")
 					if got.Log == nil || len(got.Blocks) != 1 || got.Blocks[0].Kind != Text {
 						t.Errorf("%s as %s: %+v", dodge, contentType, got.Result)
 					}

@@ -2,69 +2,91 @@ package result
 
 import (
 	"bytes"
+	"iter"
 	"unicode/utf8"
-
-	"github.com/portico/portico/internal/jsonscan"
 )
 
-// Lines is one result's share of a text.
-type Lines struct {
-	Text  []byte
-	Kept  int
-	Total int
-	Next  int  // the offset that continues, or 0 at the end
-	Split bool // a line longer than the limit was counted as several
+// linesOf yields each line of text, with its line break. In CSV a line break between quotes does not end a line.
+// Unlike bytes.Lines, it can be read more than once.
+func linesOf(text []byte, csv bool) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		start, end, quotes := 0, 0, 0
+		for line := range bytes.Lines(text) {
+			end += len(line)
+			if csv {
+				quotes += bytes.Count(line, []byte(`"`))
+			}
+			if quotes%2 == 1 && end < len(text) {
+				continue
+			}
+			if !yield(text[start:end]) {
+				return
+			}
+			start = end
+		}
+	}
 }
 
-// CutLines skips offset lines of valid UTF-8 and keeps as many as fit in limit
-// characters. In CSV a line break between quotes does not end a line.
-func CutLines(text []byte, offset, limit int, csv bool) Lines {
-	var l Lines
-	start, end, chars, quoted := 0, 0, 0, false
-	for i := 0; i < len(text); l.Total++ {
-		line, split := firstLine(text[i:], max(limit, 1), csv, &quoted)
-		l.Split = l.Split || split
-		if l.Total == offset {
-			start, end = i, i
+func hashLines(lines iter.Seq[[]byte]) sequence {
+	return func(yield func(uint64) bool) {
+		for line := range lines {
+			if !yield(hash(line)) {
+				return
+			}
 		}
-		i += len(line)
-		if l.Total < offset || l.Next > 0 {
-			continue
-		}
-		if chars += jsonscan.Chars(line); l.Kept > 0 && chars > limit {
-			l.Next = l.Total
-			continue
-		}
-		end = i
-		l.Kept++
 	}
-	l.Text = text[start:end]
-	return l
 }
 
-// firstLine returns the line that starts text, with its line break, or the first
-// limit characters of it. quoted carries CSV's state from one piece to the next.
-func firstLine(text []byte, limit int, csv bool, quoted *bool) (line []byte, split bool) {
-	end, chars := 0, 0
-	for end < len(text) && chars < limit {
-		// No more bytes than there are characters to spare, so none is read twice.
-		stop := min(end+limit-chars, len(text))
-		for stop < len(text) && !utf8.RuneStart(text[stop]) {
-			stop++
+// excerpt is one result's share of a text.
+type excerpt struct {
+	text  []byte
+	kept  int // lines that end in text
+	total int
+	// before is what came earlier of the line in which text starts. partial is all that has been shown of the line
+	// in which it ends, if it ends within one.
+	before, partial []byte
+	more            bool
+}
+
+// cutLines skips so many lines and then so many bytes, and keeps the lines that fit in limit characters. If not
+// even one does, it keeps the start of that one.
+func cutLines(text []byte, csv bool, skip, skipBytes, limit int) excerpt {
+	var e excerpt
+	start, end := 0, 0
+	for line := range linesOf(text, csv) {
+		index := e.total
+		e.total++
+		if index < skip {
+			start, end = end+len(line), end+len(line)
+			continue
 		}
-		piece := text[end:stop]
-		lineBreak := bytes.IndexByte(piece, '\n')
-		if lineBreak >= 0 {
-			piece = piece[:lineBreak+1]
+		if e.more {
+			continue
 		}
-		end += len(piece)
-		if csv && bytes.Count(piece, []byte(`"`))%2 == 1 {
-			*quoted = !*quoted
+		rest := line
+		if index == skip {
+			e.before = line[:min(skipBytes, len(line))]
+			rest = line[len(e.before):]
+			start, end = start+len(e.before), end+len(e.before)
 		}
-		if lineBreak >= 0 && !*quoted {
-			return text[:end], false
+		size, chars := firstChars(rest, limit)
+		e.more = size < len(rest)
+		if !e.more {
+			end, limit = end+size, limit-chars
+			e.kept++
+		} else if index == skip {
+			end, e.partial = end+size, line[:len(e.before)+size]
 		}
-		chars += jsonscan.Chars(piece)
 	}
-	return text[:end], end < len(text)
+	e.text = text[start:end]
+	return e
+}
+
+// firstChars measures up to limit characters at the start of text. A byte that is not UTF-8 counts as one.
+func firstChars(text []byte, limit int) (size, chars int) {
+	for ; size < len(text) && chars < limit; chars++ {
+		_, width := utf8.DecodeRune(text[size:])
+		size += width
+	}
+	return size, chars
 }

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -8,46 +9,49 @@ import (
 
 func TestCutLines(t *testing.T) {
 	for _, c := range []struct {
-		text          string
-		offset, limit int
-		csv           bool
-		want          string
-		total, next   int
+		text                   string
+		skip, skipBytes, limit int
+		csv                    bool
+		want                   string
+		total                  int
+		more                   bool
 	}{
-		{"one\r\ntwo\r\nthree", 0, 12, false, "one\r\ntwo\r\n", 3, 2},
-		{"one\ntwo\nthree\n", 2, 12, false, "three\n", 3, 0},
-		{"one\ntwo\n", 2, 12, false, "", 2, 0},
-		{"ééé\nééé\nééé\n", 0, 8, false, "ééé\nééé\n", 3, 2},
-		{"éééééééé", 1, 3, false, "ééé", 3, 2},
-		{"a,b\n1,\"x\ny\"\n", 0, 10, true, "a,b\n", 2, 1},
-		{"a,b\n1,\"x\ny\"\n", 0, 10, false, "a,b\n1,\"x\n", 3, 2},
+		{"one\r\ntwo\r\nthree", 0, 0, 12, false, "one\r\ntwo\r\n", 3, true},
+		{"one\ntwo\nthree\n", 2, 0, 12, false, "three\n", 3, false},
+		{"one\ntwo\n", 2, 0, 12, false, "", 2, false},
+		{"ééé\nééé\nééé\n", 0, 0, 8, false, "ééé\nééé\n", 3, true},
+		{"abcéééééééé", 0, 3, 3, false, "ééé", 1, true},
+		{"a,b\n1,\"x\ny\"\n", 0, 0, 10, true, "a,b\n", 2, true},
+		{"a,b\n1,\"x\ny\"\n", 0, 0, 10, false, "a,b\n1,\"x\n", 3, true},
 	} {
-		got := CutLines([]byte(c.text), c.offset, c.limit, c.csv)
-		if string(got.Text) != c.want || got.Total != c.total || got.Next != c.next {
-			t.Errorf("%+v: got %q of %d, next %d", c, got.Text, got.Total, got.Next)
+		got := cutLines([]byte(c.text), c.csv, c.skip, c.skipBytes, c.limit)
+		if string(got.text) != c.want || got.total != c.total || got.more != c.more {
+			t.Errorf("%+v: got %q of %d, more %v", c, got.text, got.total, got.more)
 		}
 	}
 }
 
-// FuzzCutLines checks that the offsets give back the whole text.
+// FuzzCutLines checks that the tokens give back the whole text, though the cap changes between calls.
 func FuzzCutLines(f *testing.F) {
 	f.Add("a,b\n1,\"x\ny\"\n\n\"open\né😀é😀é😀\n", uint8(4), true)
-	f.Add("one\r\ntwo\r\nthree", uint8(0), false)
+	f.Add("one\r\ntwo\r\nthree\n\n\n\n\n\n", uint8(0), false)
 	f.Fuzz(func(t *testing.T, text string, n uint8, csv bool) {
-		text, limit := strings.ToValidUTF8(text, ""), int(n)+1
-		var got []byte
-		for offset := 0; ; {
-			lines := CutLines([]byte(text), offset, limit, csv)
-			if !utf8.Valid(lines.Text) || utf8.RuneCount(lines.Text) > limit {
-				t.Fatalf("got %q", lines.Text)
+		text = "x" + strings.ToValidUTF8(text, "")
+		media := map[bool]string{true: "text/csv", false: "text/plain"}[csv]
+		var all strings.Builder
+		for token, calls := "", 0; calls == 0 || token != ""; calls++ {
+			limit := int(n) + 1 + calls%3
+			got := newFixture(t, "GET", "", returning(media), capped(limit)).
+				call(t, reply(200, media, text), fmt.Sprintf(`{"offset":%q}`, token))
+			got.want(t, OK)
+			if utf8.RuneCountInString(got.Blocks[0].Text) > limit || calls > len(text) {
+				t.Fatalf("call %d gave %q", calls, got.Blocks[0].Text)
 			}
-			got = append(got, lines.Text...)
-			if offset = lines.Next; offset == 0 {
-				break
-			}
+			all.WriteString(got.Blocks[0].Text)
+			token = got.Info.NextOffset
 		}
-		if string(got) != text {
-			t.Fatalf("got %q", got)
+		if all.String() != text {
+			t.Fatalf("got %q", all.String())
 		}
 	})
 }

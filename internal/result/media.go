@@ -11,8 +11,7 @@ import (
 type mediaType string
 
 func parseMediaType(contentType string) mediaType {
-	name, _, _ := strings.Cut(contentType, ";")
-	return mediaType(strings.ToLower(strings.TrimSpace(name)))
+	return mediaType(tool.Essence(contentType))
 }
 
 func (m mediaType) has(prefix, suffix string) bool {
@@ -37,30 +36,27 @@ func (m mediaType) isText() bool {
 	return !m.isJSON() && (m.has("text/", "") || m.has("", "+xml") || m.has("", "+yaml") || slices.Contains(textTypes, m))
 }
 
-// declared is what a tool says that it returns.
-type declared struct {
-	types            []mediaType
-	json, text, html bool
-	anything         bool // it says nothing, or */*
-}
+func (m mediaType) isFile() bool { return m != "" && !m.isJSON() && !m.isText() }
 
-func declaredBy(t *tool.Tool) declared {
-	d := declared{json: t.Output.Schema != nil || t.Rewrite != nil}
-	for _, contentType := range t.Output.MediaTypes {
-		m := parseMediaType(contentType)
-		d.types = append(d.types, m)
-		d.json = d.json || m.isJSON()
-		d.text = d.text || m.isText()
-		d.html = d.html || m.isHTML()
-		d.anything = d.anything || m == "*/*"
+// kind is the kind of body that m labels.
+func (m mediaType) kind() bodyKind {
+	switch {
+	case m == "":
+		return unseenBody
+	case m.isJSON():
+		return jsonBody
+	case m.isHTML():
+		return htmlBody
+	case m.isText():
+		return textBody
 	}
-	// Generators list text/plain and XML beside JSON, which is what is asked for.
-	d.text = d.text && t.Output.Schema == nil
-	d.anything = d.anything || len(d.types) == 0 && !d.json && !t.Output.NoContent
-	return d
+	return fileBody
 }
 
-// mayBeJSON reports whether a body of this type is JSON if it parses as JSON.
-func (d declared) mayBeJSON(m mediaType) bool {
-	return m == "" || m.isJSON() || d.json && (m == "text/plain" || !slices.Contains(d.types, m))
+// orPlain returns a declared type of text, or text/plain in place of a range such as text/*.
+func (m mediaType) orPlain() mediaType {
+	if m.has("", "*") {
+		return "text/plain"
+	}
+	return m
 }

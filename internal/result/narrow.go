@@ -37,7 +37,7 @@ func (c *call) paths() []string {
 // narrow applies paths to doc. A model that saw the reply under a key may start
 // its paths with that key.
 func (c *call) narrow(doc []byte, paths []string, under string) []byte {
-	narrowed, misses := selectFields(doc, paths)
+	narrowed, misses := selectFields(nil, doc, paths)
 	retry := map[string]string{}
 	for _, miss := range misses {
 		if under == "" || miss.Under != "" {
@@ -56,7 +56,7 @@ func (c *call) narrow(doc []byte, paths []string, under string) []byte {
 				paths[i] = shorter
 			}
 		}
-		narrowed, misses = selectFields(doc, paths)
+		narrowed, misses = selectFields(narrowed, doc, paths)
 	}
 	c.reportMisses(misses)
 	return narrowed

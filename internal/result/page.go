@@ -7,140 +7,221 @@ import (
 	"github.com/portico/portico/internal/jsonscan"
 )
 
-// Layout is how a document is spread over results. It does not depend on the
-// offset, which is what makes separate calls agree.
-//
-// The offset counts through the largest list. Other lists come whole with the
-// first result as far as they fit; the offset runs on through those that do not.
-type Layout struct {
-	doc    jsonscan.Document
-	walked []jsonscan.List // largest first
-	whole  []jsonscan.List
-	// repeat says that the whole lists are a summary, shown with every result.
-	repeat bool
-	// Fixed is how many characters the document has outside its lists' items.
-	Fixed int
+// spread is how a document's lists are shared among results. The first result decides, and the token carries the
+// decision, so that a list which grows or shrinks does not change it.
+type spread int
+
+const (
+	repeatOthers spread = iota // the largest list is cut, and the others are a summary that comes with every result
+	othersFirst                // the largest list is cut, and the others come whole with the first result only
+	walkAll                    // the lists are cut one after another, in the order of their names
+)
+
+// namedList is a list with the mark by which a cursor knows it.
+type namedList struct {
+	jsonscan.List
+	name string
+	mark mark
 }
 
-// NewLayout lays doc out for results of limit characters. A document that fits
-// is never cut, so an offset into it leaves its other lists alone.
-func NewLayout(doc jsonscan.Document, limit int, fits bool) Layout {
-	l := Layout{doc: doc, Fixed: doc.Chars}
-	if len(doc.Lists) == 0 {
+// nameLists returns lists in the order of their names, which no change to their items can alter.
+func nameLists(lists []jsonscan.List) []namedList {
+	named := make([]namedList, len(lists))
+	for i, list := range lists {
+		named[i].List = list
+		if list.Key != nil {
+			named[i].name = list.Parent + string(jsonscan.Unquote(list.Key))
+		}
+	}
+	slices.SortStableFunc(named, func(a, b namedList) int { return cmp.Compare(a.name, b.name) })
+	taken := map[mark]bool{}
+	for i, list := range named {
+		if list.Key == nil {
+			continue
+		}
+		// JSON lets a name occur twice.
+		m := markOf(hash([]byte(list.name)))
+		if i > 0 && named[i-1].name == list.name {
+			m = named[i-1].mark
+		}
+		for taken[m] {
+			m++
+		}
+		named[i].mark, taken[m] = m, true
+	}
+	return named
+}
+
+// layout is what one result does with each of a document's lists.
+type layout struct {
+	doc    []byte
+	spread spread
+	nested bool
+	fixed  int // characters outside the lists' items
+
+	walked  []namedList // cut, in this order
+	skip    int         // items of walked[0] that came earlier
+	whole   []namedList // shown whole
+	earlier []namedList // left empty, since they came earlier
+}
+
+// measure returns a layout with no list placed yet, and the lists.
+func measure(doc jsonscan.Document, nested bool) (layout, []namedList) {
+	if nested {
+		doc.Lists = doc.NestedLists()
+	}
+	lists := nameLists(doc.Lists)
+	return layout{doc: doc.JSON, nested: nested, fixed: doc.Chars - charsOf(lists)}, lists
+}
+
+func charsOf(lists []namedList) (chars int) {
+	for _, list := range lists {
+		chars += list.Chars
+	}
+	return chars
+}
+
+func without(lists []namedList, i int) []namedList { return slices.Concat(lists[:i], lists[i+1:]) }
+
+// leavesRoom reports whether whole lists leave a quarter of a result for the list that is cut and the note.
+func (l layout) leavesRoom(whole []namedList, room int) bool {
+	return charsOf(whole) <= max(room*3/4-l.fixed, room/10)
+}
+
+// firstLayout lays doc out for the first result, of room characters.
+func firstLayout(doc jsonscan.Document, nested bool, room int) layout {
+	l, lists := measure(doc, nested)
+	if len(lists) == 0 {
 		return l
 	}
-	lists := slices.Clone(doc.Lists)
-	slices.SortStableFunc(lists, func(a, b jsonscan.List) int { return cmp.Compare(b.Chars, a.Chars) })
-	others := 0
-	for _, list := range lists[1:] {
-		others += list.Chars
+	largest := 0
+	for i, list := range lists {
+		if list.Chars > lists[largest].Chars {
+			largest = i
+		}
 	}
-	l.Fixed -= lists[0].Chars + others
-	l.repeat = fits || others <= limit/10
-
-	walked := 1
-	// A quarter of the first result is left for the largest list and the note.
-	for room := max(limit*3/4-l.Fixed, 0); !l.repeat && others > room; walked++ {
-		others -= lists[walked].Chars
+	others := without(lists, largest)
+	if !l.leavesRoom(others, room) {
+		l.spread, l.walked = walkAll, lists
+		return l
 	}
-	l.walked, l.whole = lists[:walked], lists[walked:]
+	l.walked, l.whole = lists[largest:largest+1], others
+	if charsOf(others) > room/10 {
+		l.spread = othersFirst
+	}
 	return l
 }
 
-// Page is one result's share of a document.
-type Page struct {
+// laterLayout lays doc out for a result that continues from a cursor, and leaves skip to be set. It reports false
+// if doc lacks the cursor's list.
+func laterLayout(doc jsonscan.Document, from *cursor, room int) (layout, bool) {
+	l, lists := measure(doc, from.nested)
+	l.spread = from.spread
+	i := slices.IndexFunc(lists, func(list namedList) bool { return list.mark == from.list })
+	if i < 0 {
+		return l, false
+	}
+	if l.spread == walkAll {
+		l.earlier, l.walked = lists[:i], lists[i:]
+		return l, true
+	}
+	l.walked, l.earlier = lists[i:i+1], without(lists, i)
+	if l.spread == repeatOthers && l.leavesRoom(l.earlier, room) {
+		l.whole, l.earlier = l.earlier, nil
+	}
+	return l, true
+}
+
+// page is one result's share of a document.
+type page struct {
 	doc []byte
-	// Parts are the lists that are not whole: first those, at most two, of which
-	// some items are kept.
-	Parts []Part
-	Chars int // of the JSON
-	Total int // items that the offset counts through
-	Next  int // the offset that continues, or 0 at the end
+	// parts are the lists that are not whole: first those, at most two, of which some items are kept.
+	parts []part
+	chars int // of the JSON
+	// The page ends after index items of the layout's walked[list]. more says that items follow.
+	list, index int
+	more        bool
+	first       []byte // the first item that was kept of a walked list, or nil
 }
 
-// Part is the items of one list that a page holds.
-type Part struct {
-	List       jsonscan.List
-	Skipped    int
-	Kept       int
-	start, end int
+// part is the items of one list that a page holds.
+type part struct {
+	list          namedList
+	skipped, kept int
+	start, end    int
 }
 
-// Cut skips offset items and keeps as many as leave the JSON within limit
-// characters, but at least one.
-func (l Layout) Cut(offset, limit int) Page {
-	data := l.doc.JSON
-	p := Page{doc: data, Chars: l.Fixed}
-	var emptied, shownBefore []Part
-	for _, list := range l.whole {
-		if l.repeat || offset == 0 {
-			p.Chars += list.Chars
-		} else {
-			shownBefore = append(shownBefore, Part{List: list, Skipped: list.Items})
+// cut keeps as many items as leave the JSON within limit characters, but at least one.
+func (l layout) cut(limit int) page {
+	p := page{doc: l.doc, chars: l.fixed + charsOf(l.whole)}
+	var emptied []part
+	for i, list := range l.walked {
+		share := part{list: list}
+		if i == 0 {
+			share.skipped = l.skip
+		}
+		if !p.more {
+			p.fill(&share, limit)
+			p.list, p.index = i, share.skipped+share.kept
+		}
+		if share.kept == 0 {
+			emptied = append(emptied, share)
+		} else if share.kept < list.Items {
+			p.parts = append(p.parts, share)
 		}
 	}
-
-	kept, full := 0, false
-	for _, list := range l.walked {
-		part := Part{List: list, Skipped: min(max(offset-p.Total, 0), list.Items)}
-		p.Total += list.Items
-		if !full && part.Skipped < list.Items {
-			part.start = list.Start
-			for range part.Skipped {
-				part.start = jsonscan.Skip(data, part.start) + 1
-			}
-			part.end = part.start
-			for part.end < list.End {
-				end := jsonscan.Skip(data, part.end+min(part.Kept, 1)) // past the comma
-				size := end - part.end
-				if list.Chars != list.End-list.Start {
-					size = jsonscan.Chars(data[part.end:end])
-				}
-				if full = kept > 0 && p.Chars+size > limit; full {
-					break
-				}
-				part.end = end
-				p.Chars += size
-				part.Kept++
-				kept++
-			}
-		}
-		if part.Kept == 0 {
-			emptied = append(emptied, part)
-		} else if part.Kept < list.Items {
-			p.Parts = append(p.Parts, part)
-		}
+	for _, list := range l.earlier {
+		emptied = append(emptied, part{list: list, skipped: list.Items})
 	}
-	p.Parts = slices.Concat(p.Parts, emptied, shownBefore)
-	if full {
-		p.Next = offset + kept
-	}
+	p.parts = append(p.parts, emptied...)
 	return p
 }
 
-// Size is the length of the page's JSON in bytes.
-func (p Page) Size() int {
+// fill adds items to share until its list ends or the page is full.
+func (p *page) fill(share *part, limit int) {
+	list := share.list
+	if share.skipped == list.Items {
+		return
+	}
+	share.start = list.Start
+	for range share.skipped {
+		share.start = jsonscan.Skip(p.doc, share.start) + 1
+	}
+	for share.end = share.start; share.end < list.End; share.kept++ {
+		end := jsonscan.Skip(p.doc, share.end+min(share.kept, 1)) // past the comma
+		size := end - share.end
+		if list.Chars != list.End-list.Start {
+			size = jsonscan.Chars(p.doc[share.end:end])
+		}
+		if p.first == nil {
+			p.first = p.doc[share.end:end]
+		} else if p.chars+size > limit {
+			p.more = true
+			return
+		}
+		share.end = end
+		p.chars += size
+	}
+}
+
+// size is the length of the page's JSON in bytes.
+func (p page) size() int {
 	size := len(p.doc)
-	for _, part := range p.Parts {
-		size -= part.List.End - part.List.Start - (part.end - part.start)
+	for _, share := range p.parts {
+		size -= share.list.End - share.list.Start - (share.end - share.start)
 	}
 	return size
 }
 
-// AppendJSON appends the document with only the page's items in its lists.
-func (p Page) AppendJSON(dst []byte) []byte {
-	parts := slices.Clone(p.Parts)
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.List.Start, b.List.Start) })
+// appendJSON appends the document with only the page's items in its lists.
+func (p page) appendJSON(dst []byte) []byte {
+	parts := slices.Clone(p.parts)
+	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.list.Start, b.list.Start) })
 	i := 0
-	for _, part := range parts {
-		dst = append(dst, p.doc[i:part.List.Start]...)
-		dst = append(dst, p.doc[part.start:part.end]...)
-		i = part.List.End
+	for _, share := range parts {
+		dst = append(dst, p.doc[i:share.list.Start]...)
+		dst = append(dst, p.doc[share.start:share.end]...)
+		i = share.list.End
 	}
 	return append(dst, p.doc[i:]...)
-}
-
-// Whole returns the page that holds all of doc.
-func Whole(doc jsonscan.Document) Page {
-	return Page{doc: doc.JSON, Chars: doc.Chars}
 }

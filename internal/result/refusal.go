@@ -23,6 +23,9 @@ var (
 // maxProblemDepth bounds the work: each level reads the values below it again.
 const maxProblemDepth = 6
 
+// maxParts is the most items of one list that are described. A reason has no room for more.
+const maxParts = maxReasonBytes / 2
+
 // extent is how much of a body is repeated.
 type extent int
 
@@ -50,7 +53,9 @@ func (r problemReader) describe(value []byte, depth int) string {
 	case value[0] == '[':
 		var parts []string
 		for item := range jsonscan.Items(value) {
-			parts = append(parts, r.describe(item, depth+1))
+			if words := r.describe(item, depth+1); words != "" && len(parts) < maxParts {
+				parts = append(parts, words)
+			}
 		}
 		return join(parts, "; ")
 	case value[0] == '{':
@@ -63,8 +68,11 @@ func (r problemReader) describe(value []byte, depth int) string {
 func (r problemReader) problem(object []byte, depth int) string {
 	var places, messages, lists, rest []string
 	for name, value := range jsonscan.Members(object) {
-		switch key := text.Fold(name); {
-		case !r.titles && slices.Contains(fieldKeys, key):
+		key := text.Fold(name)
+		if !r.titles && slices.Contains(fieldKeys, key) {
+			continue
+		}
+		switch {
 		case !r.extensions && key == "details": // as often the record itself as a list of its faults
 			lists = append(lists, r.describe(value, depth+1))
 		case value[0] == '[' && slices.Contains(fieldKeys, key):
@@ -74,7 +82,7 @@ func (r problemReader) problem(object []byte, depth int) string {
 		case slices.Contains(problemListKeys, key):
 			lists = append(lists, r.list(value, depth+1))
 		case depth > 0 && slices.Contains(placeKeys, key):
-			places = append(places, place(value))
+			places = append(places, problemPlace(value))
 		case r.extensions && !slices.Contains(omittedKeys, key) && string(value) != "null":
 			rest = append(rest, name+"="+string(value))
 		}
@@ -102,23 +110,19 @@ func (r problemReader) list(value []byte, depth int) string {
 		if text == "" && r.extensions {
 			text = string(problems)
 		}
-		if text != "" {
+		if text != "" && len(parts) < maxParts {
 			parts = append(parts, join([]string{field, text}, ": "))
 		}
 	}
 	return join(parts, "; ")
 }
 
-// place reads "name", ["body","name"] or {"pointer":"/name"}.
-func place(value []byte) string {
+// problemPlace reads "name", ["body","name"] or {"pointer":"/name"}.
+func problemPlace(value []byte) string {
 	var steps []string
 	add := func(step []byte) {
-		switch step[0] {
-		case '"':
-			steps = append(steps, string(jsonscan.Unquote(step)))
-		case '{', '[', 'n':
-		default:
-			steps = append(steps, string(step))
+		if step[0] != '{' && step[0] != '[' && step[0] != 'n' && len(steps) < maxParts {
+			steps = append(steps, unquote(step))
 		}
 	}
 	switch value[0] {

@@ -6,7 +6,7 @@ package result
 const (
 	// DefaultMaxChars caps a result when neither the server nor the tool does.
 	DefaultMaxChars = 40_000
-	// MaxReplyBytes is the largest reply, before and after decompression.
+	// MaxReplyBytes is the largest reply, as it arrives, decompressed and as UTF-8.
 	MaxReplyBytes = 32 << 20
 	// MaxBinaryBytes is the largest image, sound or other file.
 	MaxBinaryBytes = 5 << 20

@@ -27,13 +27,14 @@ type Shaper struct {
 	spareKey string
 
 	offsetArg string // empty if the tool has none
+	ownOffset string // the API's own argument called offset, if the tool has both
 	hasFields bool
 }
 
 // New returns the shaper for t. maxChars is the server's cap, or 0 for the
 // default; the tool's own cap overrides it.
 func New(t *tool.Tool, c *schema.Cleaner, maxChars int) *Shaper {
-	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars, declared: declaredBy(t)}
+	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars}
 	for _, limit := range []int{maxChars, t.MaxResultChars} {
 		if limit > 0 {
 			// No reply is longer, and arithmetic on the cap must not overflow.
@@ -41,6 +42,12 @@ func New(t *tool.Tool, c *schema.Cleaner, maxChars int) *Shaper {
 		}
 	}
 	s.describeOutput(c)
+	s.declared = declaredBy(t.Output, s.body != nil && s.body.Types != 0 && s.body.Types&schema.String == 0)
+	if t.Rewrite != nil {
+		s.declared.json, s.declared.rewritten = true, true
+	}
+	// Documents often leave a download or a log undescribed. A read claims nothing by showing it.
+	s.declared.anyBytes = s.declared.anyBytes || s.declared.undescribed && s.read
 	s.chooseArguments(c)
 	return s
 }
@@ -52,6 +59,10 @@ type call struct {
 	args   map[string]json.RawMessage
 	info   info
 	log    error
+
+	from *cursor // where the call continues from, or nil at the start
+	// changed says that items which the model has not seen may lie before from.
+	changed bool
 }
 
 // Shape answers a call from its reply, whatever the status. args are the bound
@@ -61,28 +72,21 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	if !successful(reply.Status) && !unchanged {
 		return s.unsuccessful(reply)
 	}
-	if s.hasFields && len(args[fieldsArg]) > maxFieldsBytes {
-		return errorResult(Refused, fmt.Sprintf("fields is past the limit of %d bytes: name fewer keys, or the objects that hold them.", maxFieldsBytes), nil)
+	from, err := s.readArguments(args)
+	if err != nil {
+		return errorResult(Invalid, err.Error(), nil)
 	}
 	c := call{Shaper: s, status: reply.Status, args: args, info: info{notes: slices.Clip(notes)}}
+	c.from, c.changed = from, from != nil && from.changed
 	c.info.readHeaders(reply.Header)
 	if unchanged {
 		return c.notice("Not modified (304): the copy that you have is current.")
 	}
-	if reply.Status == http.StatusNoContent || reply.Status == http.StatusResetContent || s.tool.Method == http.MethodHead {
+	if bodiless(s.tool.Method, reply.Status) {
 		return c.empty(false)
 	}
-	if reply.Lost != "" {
-		return c.unusable(reply.Lost, nil)
-	}
-	body, err := decompress(reply, MaxReplyBytes)
-	if err != nil {
-		return c.unusable(unreadable(err, s.read), err)
-	}
-	return c.content(ctx, reply.Header, body)
+	return c.content(ctx, reply)
 }
-
-func successful(status int) bool { return status/100 == 2 }
 
 // empty answers a reply with no body. An empty text is a text like any other.
 func (c *call) empty(isText bool) Result {

@@ -22,35 +22,6 @@ var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endp
 	"or wrap the authenticator in caller.Forward so that its credential is passed on, " +
 	"or set mcpapi.Config.Delegate to add a credential that the API accepts")
 
-// Open returns a 2xx reply with its body decompressed. For any other reply the
-// error is a *tool.VisibleError, whose Err is for the log.
-func Open(reply *tool.Reply) (*tool.Reply, error) {
-	if !successful(reply.Status) {
-		why := explain(reply, true)
-		why.Redacted = explain(reply, false).Message
-		return nil, why
-	}
-	if reply.Lost != "" {
-		message := fmt.Sprintf("The API answered %s. %s", statusText(reply.Status), reply.Lost)
-		return nil, &tool.VisibleError{Message: message, Status: reply.Status}
-	}
-	body, err := decompress(reply, MaxReplyBytes)
-	if err != nil {
-		message := fmt.Sprintf("The API answered %s. %s", statusText(reply.Status), unreadable(err, false))
-		return nil, &tool.VisibleError{Message: message, Status: reply.Status, Err: err}
-	}
-	if reply.Header.Get("Content-Encoding") == "" {
-		return reply, nil
-	}
-	header := reply.Header.Clone()
-	header.Del("Content-Encoding")
-	header.Del("Content-Length")
-	if header.Get("Content-Type") == sniffedGzip {
-		header.Del("Content-Type")
-	}
-	return &tool.Reply{Status: reply.Status, Header: header, Body: body}, nil
-}
-
 // statusClientClosed is nginx's status for a request that was given up.
 const statusClientClosed = 499
 
@@ -112,13 +83,13 @@ func reason(reply *tool.Reply, data bool) string {
 	body := errorBody(reply)
 	doc, err := jsonscan.Scan(body, nil, "")
 	if err == nil {
-		extent := onlyMessages
+		shown := onlyMessages
 		if data {
-			extent = everything
+			shown = everything
 		} else if parseMediaType(reply.Header.Get("Content-Type")) == "application/problem+json" {
-			extent = withTitles
+			shown = withTitles
 		}
-		return text.Clip(describeProblem(doc.JSON, extent), maxReasonBytes)
+		return text.Clip(describeProblem(doc.JSON, shown), maxReasonBytes)
 	}
 	words := strings.TrimSpace(string(body))
 	switch sniffed := sniff(body); {
@@ -132,8 +103,9 @@ func reason(reply *tool.Reply, data bool) string {
 
 // errorBody returns as much of the body as can be read: the status matters more.
 func errorBody(reply *tool.Reply) []byte {
-	body, _ := decompress(reply, maxErrorBodyBytes)
-	return toUTF8(body, reply.Header.Get("Content-Type"))
+	b := body{data: reply.Body[:min(len(reply.Body), maxErrorBodyBytes)]}
+	b.decode(reply.Header.Get("Content-Type"))
+	return b.data
 }
 
 func refusedWith(status int) string {

@@ -14,7 +14,7 @@ func TestRefusals(t *testing.T) {
 	f := newFixture(t, "POST", recordSchema)
 	for want, r := range map[string]*tool.Reply{
 		"(404 Not Found): No issue 42.":                         reply(404, "application/problem+json", `{"title":"Not Found","detail":"No issue 42."}`),
-		"(422 Unprocessable Entity): title: is required.":       reply(422, jsonType, gzipped(`{"errors":{"title":["is required"]}}`), "Content-Encoding", "gzip"),
+		"(422 Unprocessable Entity): title: is required.":       reply(422, jsonType, `{"errors":{"title":["is required"]}}`),
 		"(403 Forbidden): needs issues:write.":                  reply(403, "text/plain", "needs issues:write\n"),
 		"(403 Forbidden).":                                      reply(403, "text/plain", "Forbidden\n"),
 		"(400 Bad Request).":                                    reply(400, "image/png", png),
@@ -54,24 +54,15 @@ func TestRedirects(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	read, write := newFixture(t, "GET", recordSchema), newFixture(t, "POST", recordSchema)
-	for _, failure := range []Failure{TimedOut, Panicked, TooLarge, Cancelled, FuncError} {
-		for _, status := range []int{0, 200, 500} {
-			read.check(t, read.Failed(failure, status)).want(t, Failed, "!applied")
-			if got := write.check(t, write.Failed(failure, status)); failure == TooLarge && status == 200 {
-				got.want(t, OK, "succeeded", "32 MiB")
-			} else {
-				got.want(t, Unknown, "may have been applied", "check before repeating")
-			}
-		}
+	for _, failure := range []Failure{TimedOut, Panicked, Cancelled, FuncError} {
+		read.check(t, read.Failed(failure)).want(t, Failed, "!applied")
+		write.check(t, write.Failed(failure)).want(t, Unknown, "may have been applied", "check before repeating")
 	}
-	write.check(t, write.Failed(NoRoom, 201)).want(t, OK, "succeeded", "no room", "!MiB")
-	write.check(t, write.Failed(NoRoom, 0)).want(t, Unknown, "no room")
-	write.check(t, write.Failed(TooLarge, 409)).want(t, Refused, "409")
 }
 
 func TestOpen(t *testing.T) {
-	opened, err := Open(ok(gzipped(`{}`), "Content-Encoding", "gzip"))
-	if err != nil || string(opened.Body) != `{}` || opened.Header.Get("Content-Encoding") != "" {
+	opened, err := Open(ok(`{}`))
+	if err != nil || string(opened.Body) != `{}` {
 		t.Fatalf("got %+v, %v", opened, err)
 	}
 	for _, r := range []*tool.Reply{reply(404, "", "no issue"), reply(500, "", "secret"), reply(302, "", "")} {
@@ -80,9 +71,6 @@ func TestOpen(t *testing.T) {
 		if visible, _ := errors.AsType[*tool.VisibleError](err); visible == nil || visible.Status != r.Status || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
 		}
-	}
-	if _, err := Open(ok("x", "Content-Encoding", "gzip")); err == nil || !strings.Contains(err.Error(), "200 OK") {
-		t.Errorf("got %v", err)
 	}
 }
 

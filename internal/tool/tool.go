@@ -161,6 +161,8 @@ type Output struct {
 	Schema     *schema.Schema // of the JSON body
 	MediaTypes []string       // every declared type, JSON or not
 	NoContent  bool           // a reply with no body is declared
+	// Undescribed says that a success is declared with no word on its body, so that it may have one.
+	Undescribed bool
 }
 
 // Reply is the API's answer, or a function tool's.

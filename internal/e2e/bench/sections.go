@@ -130,9 +130,9 @@ func (b bench) large() {
 	cut := func(more, want string) trial {
 		return trial{server, rpc("/mcp", oldVersion, "tools/call", toolName(7), listArgs(manyRecords)+more, want)}
 	}
-	costs := b.compare(1, trial{api, rest(manyRecords)}, cut("", "nextOffset"), cut(`,"offset":59990`, lastRecord(manyRecords)), cut(`,"fields":["id","title"]`, "nextOffset"))
+	costs := b.compare(1, trial{api, rest(manyRecords)}, cut("", "nextOffset"), cut(`,"fields":["id","title"]`, "nextOffset"))
 	b.header("A 10 MB list", "CPU ms", "Added, against REST's own time", "Added allocation, MB")
-	for i, label := range []string{"REST", "Cut to the cap", "Its last page", "With fields"} {
+	for i, label := range []string{"REST", "Cut to the cap", "With fields"} {
 		b.row(label, fmt.Sprintf("%.1f", costs[i].micros/1000), ratio(costs[i].micros/costs[0].micros-1), fmt.Sprintf("%.1f", (costs[i].allocated-costs[0].allocated)/1e6))
 	}
 

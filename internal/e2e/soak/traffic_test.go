@@ -71,11 +71,11 @@ func (w *worker) verify(ctx context.Context, tool string, args map[string]any, c
 	}
 	var got struct {
 		Result []record
-		Info   struct{ NextOffset int } `json:"_info"`
+		Info   struct{ NextOffset string } `json:"_info"`
 	}
 	err = json.Unmarshal(r.Result.StructuredContent, &got)
-	if count > 200 {
-		count = max(got.Info.NextOffset, 200)
+	if count > 200 && got.Info.NextOffset != "" {
+		count = max(len(got.Result), 200)
 	}
 	want := make([]record, count)
 	for n := range want {

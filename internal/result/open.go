@@ -1,0 +1,56 @@
+package result
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/portico/portico/internal/tool"
+)
+
+// Open returns the reply to a function's request if it is a 2xx, for Accept to judge. For any other reply the
+// error is a *tool.VisibleError, whose Err is for the log.
+func Open(reply *tool.Reply) (*tool.Reply, error) {
+	if !successful(reply.Status) {
+		why := explain(reply, true)
+		why.Redacted = explain(reply, false).Message
+		return nil, why
+	}
+	return reply, nil
+}
+
+// Accept judges the 2xx reply to a function's request t by the rules of Shape, with out as what is declared. It
+// returns the body, decoded to UTF-8 unless it is a file. wanted says that the function cannot go on without the
+// body: then a write whose body is missing is an error too, which says that the write succeeded. The error is a
+// *tool.VisibleError.
+func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]byte, error) {
+	d := declaredBy(out, false)
+	var b body
+	if !bodiless(t.Method, reply.Status) {
+		b = d.read(reply, nil)
+	}
+	blank := d.blank(b, reply.Status)
+	if !blank && !d.allows(b) {
+		return nil, foreign(b, reply.Status)
+	}
+	if b.kind == jsonBody && (d.text || d.anything) {
+		b.unusable = reply.Lost // as text or bytes, it need not parse
+	}
+	if blank && !d.noContent {
+		b.unusable = "It has no content."
+	}
+	if b.unusable == "" || !wanted && !t.Hints.ReadOnly {
+		return b.data, nil
+	}
+	message := fmt.Sprintf("The API answered %s, but its reply cannot be used. %s", statusText(reply.Status), b.unusable)
+	if !t.Hints.ReadOnly {
+		message += " That request succeeded; do not repeat it."
+	}
+	return nil, &tool.VisibleError{Message: message, Status: reply.Status}
+}
+
+func successful(status int) bool { return status/100 == 2 }
+
+// bodiless reports whether HTTP gives such a reply no body, whatever the handler wrote.
+func bodiless(method string, status int) bool {
+	return status == http.StatusNoContent || status == http.StatusResetContent || method == http.MethodHead
+}
