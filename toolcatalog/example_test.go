@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"time"
 
 	"github.com/portico/portico/toolcatalog"
 )
@@ -137,4 +138,20 @@ func ExampleDiff() {
 	//
 	// Compatible changes:
 	// - list_issues: argument `status` now also accepts "done"
+}
+
+func ExampleProgress() {
+	issues := []string{"Export stops half way", "Dark mode"}
+	export := func(w http.ResponseWriter, r *http.Request) {
+		for i, issue := range issues {
+			toolcatalog.Progress(r.Context(), float64(i), float64(len(issues)), "Exporting issues")
+			fmt.Fprintln(w, issue)
+		}
+	}
+	cat := toolcatalog.New()
+	http.NewServeMux().HandleFunc(cat.Toolset("issues").HandleFunc("GET /export", export, toolcatalog.Tool{
+		Name: "export_issues", Description: "Exports every issue's title.", Output: "", Timeout: 10 * time.Minute,
+	}))
+	fmt.Println(cat.Check())
+	// Output: <nil>
 }

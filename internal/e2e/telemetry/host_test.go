@@ -7,8 +7,11 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
+
+	"go.opentelemetry.io/otel/baggage"
 
 	"go.opentelemetry.io/otel/attribute"
 	sdkmetric "go.opentelemetry.io/otel/sdk/metric"
@@ -51,6 +54,9 @@ func newHost(t *testing.T, adjust ...func(*mcpapi.Config)) *host {
 			_, span := tracers.Tracer("host").Start(r.Context(), "query")
 			span.End()
 			fmt.Fprint(w, r.Header.Get("Traceparent"))
+		case "headers":
+			fmt.Fprintf(w, "state %q, baggage %q, tenant %q", r.Header.Get("Tracestate"),
+				slices.Sorted(strings.SplitSeq(r.Header.Get("Baggage"), ",")), baggage.FromContext(r.Context()).Member("tenant").Value())
 		default:
 			fmt.Fprint(w, "the note "+r.PathValue("id"))
 		}

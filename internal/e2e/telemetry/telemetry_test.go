@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -36,6 +37,7 @@ func TestSpanAndHistogram(t *testing.T) {
 		for _, c := range calls {
 			t.Run(fmt.Sprintf("search=%t/%s", search, c.name), func(t *testing.T) {
 				h := newHost(t, func(config *mcpapi.Config) { config.Search = search })
+				h.Version = plainclient.Newest
 				if search {
 					h.call(t, dispatchers[c.tool], map[string]any{"name": c.tool, "arguments": c.args})
 				} else {
@@ -43,6 +45,8 @@ func TestSpanAndHistogram(t *testing.T) {
 				}
 				want, code := map[string]any{
 					"mcp.method.name": "tools/call", "gen_ai.tool.name": c.tool, "portico.credential.kind": "oauth", "portico.outcome": string(c.outcome),
+					"gen_ai.operation.name": "execute_tool", "mcp.protocol.version": plainclient.Newest,
+					"network.transport": "tcp", "network.protocol.name": "http", "network.protocol.version": "1.1",
 				}, codes.Unset
 				if c.status != 0 {
 					want["http.response.status_code"] = c.status
@@ -59,6 +63,7 @@ func TestSpanAndHistogram(t *testing.T) {
 					t.Errorf("the histogram's attributes (-want +got):\n%s", diff)
 				}
 				want["portico.client.id"] = "editor"
+				want["jsonrpc.request.id"] = byName(span.Attributes)["jsonrpc.request.id"] // random; TestEveryMethodIsRecorded checks it
 				if diff := cmp.Diff(want, byName(span.Attributes)); diff != "" {
 					t.Errorf("the span's attributes (-want +got):\n%s", diff)
 				}
@@ -98,6 +103,9 @@ func TestParent(t *testing.T) {
 				if parent != c.want || (span.SpanContext.TraceState().Get("vendor") == "1") != (c.want == inMeta) {
 					t.Errorf("the parent is %q with state %q, want %q", parent, span.SpanContext.TraceState(), c.want)
 				}
+				if linked := len(span.Links) == 1 && strings.Contains(inHeader, span.Links[0].SpanContext.SpanID().String()); linked != (c.want == inMeta && c.header != "") {
+					t.Errorf("the links are %v", span.Links)
+				}
 				// The handler continues the trace from its context, or from its header.
 				if query := h.spans.GetSpans()[0]; query.Parent.SpanID() != span.SpanContext.SpanID() {
 					t.Errorf("the handler's span %q is not a child of the call's", query.Name)
@@ -106,6 +114,39 @@ func TestParent(t *testing.T) {
 					t.Errorf("the handler saw traceparent %q, want %q", sawHeader, want)
 				}
 			})
+		}
+	}
+}
+
+func TestTheInnerRequestGetsBaggageAndItsOwnParentsState(t *testing.T) {
+	h := newHost(t)
+	h.Meta = map[string]any{"traceparent": "00-11111111111111111111111111111111-1111111111111111-01", "baggage": "tenant=a,plan=free"}
+	h.Header = http.Header{
+		"Traceparent": {"00-22222222222222222222222222222222-2222222222222222-01"}, "Tracestate": {"outer=1"}, "Baggage": {"plan=paid"},
+	}
+	const want = `state "", baggage ["plan=paid" "tenant=a"], tenant "a"`
+	if got := h.call(t, "get_note", note("headers")).Text(); got != want {
+		t.Errorf("the handler saw %s, want %s", got, want)
+	}
+}
+
+func TestEveryMethodIsRecorded(t *testing.T) {
+	for method, want := range map[string]struct {
+		name string
+		code any
+	}{
+		"tools/list": {"tools/list", nil}, "prompts/list": {"prompts/list", nil}, "made/up": {"_OTHER", "-32601"},
+	} {
+		h := newHost(t)
+		body := strings.NewReader(`{"jsonrpc":"2.0","id":"a","method":"` + method + `"}`)
+		r := httptest.NewRequest(http.MethodPost, "/mcp", body)
+		r.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + h.Token}}
+		h.site.Config.Handler.ServeHTTP(httptest.NewRecorder(), r)
+		span := h.span(t)
+		got := byName(span.Attributes)
+		if span.Name != want.name || got["rpc.response.status_code"] != want.code || got["jsonrpc.request.id"] != "a" ||
+			got["error.type"] != nil || got["gen_ai.operation.name"] != nil || len(h.durations(t)) != 1 {
+			t.Errorf("%s: the span is %q with %v", method, span.Name, got)
 		}
 	}
 }
@@ -125,7 +166,10 @@ func TestCallersCannotAddSeries(t *testing.T) {
 		a := byName(point.Attributes.ToSlice())
 		got[fmt.Sprint(a["gen_ai.tool.name"], " by ", a["portico.credential.kind"])] = point.Count
 	}
-	want := map[string]uint64{"get_note by oauth": 2, "get_note by api_key": 1, "call_read_tool by oauth": 2, "call_read_tool by api_key": 1}
+	want := map[string]uint64{
+		"get_note by oauth": 2, "get_note by api_key": 1, "call_read_tool by oauth": 2, "call_read_tool by api_key": 1,
+		"<nil> by oauth": 2, "<nil> by api_key": 1,
+	}
 	if !maps.Equal(got, want) {
 		t.Errorf("the series are %v, want %v", got, want)
 	}
