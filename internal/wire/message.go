@@ -6,7 +6,7 @@ package wire
 // Message is a client's message, read once. Its byte slices are JSON as the
 // client wrote it, and refer to the bytes given to [Parse].
 type Message struct {
-	ID     []byte // nil in a notification
+	ID     []byte // nil in a notification and in a response
 	Method string // empty in a response, which a server has no use for
 	Params []byte // nil if there are none
 
@@ -21,8 +21,8 @@ type Message struct {
 	// Version is the protocol version under which the message is served.
 	Version string
 
-	// BadParams, if not nil, says that one of those members has the wrong type.
-	// That is a fault only in a method that reads it.
+	// BadParams, if not nil, says that Params or its _meta is no object, or that a
+	// list's cursor or another method's name is no string.
 	BadParams *Error
 }
 

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strings"
@@ -38,12 +39,16 @@ type parser struct {
 	data    []byte
 	m       *Message
 	fault   *Error // the first thing that makes valid JSON no JSON-RPC message
+
+	// Which of these matters depends on the method, which may come after them.
+	badName, badCursor *Error
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
 func (p *parser) reset(data []byte, m *Message) {
 	p.data, p.m, p.fault, p.buffer = data, m, nil, *bytes.NewBuffer(data)
+	p.badName, p.badCursor = nil, nil
 	// Whoever reads the arguments reports these two, in words for a model.
 	p.decoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
@@ -63,12 +68,14 @@ func (p *parser) message() error {
 	}
 	var version, method []byte
 	var responds bool
+	var ids int
 	err := p.object(func(name []byte) (known bool, err error) {
 		switch string(name) {
 		case "jsonrpc":
 			version, err = p.value()
 		case "id":
 			p.m.ID, err = p.value()
+			ids++
 		case "method":
 			method, err = p.value()
 		case "params":
@@ -80,7 +87,15 @@ func (p *parser) message() error {
 		}
 		return true, err
 	})
+	if ids > 1 { // nobody can say which one the client waits for
+		p.m.ID = nil
+	}
 	p.m.Method = unquote(method)
+	if strings.HasSuffix(p.m.Method, "/list") {
+		p.m.BadParams = cmp.Or(p.m.BadParams, p.badCursor)
+	} else {
+		p.m.BadParams = cmp.Or(p.m.BadParams, p.badName)
+	}
 	p.checkEnvelope(unquote(version), responds && method == nil)
 	return p.end(err)
 }
@@ -98,6 +113,7 @@ func (p *parser) checkEnvelope(version string, isResponse bool) {
 		p.refuse(`jsonrpc must be "2.0"`)
 	}
 	if isResponse {
+		m.ID = nil // it is not the id of a request of the client's, so no error may have it
 		return
 	}
 	if m.Method == "" {
@@ -123,11 +139,13 @@ func (p *parser) params() error {
 	err := p.optionalObject("params", func(name []byte) (known bool, err error) {
 		switch string(name) {
 		case "name":
-			m.Name, err = p.stringParam("name")
+			p.badName = p.wantString("name")
+			m.Name, err = p.string()
 		case "uri":
 			m.URI, err = p.string()
 		case "cursor":
-			m.Cursor, err = p.stringParam("cursor")
+			p.badCursor = p.wantString("cursor")
+			m.Cursor, err = p.string()
 		case "arguments":
 			m.Arguments, err = p.value()
 		case "requestId":
@@ -216,11 +234,12 @@ func (p *parser) optionalObject(name string, read memberReader) error {
 	return p.decoder.SkipValue()
 }
 
-func (p *parser) stringParam(name string) (string, error) {
+// wantString returns an error unless the next value is a string or null.
+func (p *parser) wantString(name string) *Error {
 	if kind := p.decoder.PeekKind(); kind != '"' && kind != 'n' {
-		p.m.BadParams = Errorf(CodeInvalidParams, "%s must be a string", name)
+		return Errorf(CodeInvalidParams, "%s must be a string", name)
 	}
-	return p.string()
+	return nil
 }
 
 // string returns "" for a value of another type.
