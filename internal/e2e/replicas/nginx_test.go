@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
+	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
 	"net"
@@ -30,17 +31,18 @@ const publicHost = "tracker.example.com"
 type nginx struct {
 	address string
 	roots   *x509.CertPool
+	chain   string // the file of its certificate
 }
 
-func startNginx(t *testing.T, program string, c *cluster) nginx {
+func startNginx(t *testing.T, program, first, second string) nginx {
 	page, err := os.ReadFile("../../../docs/replicas.md")
 	check(t, err)
 	block, dir := only(t, "(?s)```nginx\n(.*?)```", string(page)), t.TempDir()
-	n := nginx{fmt.Sprint("127.0.0.1:", daemon.Port(t)), saveCertificate(t, dir)}
+	n := nginx{fmt.Sprint("127.0.0.1:", daemon.Port(t)), saveCertificate(t, dir), filepath.Join(dir, "fullchain.pem")}
 	var changes []string
 	for written, here := range map[string]string{
 		"listen 443": "listen " + n.address, "/etc/ssl/tracker": dir,
-		"127.0.0.1:8081": c.replicas[0].address, "127.0.0.1:8082": c.replicas[1].address,
+		"127.0.0.1:8081": first, "127.0.0.1:8082": second,
 	} {
 		if !strings.Contains(block, written) {
 			t.Fatalf("the page's block no longer has %q", written)
@@ -74,7 +76,10 @@ func (n nginx) client(from string) plainclient.Client {
 func saveCertificate(t *testing.T, dir string) *x509.CertPool {
 	public, private, err := ed25519.GenerateKey(nil)
 	check(t, err)
-	template := &x509.Certificate{DNSNames: []string{publicHost}, NotAfter: time.Now().Add(time.Hour)}
+	template := &x509.Certificate{
+		Subject: pkix.Name{CommonName: publicHost}, DNSNames: []string{publicHost}, IPAddresses: []net.IP{{127, 0, 0, 1}},
+		NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
+	}
 	certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	check(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
@@ -90,7 +95,7 @@ func saveCertificate(t *testing.T, dir string) *x509.CertPool {
 func TestNginx(t *testing.T) {
 	program := daemon.Find(t, "nginx", "/usr/sbin/nginx")
 	c := newCluster(t, "https://"+publicHost)
-	proxy := startNginx(t, program, c)
+	proxy := startNginx(t, program, c.replicas[0].address, c.replicas[1].address)
 	client := proxy.client("127.0.0.2")
 
 	t.Run("discovery", func(t *testing.T) {
