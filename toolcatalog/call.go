@@ -11,6 +11,7 @@ import (
 
 	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/result"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -119,7 +120,7 @@ func prepare(pattern constant, input reflect.Type) (*call, error) {
 	// The values are not validated, so problems with their schemas do not matter.
 	request, err := reader(gotype.New(nil)).Request(input)
 	request.Reveal()
-	method, path := splitPattern(string(pattern))
+	method, path := route.Split(string(pattern))
 	t := &tool.Tool{Method: method, Path: path, Params: request.Params, Hints: tool.DefaultHints(method)}
 	if err := errors.Join(err, tool.CheckRequest(t)); err != nil {
 		return nil, err

@@ -82,7 +82,7 @@ func (c *Catalog) WalkRoute(method, path string, _ http.Handler, _ ...func(http.
 // makes no claim that the list is complete.
 func (c *Catalog) Reserve(patterns ...string) {
 	for _, pattern := range patterns {
-		method, path := splitPattern(pattern)
+		method, path := route.Split(pattern)
 		if _, err := route.Parse(path); err != nil {
 			c.inner().AddFault(fmt.Errorf("the reserved route %q is invalid: %w", pattern, err))
 		}

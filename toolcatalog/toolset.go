@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/portico/portico/internal/gotype"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 )
@@ -62,7 +63,7 @@ func (ts *Toolset) Describe(pattern string, t Tool) { ts.add(pattern, t, false) 
 // add makes the tool. verbatim says that the router is given the same pattern.
 func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
-		method, path := splitPattern(pattern)
+		method, path := route.Split(pattern)
 		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
 			path = "/" + path
 		}
@@ -75,19 +76,4 @@ func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 		}
 		return made, startup.Faults{err, t.apply(ts, made)}.Err()
 	})
-}
-
-// splitPattern reads "[METHOD ][HOST]/PATH". The host is dropped, because a call
-// has the public URL's. A method alone stands for a sub-router's own path.
-func splitPattern(pattern string) (method, path string) {
-	path = strings.TrimSpace(pattern)
-	if i := strings.IndexAny(path, " \t/"); i < 0 {
-		return path, ""
-	} else if path[i] != '/' {
-		method, path = path[:i], strings.TrimSpace(path[i:])
-	}
-	if host, _, ok := strings.Cut(path, "/"); ok && (host == "localhost" || strings.Contains(host, ".")) {
-		path = path[len(host):]
-	}
-	return method, path
 }

@@ -25,7 +25,7 @@ type pathValue struct {
 func CheckRoutes(tools []*tool.Tool, routes *route.Table) error {
 	var faults startup.Faults
 	for _, t := range tools {
-		if t.Func == nil && tool.CheckRequest(t) == nil {
+		if _, invalid := route.Parse(t.Path); invalid == nil { // a function has no path
 			_, _, err := locate(t, routes)
 			faults.About(t.Label(), err)
 		}

@@ -145,3 +145,18 @@ func indexOrEnd(s, chars string) int {
 	}
 	return len(s)
 }
+
+// Split reads "[METHOD ][HOST]/PATH". The host is dropped, because a call
+// has the public URL's. A method alone stands for a sub-router's own path.
+func Split(pattern string) (method, path string) {
+	path = strings.TrimSpace(pattern)
+	if i := strings.IndexAny(path, " \t/"); i < 0 {
+		return path, ""
+	} else if path[i] != '/' {
+		method, path = path[:i], strings.TrimSpace(path[i:])
+	}
+	if host, _, ok := strings.Cut(path, "/"); ok && (host == "localhost" || strings.Contains(host, ".")) {
+		path = path[len(host):]
+	}
+	return method, path
+}
