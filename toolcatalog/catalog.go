@@ -27,9 +27,9 @@ import (
 
 // A Catalog holds tools and prompts. It is safe for concurrent use. A server
 // reads it once, when it is made.
-type Catalog struct{ handle }
+type Catalog struct{ handle } //nolint:unused // catalog.Of reaches it through a promoted method
 
-type handle = catalog.Handle
+type handle = catalog.Handle //nolint:unused // as above
 
 // New returns an empty catalogue.
 func New() *Catalog { return new(Catalog) }

@@ -104,19 +104,19 @@ func (p Pattern) ordinary() string {
 }
 
 func (s segment) ordinary() string {
-	var text string
-	for _, p := range s.parts {
-		if p.wildcard != nil {
-			return placeholder
-		}
-		text += p.text
+	if len(s.parts) == 0 {
+		return ""
 	}
-	return text
+	if len(s.parts) > 1 || s.parts[0].wildcard != nil {
+		return placeholder
+	}
+	return s.parts[0].text
 }
 
 // admits reports whether text can stand in the place of s, regular expressions aside.
 func (s segment) admits(text string) bool {
-	return len(s.parts) != 1 || s.parts[0].wildcard != nil || s.parts[0].text == text
+	own := s.ordinary()
+	return own == placeholder || own == text
 }
 
 // isUnder reports whether every path of p starts with the prefix.
