@@ -77,7 +77,8 @@ func send(ctx context.Context, pattern constant, input, out any) error {
 		*out = File{Data: reply.Body, Name: disposition["filename"], MediaType: reply.Header.Get("Content-Type")}
 	default:
 		if err := json.Unmarshal(body, out); err != nil {
-			return fmt.Errorf("toolcatalog.Call(%q): the API answered %d, but not with a %T: %w", pattern, reply.Status, out, err)
+			return fmt.Errorf("toolcatalog.Call(%q): the API answered %d, but not with a %T: %w",
+				pattern, reply.Status, out, err)
 		}
 	}
 	return nil

@@ -23,10 +23,11 @@ var (
 		Description: "Continues a result that was cut: pass its _info.nextOffset, with the other arguments unchanged.",
 	}
 	fieldsSchema = &schema.Schema{
-		Types:       schema.Array,
-		Items:       &schema.Schema{Types: schema.String},
-		MaxItems:    new(maxFields),
-		Description: `Returns only these keys, as dotted paths that pass through lists: ["id","owner.name"]. Include any paging keys that you need.`,
+		Types:    schema.Array,
+		Items:    &schema.Schema{Types: schema.String},
+		MaxItems: new(maxFields),
+		Description: `Returns only these keys, as dotted paths that pass through lists: ["id","owner.name"]. ` +
+			`Include any paging keys that you need.`,
 	}
 )
 
@@ -82,7 +83,8 @@ func mayHoldList(c *schema.Cleaner, s *schema.Schema, depth int, seen map[*schem
 		return types == 0 || types&schema.Array != 0
 	}
 	f := c.Flat(s)
-	freeForm := f.Types&schema.Object != 0 && len(f.Properties)+len(f.AnyOf) == 0 && f.AdditionalProperties == nil && !f.Closed
+	freeForm := f.Types&schema.Object != 0 && len(f.Properties)+len(f.AnyOf) == 0 &&
+		f.AdditionalProperties == nil && !f.Closed
 	isRecord := depth == 0 && slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return isID(p.Name) })
 	holds := func(member *schema.Schema) bool {
 		return mayBeList(member) || !isRecord && mayHoldList(c, member, depth+1, seen)

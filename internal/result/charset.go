@@ -25,7 +25,8 @@ func (b *body) decode(contentType string) {
 	if name := charsetOf(contentType); name != "" {
 		named, err := htmlindex.Get(name)
 		if err != nil {
-			b.note = fmt.Sprintf("The reply's charset, %.40q, is unknown. It was read as UTF-8, and may be garbled.", name)
+			b.note = fmt.Sprintf("The reply's charset, %.40q, is unknown. It was read as UTF-8, and may be garbled.",
+				name)
 			return
 		}
 		encoding = named

@@ -24,7 +24,8 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 		return c.fail(why.Message, why.Err)
 	}
 	if reply.Lost != "" && c.read {
-		return c.fail(reply.Lost+" If it is large, ask for less, with a filter or a smaller page.", errors.New(reply.Lost))
+		return c.fail(reply.Lost+" If it is large, ask for less, with a filter or a smaller page.",
+			errors.New(reply.Lost))
 	}
 	if b.unusable != "" {
 		return c.unusable(b.unusable, errors.New(b.unusable))
@@ -52,7 +53,8 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 func (c *call) binary(media mediaType, body []byte) Result {
 	name := text.Clip(string(media), maxNameBytes)
 	if len(body) > MaxBinaryBytes {
-		return c.unusable(fmt.Sprintf("The reply is a file of %d bytes (%q), and a result can hold one of at most %d MiB.", len(body), name, MaxBinaryBytes>>20), nil)
+		return c.unusable(fmt.Sprintf("The reply is a file of %d bytes (%q), and a result can hold one of at most %d MiB.",
+			len(body), name, MaxBinaryBytes>>20), nil)
 	}
 	block := Block{Kind: Resource, MediaType: string(bytes.ToValidUTF8([]byte(name), nil)), Data: body}
 	switch {
@@ -70,7 +72,8 @@ func (c *call) binary(media mediaType, body []byte) Result {
 	if c.output == nil {
 		return Result{Blocks: append([]Block{block}, c.info.blocks()...)}
 	}
-	r := c.notice(fmt.Sprintf("The reply is a file of %d bytes (%s), not JSON. It is attached.", len(body), block.MediaType))
+	r := c.notice(fmt.Sprintf("The reply is a file of %d bytes (%s), not JSON. It is attached.",
+		len(body), block.MediaType))
 	r.Blocks = append(r.Blocks, block)
 	return r
 }

@@ -2,7 +2,6 @@ package result
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -30,8 +29,11 @@ func selectFields(buffer, doc []byte, paths []string) ([]byte, []fieldMiss) {
 	for _, path := range paths {
 		root.add(path)
 	}
-	// Growing by steps would allocate several times a large result in all.
-	out, _ := root.copy(slices.Grow(buffer[:0], len(doc)), doc, 0)
+	if cap(buffer) < len(doc) {
+		// Growing by steps would allocate several times a large result in all.
+		buffer = make([]byte, 0, len(doc))
+	}
+	out, _ := root.copy(buffer[:0], doc, 0)
 	return out, root.misses(out, doc, paths)
 }
 

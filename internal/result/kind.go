@@ -92,13 +92,15 @@ func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 	decoded := false
 	if d.mayBeJSON(b.media) {
 		b.decode(contentType)
-		if b.kind = d.scan(&b, s); b.kind == jsonBody {
+		if d.scan(&b, s) {
+			b.kind = jsonBody
 			return b
 		}
 		decoded = true
 	}
 	b.media = d.mediaOf(b.media, reply.Body)
-	if b.kind = b.media.kind(); b.kind == fileBody {
+	b.kind = b.media.kind()
+	if b.kind == fileBody {
 		return body{kind: fileBody, media: b.media, data: reply.Body, unusable: reply.Lost}
 	}
 	if !decoded {
@@ -115,8 +117,8 @@ func (d declared) mayBeJSON(m mediaType) bool {
 	return d.rewritten || m.isJSON() || d.json && (m == "text/plain" || !slices.Contains(d.types, m))
 }
 
-// scan returns jsonBody, and fills in b, if b is JSON or was meant to be.
-func (d declared) scan(b *body, s *schema.Schema) bodyKind {
+// scan reports whether b is JSON or was meant to be, and sets its doc or says why it is unusable.
+func (d declared) scan(b *body, s *schema.Schema) bool {
 	err := jsonscan.ErrSyntax
 	if b.unusable == "" {
 		b.doc, err = jsonscan.Scan(b.data, s, infoKey)
@@ -124,17 +126,17 @@ func (d declared) scan(b *body, s *schema.Schema) bodyKind {
 	start := bytes.TrimSpace(b.data)
 	compound := bytes.IndexAny(start[:min(len(start), 1)], `{["`) == 0
 	if err == nil && !compound && !b.media.isJSON() && b.doc.Mismatch >= 0 && string(start) != "null" {
-		return textBody // such as "503", which only happens to be JSON
+		return false // such as "503", which only happens to be JSON
 	}
 	if err == nil {
-		return jsonBody
+		return true
 	}
 	vague := !d.text && (b.media == "" || b.media == "text/plain")
 	if errors.Is(err, jsonscan.ErrDepth) || b.media.isJSON() && compound || vague && jsonOpening.Match(start) {
 		b.unusable = cmp.Or(b.unusable, fmt.Sprintf("The API's reply is %v.", err))
-		return jsonBody
+		return true
 	}
-	return textBody
+	return false
 }
 
 var (
@@ -203,17 +205,20 @@ func (d declared) allows(b body) bool {
 // foreign describes a body that allows has refused. Its Redacted message leaves out the start of the body.
 func foreign(b body, status int) *tool.VisibleError {
 	what := map[bodyKind]string{
-		jsonBody: "JSON", textBody: "text", htmlBody: "an HTML page", fileBody: "a file", unseenBody: "a body of no type",
+		jsonBody: "JSON", textBody: "text", htmlBody: "an HTML page",
+		fileBody: "a file", unseenBody: "a body of no type",
 	}[b.kind]
 	why := &tool.VisibleError{Status: status}
 	why.Redacted = fmt.Sprintf("The API answered %s with %s, which is not what this call expects. "+
-		"A login page, a maintenance notice or a catch-all route may have answered in its place.", statusText(status), what)
+		"A login page, a maintenance notice or a catch-all route may have answered in its place.",
+		statusText(status), what)
 	why.Message = why.Redacted
 	if start := bytes.TrimSpace(b.data); b.kind != fileBody && len(start) > 0 {
 		start = bytes.ToValidUTF8(start[:min(len(start), 2*maxStartBytes)], []byte("\uFFFD"))
 		why.Message += fmt.Sprintf(" It starts: %q.", text.Clip(string(start), maxStartBytes))
 	}
 	why.Err = fmt.Errorf("the reply (%d, %.100q) is %s, which was not declared: check that the route exists and that "+
-		"no login page stands in front of it, or correct the tool's Output or the type given to Call", status, b.media, what)
+		"no login page stands in front of it, or correct the tool's Output or the type given to Call",
+		status, b.media, what)
 	return why
 }

@@ -126,19 +126,23 @@ func TestShapingTakesLittleMemory(t *testing.T) {
 		change func(*tool.Tool)
 		times  float64
 	}{
-		"a list":              {ok(list), "", noContent, 0.6},
-		"numbers":             {ok("[" + many("1,") + "1]"), "", noContent, 0.2},
-		"the smallest ids":    {ok("[" + many(`{"id":1},`) + "1]"), "", noContent, 2},
-		"indented":            {ok("[ " + list[1:]), "", noContent, 1.6},
-		"rewritten":           {ok(list), "", same, 0.6},
-		"fields, retried":     {ok(list), `{"fields":["result.id","title"]}`, noContent, 1.6},
-		"one huge record":     {ok(`{"id":"` + many("x") + `"}`), "", noContent, 0.2},
-		"JSON, not UTF-8":     {ok(`["` + many("a\xff") + `"]`), "", noContent, 2.2},
-		"lines":               {reply(200, "text/plain", many("\n")), "", noContent, 0.3},
-		"text, not UTF-8":     {reply(200, "text/plain", many("a\xff")), "", noContent, 0.5},
-		"Latin-1":             {reply(200, "text/plain;charset=latin1", many("caf\xe9\n")), "", noContent, 1.5},
-		"three bytes for one": {reply(200, "text/plain;charset=windows-1252", many("\x80")), "", noContent, 3.5},
-		"a refusal":           {reply(400, jsonType, "["+many("1,")[:size-4]+"1]"), "", noContent, 0.2},
+		"a list":                {ok(list), "", noContent, 0.6},
+		"numbers":               {ok("[" + many("1,") + "1]"), "", noContent, 0.2},
+		"the smallest ids":      {ok("[" + many(`{"id":1},`) + "1]"), "", noContent, 2},
+		"indented":              {ok("[ " + list[1:]), "", noContent, 1.6},
+		"rewritten":             {ok(list), "", same, 0.6},
+		"fields, retried":       {ok(list), `{"fields":["result.id","title"]}`, noContent, 1.6},
+		"one huge record":       {ok(`{"id":"` + many("x") + `"}`), "", noContent, 0.2},
+		"JSON, not UTF-8":       {ok(`["` + many("a\xff") + `"]`), "", noContent, 2.2},
+		"lines":                 {reply(200, "text/plain", many("\n")), "", noContent, 0.3},
+		"text, not UTF-8":       {reply(200, "text/plain", many("a\xff")), "", noContent, 0.5},
+		"Latin-1":               {reply(200, "text/plain;charset=latin1", many("caf\xe9\n")), "", noContent, 1.5},
+		"three bytes for one":   {reply(200, "text/plain;charset=windows-1252", many("\x80")), "", noContent, 3.5},
+		"indented, with fields": {ok("[ " + list[1:]), `{"fields":["id","title"]}`, noContent, 2.6},
+		"every copy, at three bytes for one": {
+			reply(200, jsonType+";charset=windows-1252", `[ {"a":"`+many("\x80")+`"}]`), `{"fields":["a"]}`, noContent, 9.5,
+		},
+		"a refusal": {reply(400, jsonType, "["+many("1,")[:size-4]+"1]"), "", noContent, 0.2},
 	} {
 		s := newFixture(t, "GET", "", returning("*/*"), c.change)
 		var args map[string]json.RawMessage

@@ -28,12 +28,14 @@ func (m mediaType) isImage() bool {
 
 var textTypes = []mediaType{
 	"application/csv", "application/xml", "application/yaml", "application/x-yaml", "application/toml",
-	"application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines", "application/json-seq",
+	"application/x-ndjson", "application/ndjson", "application/jsonl", "application/x-jsonlines",
+	"application/json-seq",
 	"application/javascript", "application/sql", "application/graphql", "application/x-www-form-urlencoded",
 }
 
 func (m mediaType) isText() bool {
-	return !m.isJSON() && (m.has("text/", "") || m.has("", "+xml") || m.has("", "+yaml") || slices.Contains(textTypes, m))
+	return !m.isJSON() &&
+		(m.has("text/", "") || m.has("", "+xml") || m.has("", "+yaml") || slices.Contains(textTypes, m))
 }
 
 func (m mediaType) isFile() bool { return m != "" && !m.isJSON() && !m.isText() }

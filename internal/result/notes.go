@@ -69,7 +69,8 @@ func (c *call) continuation(in *info, more bool, token string) {
 			"added or moved there, start again without %s.", c.offsetArg))
 	}
 	if !more && c.from != nil {
-		in.add(fmt.Sprintf("That is the end of this reply. If the API has a next page, ask for it without %s.", c.offsetArg))
+		in.add(fmt.Sprintf("That is the end of this reply. If the API has a next page, ask for it without %s.",
+			c.offsetArg))
 	}
 	if !more {
 		return

@@ -104,11 +104,12 @@ func unquote(value json.RawMessage) string {
 }
 
 func (s *Shaper) notAToken(given string) string {
-	why := fmt.Sprintf("%s takes only the _info.nextOffset of a result that was cut, copied exactly, and %.60q is not one. "+
-		"Leave it out to start at the beginning.", s.offsetArg, given)
+	why := fmt.Sprintf("%s takes only the _info.nextOffset of a result that was cut, copied exactly, "+
+		"and %.60q is not one. Leave it out to start at the beginning.", s.offsetArg, given)
 	var paging []string
 	for _, p := range s.tool.Params {
-		if p.Fixed == nil && p.In != tool.InPath && (p.PageSize || tool.IsPageSize(p.Name) || slices.Contains(pagingNames, text.Fold(p.Name))) {
+		pages := p.PageSize || tool.IsPageSize(p.Name) || slices.Contains(pagingNames, text.Fold(p.Name))
+		if pages && p.Fixed == nil && p.In != tool.InPath {
 			paging = append(paging, p.Arg)
 		}
 	}
@@ -151,6 +152,7 @@ func (c *call) resume(items sequence) (index int, ok bool) {
 
 // placeLost answers a call whose cursor is no longer in the reply.
 func (c *call) placeLost() Result {
-	return c.fail(fmt.Sprintf("The reply has changed since the last result, and the place where that one ended cannot be "+
-		"found, so to go on might skip items. Start again without %s. A narrower request may fit in one result.", c.offsetArg), nil)
+	return c.fail(fmt.Sprintf("The reply has changed since the last result, and the place where that one ended "+
+		"cannot be found, so to go on might skip items. Start again without %s. "+
+		"A narrower request may fit in one result.", c.offsetArg), nil)
 }

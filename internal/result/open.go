@@ -41,7 +41,8 @@ func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]by
 	if b.unusable == "" || !wanted && !t.Hints.ReadOnly {
 		return b.data, nil
 	}
-	message := fmt.Sprintf("The API answered %s, but its reply cannot be used. %s", statusText(reply.Status), b.unusable)
+	message := fmt.Sprintf("The API answered %s, but its reply cannot be used. %s",
+		statusText(reply.Status), b.unusable)
 	if !t.Hints.ReadOnly {
 		message += " That request succeeded; do not repeat it."
 	}

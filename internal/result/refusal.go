@@ -10,14 +10,17 @@ import (
 
 // Member names, in lower case without - and _.
 var (
-	messageKeys     = []string{"title", "detail", "message", "msg", "error", "errormessage", "errordescription", "description", "reason", "defaultmessage"}
+	messageKeys = []string{"title", "detail", "message", "msg", "error", "errormessage",
+		"errordescription", "description", "reason", "defaultmessage"}
 	problemListKeys = []string{"errors", "details", "invalidparams", "violations", "fielderrors", "validationerrors"}
-	placeKeys       = []string{"field", "pointer", "location", "loc", "name", "param", "parameter", "path", "propertypath", "propertyname", "source"}
+	placeKeys       = []string{"field", "pointer", "location", "loc", "name", "param", "parameter",
+		"path", "propertypath", "propertyname", "source"}
 	// fieldKeys are a record's fields when they hold a list of messages, as in
 	// {"title":["is required"]}.
 	fieldKeys = []string{"title", "description", "reason", "type", "status", "instance", "timestamp"}
 	// omittedKeys repeat the status, or are for the API's own developers.
-	omittedKeys = []string{"$schema", "type", "status", "statuscode", "instance", "timestamp", "stack", "stacktrace", "trace", "traceback", "exception"}
+	omittedKeys = []string{"$schema", "type", "status", "statuscode", "instance", "timestamp",
+		"stack", "stacktrace", "trace", "traceback", "exception"}
 )
 
 // maxProblemDepth bounds the work: each level reads the values below it again.

@@ -92,7 +92,8 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 func (c *call) empty(isText bool) Result {
 	declared := c.tool.Output.NoContent || c.tool.Method == http.MethodHead || isText && c.declared.text
 	if c.read && !declared {
-		return c.fail(fmt.Sprintf("The API answered %s with no content, which this tool does not expect. What was asked for may not exist.", statusText(c.status)), nil)
+		return c.fail(fmt.Sprintf("The API answered %s with no content, which this tool does not expect. "+
+			"What was asked for may not exist.", statusText(c.status)), nil)
 	}
 	return c.notice(fmt.Sprintf("The call succeeded (%s) and returned no content.", statusText(c.status)))
 }
@@ -111,7 +112,8 @@ func (c *call) unusable(why string, log error) Result {
 		return c.fail(why, log)
 	}
 	c.log = log
-	return c.notice(fmt.Sprintf("The call succeeded (%s); do not repeat it. Its reply is left out. %s", statusText(c.status), why))
+	return c.notice(fmt.Sprintf("The call succeeded (%s); do not repeat it. Its reply is left out. %s",
+		statusText(c.status), why))
 }
 
 func (c *call) structured(object []byte) Result {

@@ -17,7 +17,8 @@ const (
 	maxReasonBytes    = 2000    // that the model sees or the log gets
 )
 
-var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, which is likely a set-up fault: " +
+var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, " +
+	"which is likely a set-up fault: " +
 	"give the API's authentication a branch that accepts the identity from caller.FromContext, " +
 	"or wrap the authenticator in caller.Forward so that its credential is passed on, " +
 	"or set mcpapi.Config.Delegate to add a credential that the API accepts")
@@ -52,7 +53,8 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 	case class == 4 && !Refuses(reply.Status):
 		why.Message = fmt.Sprintf("The API gave up waiting for the call (%s).", statusText(reply.Status))
 	case class == 3:
-		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(reply.Status))
+		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.",
+			statusText(reply.Status))
 	case class == 4:
 		why.Message = refusedWith(reply.Status)
 		if words := reason(reply, data); words != "" && !strings.EqualFold(words, http.StatusText(reply.Status)) {
@@ -67,7 +69,8 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 		}
 	default:
 		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(reply.Status))
-		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status, text.Clip(string(errorBody(reply)), maxReasonBytes))
+		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status,
+			text.Clip(string(errorBody(reply)), maxReasonBytes))
 	}
 	if wait := reply.Header.Get("Retry-After"); wait != "" {
 		if _, err := strconv.Atoi(wait); err == nil {

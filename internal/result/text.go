@@ -68,7 +68,8 @@ func (c *call) cutText(words []byte, csv bool) ([]byte, bool) {
 	to := cursor{list: linesMark}
 	if e.partial != nil {
 		to.part, to.partMark = len(e.partial), markOf(hash(e.partial))
-		c.info.add(fmt.Sprintf("Showing part of line %d of %d, which is over %d characters.", skip+1, e.total, c.maxChars))
+		c.info.add(fmt.Sprintf("Showing part of line %d of %d, which is over %d characters.",
+			skip+1, e.total, c.maxChars))
 	} else {
 		c.info.add("Showing " + share(skip, e.kept, e.total, "lines") + ".")
 	}

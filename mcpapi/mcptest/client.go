@@ -39,7 +39,9 @@ type Client struct {
 // tenant. As with any identity, id needs CanWrite to use a write tool.
 func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
 	t.Helper()
-	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context { return inproc.WithIdentity(r.Context(), id) }), nil)
+	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context {
+		return inproc.WithIdentity(r.Context(), id)
+	}), nil)
 }
 
 // ConnectWithToken returns a client that sends a real credential, such as an API
@@ -68,9 +70,12 @@ func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHa
 		return res, err
 	})}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, nil).Connect(t.Context(),
-		&mcp.StreamableClientTransport{Endpoint: endpoint, HTTPClient: watched, OAuthHandler: oauth, DisableStandaloneSSE: true}, nil)
+		&mcp.StreamableClientTransport{
+			Endpoint: endpoint, HTTPClient: watched, OAuthHandler: oauth, DisableStandaloneSSE: true,
+		}, nil)
 	if err != nil {
-		t.Fatalf("connecting to %s, which Server.Wrap must answer ahead of the host's middleware: %v\nThe last answer: %v", endpoint, err, answer.Load())
+		t.Fatalf("connecting to %s, which Server.Wrap must answer ahead of the host's middleware: %v\n"+
+			"The last answer: %v", endpoint, err, answer.Load())
 	}
 	t.Cleanup(func() { _ = session.Close() })
 	return &Client{session, t, oauth}
@@ -108,8 +113,10 @@ func (c *Client) Call(name string, args, out any) {
 	if res.IsError {
 		c.t.Fatalf("%s: %s", name, text(res))
 	}
+	if out == nil {
+		return
+	}
 	switch out := out.(type) {
-	case nil:
 	case *string:
 		*out = text(res)
 	default:
