@@ -107,8 +107,8 @@ func TestAnUnusableBodyFailsOnlyARead(t *testing.T) {
 // FuzzShape relies on the fixture's checks, and on a 2xx failing a write only with a body of another kind.
 func FuzzShape(f *testing.F) {
 	for i, body := range []string{
-		``, `null`, `{}`, `{"_info":1}`, records(0, 40, "é"), "a,\"b\n\xff", png, "\xff\xfe[\x00]\x00", `{"id":1.5,"title":["x"]}`,
-		`{"items":` + records(0, 30, "x") + `, "others":` + records(0, 20, "y") + `,"items":[1]}`,
+		``, `null`, `{}`, `{"_info":1}`, records(40, "é"), "a,\"b\n\xff", png, "\xff\xfe[\x00]\x00", `{"id":1.5,"title":["x"]}`,
+		`{"items":` + records(30, "x") + `, "others":` + records(20, "y") + `,"items":[1]}`,
 	} {
 		f.Add([]byte(body), uint8(i), uint8(i), "id")
 		f.Add([]byte(body), uint8(0), uint8(0), "")

@@ -16,7 +16,7 @@ import (
 
 func TestALongListIsCut(t *testing.T) {
 	f := newFixture(t, "GET", listSchema)
-	r := ok(records(0, 1000, strings.Repeat("x", 100)), "Link", `</next>; rel="next"`, "X-Total-Count", "5000")
+	r := ok(records(1000, strings.Repeat("x", 100)), "Link", `</next>; rel="next"`, "X-Total-Count", "5000")
 
 	got := f.call(t, r, "")
 	kept := len(got.ids(t, "result"))
@@ -30,7 +30,7 @@ func TestALongListIsCut(t *testing.T) {
 }
 
 func TestTheCapCountsCharacters(t *testing.T) {
-	body := records(0, 10, strings.Repeat("語", 100))
+	body := records(10, strings.Repeat("語", 100))
 	chars := utf8.RuneCountInString(`{"result":` + body + `}`)
 	newFixture(t, "GET", listSchema, capped(chars)).call(t, ok(body), "").want(t, OK, "!_info")
 	newFixture(t, "GET", listSchema, capped(chars-1)).call(t, ok(body), "").want(t, OK, "8 of 10 items")
@@ -38,19 +38,19 @@ func TestTheCapCountsCharacters(t *testing.T) {
 
 func TestASummarySurvives(t *testing.T) {
 	f := newFixture(t, "GET", pageSchema, capped(4000))
-	summary := `"others":` + records(0, 3, "s") + `,"next":"c"`
-	r := ok(`{"items":` + records(0, 500, "x") + `,` + summary + `}`)
+	summary := `"others":` + records(3, "s") + `,"next":"c"`
+	r := ok(`{"items":` + records(500, "x") + `,` + summary + `}`)
 	f.call(t, r, "").want(t, OK, summary, `of 500 items in "items"`)
 	f.last(t, r).want(t, OK, summary, `{"id":499,`)
 }
 
 func TestTheLargestListIsCutFirst(t *testing.T) {
 	f := newFixture(t, "GET", pageSchema, capped(4000))
-	r := ok(`{"others":` + records(0, 80, "s") + `,"items":` + records(0, 500, "x") + `}`)
-	f.call(t, r, "").want(t, OK, records(0, 80, "s"), `of 500 items in "items"`)
+	r := ok(`{"others":` + records(80, "s") + `,"items":` + records(500, "x") + `}`)
+	f.call(t, r, "").want(t, OK, records(80, "s"), `of 500 items in "items"`)
 	f.last(t, r).want(t, OK, `"others":[]`, `0 of 80 items in "others" (they come before this part)`)
 
-	r = ok(`{"others":` + records(0, 400, "s") + `,"items":` + records(0, 500, "x") + `}`)
+	r = ok(`{"others":` + records(400, "s") + `,"items":` + records(500, "x") + `}`)
 	f.call(t, r, "").want(t, OK, `of 500 items in "items"`, `0 of 400 items in "others"`)
 	f.last(t, r).want(t, OK, `"items":[]`, `{"id":399,"title":"s"}`, "!changed")
 }
@@ -63,12 +63,12 @@ func TestASingleRecordOverTheCap(t *testing.T) {
 	one.call(t, ok(`{"id":1,"title":"`+huge+`"}`), `{"fields":["id"]}`).want(t, OK, `{"id":1}`)
 
 	list := newFixture(t, "GET", listSchema, capped(1000))
-	list.call(t, ok(records(0, 3, long)), "").want(t, OK, long, "1 of 3 items", "nextOffset", "Use fields")
-	list.call(t, ok(records(0, 3, huge)), "").want(t, Failed, "Use fields", "keys: id, title", "To skip it")
+	list.call(t, ok(records(3, long)), "").want(t, OK, long, "1 of 3 items", "nextOffset", "Use fields")
+	list.call(t, ok(records(3, huge)), "").want(t, Failed, "Use fields", "keys: id, title", "To skip it")
 
 	write := newFixture(t, "POST", listSchema, capped(1000))
-	write.call(t, ok(records(0, 1, huge)), "").want(t, OK, "succeeded", "do not repeat", "!fields", "!xxx")
-	write.call(t, ok(records(0, 500, "x")), "").want(t, OK, "of 500 items", "do not repeat", "!ffset")
+	write.call(t, ok(records(1, huge)), "").want(t, OK, "succeeded", "do not repeat", "!fields", "!xxx")
+	write.call(t, ok(records(500, "x")), "").want(t, OK, "of 500 items", "do not repeat", "!ffset")
 }
 
 func TestListsBesideALongText(t *testing.T) {
@@ -76,12 +76,12 @@ func TestListsBesideALongText(t *testing.T) {
 	for _, length := range []int{1985, 3000} {
 		start := `{"text":"` + strings.Repeat("x", length) + `","items":`
 		f.call(t, ok(start+`[1,2,3,4,5]}`), "").want(t, OK, "[1,2,3,4,5]", "!nextOffset")
-		f.call(t, ok(start+records(0, 100, "x")+`}`), "").want(t, OK, "23 of 100 items", "outside the lists", "Use fields")
+		f.call(t, ok(start+records(100, "x")+`}`), "").want(t, OK, "23 of 100 items", "outside the lists", "Use fields")
 	}
 }
 
 func TestAListThatTheSchemaLacksIsStillCut(t *testing.T) {
-	got := newFixture(t, "GET", recordSchema, capped(1000)).call(t, ok(`{"new":`+records(0, 500, "x")+`}`, "Link", "<n>"), "")
+	got := newFixture(t, "GET", recordSchema, capped(1000)).call(t, ok(`{"new":`+records(500, "x")+`}`, "Link", "<n>"), "")
 	got.want(t, OK, "of 500 items", "With fields", "!ffset", "!Link")
 }
 
@@ -228,7 +228,7 @@ func TestTheNoteOnAMapOfListsIsShort(t *testing.T) {
 }
 
 func TestAHugeLastItemDoesNotHideTheNextPage(t *testing.T) {
-	f, r := newFixture(t, "GET", listSchema, capped(1000)), ok(records(0, 2, strings.Repeat("x", 5000)), "Link", "<n>")
+	f, r := newFixture(t, "GET", listSchema, capped(1000)), ok(records(2, strings.Repeat("x", 5000)), "Link", "<n>")
 	got := f.call(t, r, "")
 	for range 2 {
 		got.want(t, Failed, "To skip it")

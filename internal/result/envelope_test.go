@@ -45,7 +45,7 @@ func TestAListInAnEnvelopeGivesEveryItemOnce(t *testing.T) {
 
 func TestEnvelopes(t *testing.T) {
 	f := newFixture(t, "GET", "", capped(1000))
-	few, many := records(0, 20, strings.Repeat("x", 100)), records(0, 500, "x")
+	few, many := records(20, strings.Repeat("x", 100)), records(500, "x")
 	f.call(t, ok(`{"data":{"repo":{"issues":{"nodes":`+many+`}}}}`, "Link", "<n>"), "").want(t, OK, `of 500 items in "data.repo.issues.nodes"`, "nextOffset", "!Link")
 	r := ok(`{"data":{"items":` + few + `}}`)
 	narrowed := fmt.Sprintf(`{"offset":%q,"fields":["data.items.id"]}`, f.call(t, r, "").Info.NextOffset)
@@ -54,7 +54,7 @@ func TestEnvelopes(t *testing.T) {
 	// A record is whole, and so is what lies beside a list that can meet the cap.
 	f.call(t, ok(`{"id":7,"thread":{"posts":`+few+`}}`), "").want(t, OK, few, "returned whole")
 	f.call(t, ok(`{"id":7,"thread":{"posts":`+many+`}}`), "").want(t, Failed, "Use fields")
-	f.last(t, ok(`{"facets":{"a":`+records(0, 12, "s")+`},"items":`+many+`}`)).want(t, OK, records(0, 12, "s"))
+	f.last(t, ok(`{"facets":{"a":`+records(12, "s")+`},"items":`+many+`}`)).want(t, OK, records(12, "s"))
 
 	write := newFixture(t, "POST", "", capped(1000))
 	write.call(t, ok(`{"data":{"items":`+few+`}}`), "").want(t, OK, few)

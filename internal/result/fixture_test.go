@@ -87,9 +87,9 @@ func ok(body string, headers ...string) *tool.Reply {
 	return reply(http.StatusOK, jsonType, body, headers...)
 }
 
-func records(from, to int, title string) string {
+func records(count int, title string) string {
 	var items []string
-	for id := from; id < to; id++ {
+	for id := range count {
 		items = append(items, fmt.Sprintf(`{"id":%d,"title":%q}`, id, title))
 	}
 	return "[" + strings.Join(items, ",") + "]"

@@ -103,7 +103,7 @@ func TestNotesArePassedOn(t *testing.T) {
 
 func TestFields(t *testing.T) {
 	f := newFixture(t, "GET", listSchema, capped(2000))
-	long := ok(records(0, 100, strings.Repeat("x", 500)))
+	long := ok(records(100, strings.Repeat("x", 500)))
 	for _, args := range []string{`["id"]`, `["result.id"]`, `["[].id"]`, `["id, id"]`} {
 		got := f.call(t, long, `{"fields":`+args+`}`)
 		got.want(t, OK, "!title", "!_info")
@@ -111,7 +111,7 @@ func TestFields(t *testing.T) {
 			t.Errorf("%s: got %v", args, ids)
 		}
 	}
-	short := ok(records(0, 1, "x"))
+	short := ok(records(1, "x"))
 	f.call(t, short, `{"fields":["id","titel"]}`).want(t, OK, `[{"id":0}]`, `Field "titel" matches nothing. The reply has the keys: id, title.`)
 	f.call(t, short, `{"fields":[]}`).want(t, OK, "title", "!_info")
 	f.call(t, short, `{"fields":["result"]}`).want(t, OK, "title", "!_info")

@@ -117,7 +117,7 @@ func TestTextThatCannotBeDecodedHasANote(t *testing.T) {
 // All that is allocated counts, whether or not it is in use at one time.
 func TestShapingTakesLittleMemory(t *testing.T) {
 	const size = 1 << 20
-	list := records(0, size/40, "a title of some size")
+	list := records(size/40, "a title of some size")
 	many := func(s string) string { return strings.Repeat(s, size/len(s)) }
 	same := rewriting(func(r json.RawMessage) (json.RawMessage, error) { return r, nil })
 	for name, c := range map[string]struct {

@@ -190,13 +190,13 @@ func TestCarryingOnAfterAChange(t *testing.T) {
 
 func TestAnEditToARecordWithAnIDNeedsNoWarning(t *testing.T) {
 	f := newFixture(t, "GET", listSchema, capped(1000))
-	first := f.call(t, ok(records(0, 100, "open")), "")
-	f.call(t, ok(records(0, 100, "closed")), first.from()).want(t, OK, "!"+changedNote)
+	first := f.call(t, ok(records(100, "open")), "")
+	f.call(t, ok(records(100, "closed")), first.from()).want(t, OK, "!"+changedNote)
 }
 
 func TestFieldsThatChangeWhichListsThereAre(t *testing.T) {
 	f := newFixture(t, "GET", pageSchema, capped(1000))
-	r := ok(`{"items":` + records(0, 300, "x") + `,"others":` + records(0, 200, "s") + `}`)
+	r := ok(`{"items":` + records(300, "x") + `,"others":` + records(200, "s") + `}`)
 	token := f.call(t, r, "").Info.NextOffset
 	f.call(t, r, fmt.Sprintf(`{"offset":%q,"fields":["others"]}`, token)).want(t, Invalid, "fields leaves out the list")
 	f.call(t, r, f.call(t, r, `{"fields":["items"]}`).from()).want(t, OK, changedNote, `0 of 200 items in "others"`)
@@ -212,7 +212,7 @@ func TestALongLineThatChangesIsNotContinued(t *testing.T) {
 func TestOffsetsAreCheckedBeforeTheCall(t *testing.T) {
 	f := newFixture(t, "GET", listSchema, capped(1000), withArgs("limit", "page", "filter"))
 	const others = `"limit":25,"filter":{"a":1,"b":"é"}`
-	token := f.call(t, ok(records(0, 100, "x")), `{`+others+`}`).Info.NextOffset
+	token := f.call(t, ok(records(100, "x")), `{`+others+`}`).Info.NextOffset
 	for args, want := range map[string]string{
 		`{"offset":"0"}`: "",
 		`{"offset":"` + token + `","fields":["id"],"filter":{ "b":"\u00e9", "a":1 },"limit":25}`: "",
@@ -232,7 +232,7 @@ func TestOffsetsAreCheckedBeforeTheCall(t *testing.T) {
 }
 
 func TestATokenInTheAPIsOwnOffsetIsMoved(t *testing.T) {
-	f, r := newFixture(t, "GET", listSchema, capped(1000), withArgs("offset", "q")), ok(records(0, 100, "x"))
+	f, r := newFixture(t, "GET", listSchema, capped(1000), withArgs("offset", "q")), ok(records(100, "x"))
 	for args, rest := range map[string]string{`{"q":"a"}`: `"q":"a"`, `{"offset":500,"q":"a"}`: `"offset":500,"q":"a"`} {
 		token := f.call(t, r, args).Info.NextOffset
 		moved := string(f.BeforeBind(fmt.Appendf(nil, `{"q":"a","offset":%q}`, token)))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"maps"
 	"net/http"
 	"path/filepath"
 	"regexp"
@@ -62,6 +63,10 @@ func checkDocument(t *testing.T, document []byte) {
 		if err := json.Unmarshal(tool.InputSchema, &input); err != nil {
 			t.Fatal(err)
 		}
+		// Portico's own offset takes only what an earlier result gave.
+		maps.DeleteFunc(input.Properties, func(_ string, arg *advertised) bool {
+			return strings.Contains(arg.Description, "_info.nextOffset")
+		})
 		api.op = operations[tool.Name]
 		relaxed := false
 		for _, g := range []generator{{0, false}, {0, true}, {1, true}} {

@@ -23,6 +23,7 @@ type advertised struct {
 	ExclusiveMinimum, ExclusiveMaximum *float64
 	MultipleOf                         float64
 	Items                              *advertised
+	Description                        string
 	Properties                         map[string]*advertised
 	Required                           []string
 	AnyOf                              []*advertised
