@@ -15,7 +15,6 @@ package apikey
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -24,6 +23,7 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/keyring"
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/startup"
 )
 
 // Config configures a [Manager]. Store, Secrets and Directory are required.
@@ -80,14 +80,14 @@ type Manager struct {
 
 // New returns a manager, or every problem with c.
 func New(c Config) (*Manager, error) {
-	var problems []error
-	fault := func(text string) { problems = append(problems, errors.New("apikey: "+text)) }
+	var faults startup.Faults
+	fault := func(text string) { faults.Add(errors.New("apikey: " + text)) }
 	if c.Store == nil {
 		fault("Store is nil: set it to a sqlstore.Store")
 	}
 	ring, err := keyring.Parse(c.Secrets)
 	if err != nil {
-		problems = append(problems, fmt.Errorf("apikey: Secrets: %w", err))
+		faults.Addf("apikey: Secrets: %w", err)
 	}
 	if c.Directory == nil {
 		fault("Directory is nil: set it to a caller.DirectoryFunc that looks a user up")
@@ -98,8 +98,8 @@ func New(c Config) (*Manager, error) {
 	if c.LastUseInterval < 0 {
 		fault("LastUseInterval is negative: leave it zero for 5 minutes")
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if len(faults) > 0 {
+		return nil, faults.Err()
 	}
 
 	m := &Manager{

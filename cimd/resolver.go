@@ -15,10 +15,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
 	"net/url"
+
+	"github.com/portico/portico/internal/startup"
 )
 
 // ErrUnavailable matches, with [errors.Is], an error that is an outage rather
@@ -60,21 +61,20 @@ func New(c Config) (*Resolver, error) {
 		documents: newCache(log, documentSource.loader(client), parseFetchedDocument),
 		keySets:   newCache(log, keySetSource.loader(client), parseFetchedKeySet),
 	}
-	var problems []error
+	var faults startup.Faults
 	for i, doc := range c.Pinned {
 		pinned, err := parseDocument(doc)
 		switch {
 		case err != nil:
-			problems = append(problems,
-				fmt.Errorf("cimd: Pinned[%d]: %w: give the JSON that the client publishes", i, err))
+			faults.Addf("cimd: Pinned[%d]: %w: give the JSON that the client publishes", i, err)
 		case r.pinned[pinned.ID] != nil:
-			problems = append(problems, fmt.Errorf("cimd: Pinned[%d]: %s is pinned twice: keep one", i, pinned.ID))
+			faults.Addf("cimd: Pinned[%d]: %s is pinned twice: keep one", i, pinned.ID)
 		default:
 			r.pinned[pinned.ID] = pinned
 		}
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if len(faults) > 0 {
+		return nil, faults.Err()
 	}
 	return r, nil
 }

@@ -173,7 +173,9 @@ func TestBadMessages(t *testing.T) {
 	equal(t, res.status, http.StatusBadRequest)
 	contains(t, res.body, "batches are not supported")
 	equal(t, h.send("POST", "/mcp", callTool("get_note", `{"id":"`+strings.Repeat("a", 10_000)+`"}`), asAdmin).status, http.StatusRequestEntityTooLarge)
-	nested := func(depth int) string { return callTool("get_note", strings.Repeat("[", depth)+strings.Repeat("]", depth)) }
+	nested := func(depth int) string {
+		return callTool("get_note", strings.Repeat("[", depth)+strings.Repeat("]", depth))
+	}
 	contains(t, h.send("POST", "/mcp", nested(2000), asAdmin).body, "limit of 64 levels")
 	equal(t, h.send("POST", "/mcp", "{", asAdmin).status, http.StatusBadRequest)
 	equal(t, h.send("GET", "/mcp", "", asAdmin).status, http.StatusMethodNotAllowed)

@@ -19,18 +19,59 @@ import (
 )
 
 // invoke is the [tool.Invoker] of a function tool or a prompt.
-func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*tool.Reply, error) {
+func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use func(*tool.Reply) error) error {
 	writes := !j.server.tools.reads.has(t)
+	if err := j.permitRequest(ctx, t, writes); err != nil {
+		return err
+	}
+	built, err := j.buildRequest(t, raw)
+	if err != nil {
+		return err
+	}
+	recorder := j.newRecorder(writes)
+	defer recorder.Release()
+	// The function may be on a goroutine of its own, which has no recover.
+	reply, err := dispatch.Guard(func() (*tool.Reply, error) {
+		return j.send(inproc.MarkToolCall(ctx, writes), built, recorder)
+	})
+	_, unsent := errors.AsType[*tool.VisibleError](err)
+	refused := err == nil && result.Refuses(reply.Status)
+	if writes && !unsent && !refused {
+		j.wrote.Store(true)
+	}
+	if err != nil {
+		return err
+	}
+	err = result.CheckStatus(reply)
+	if err == nil {
+		err = use(reply)
+	}
+	// It is logged here because the function may not pass the error on.
+	if visible, ok := errors.AsType[*tool.VisibleError](err); ok && visible.Err != nil {
+		j.server.config.Logger.ErrorContext(ctx, "a function's request met a fault",
+			"tool", j.tool.Name, "route", t.Method+" "+t.Path, "error", visible.Err.Error())
+		visible.Err = nil
+	}
+	return err
+}
+
+// permitRequest holds a function's request to its tool's hints and its caller's credential.
+func (j *job) permitRequest(ctx context.Context, t *tool.Tool, writes bool) error {
 	switch {
 	case j.server.config.API == nil:
-		return nil, errors.New("a function calls the API, but mcpapi.Config.API is nil")
+		return errors.New("a function calls the API, but mcpapi.Config.API is nil")
 	case !caller.InToolCall(ctx):
-		return nil, errors.New("a function must call the API with the context that it was given")
+		return errors.New("a function must call the API with the context that it was given")
 	case writes && j.tool.Hints.ReadOnly:
-		return nil, fmt.Errorf("%s is read-only, so it cannot send %s %s", j.tool.Name, t.Method, t.Path)
+		return fmt.Errorf("%s is read-only, so it cannot send %s %s", j.tool.Name, t.Method, t.Path)
 	case !j.reachesAPI(j.tool.Permissions):
-		return nil, &tool.VisibleError{Message: j.tool.Name + " cannot be called: " + narrowReason + ".", Status: http.StatusForbidden}
+		message := j.tool.Name + " cannot be called: " + narrowReason + "."
+		return &tool.VisibleError{Message: message, Status: http.StatusForbidden}
 	}
+	return nil
+}
+
+func (j *job) buildRequest(t *tool.Tool, raw json.RawMessage) (*request.Request, error) {
 	builder, err := request.New(t, j.server.tools.routes)
 	if err != nil {
 		return nil, err
@@ -43,26 +84,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*t
 	if err != nil {
 		return nil, &tool.VisibleError{Message: err.Error(), Status: http.StatusBadRequest}
 	}
-
-	recorder := j.newRecorder(writes)
-	defer recorder.Release()
-	// The function may be on a goroutine of its own, which has no recover.
-	reply, err := dispatch.Guard(func() (*tool.Reply, error) { return j.send(inproc.MarkToolCall(ctx, writes), built, recorder) })
-	_, unsent := errors.AsType[*tool.VisibleError](err)
-	refused := err == nil && result.Refuses(reply.Status)
-	if writes && !unsent && !refused {
-		j.wrote.Store(true)
-	}
-	if err != nil {
-		return nil, err
-	}
-	opened, err := result.Open(reply)
-	// It is logged here because the function may not pass the error on.
-	if visible, ok := errors.AsType[*tool.VisibleError](err); ok && visible.Err != nil {
-		j.server.config.Logger.ErrorContext(ctx, "a function's request met a fault", "tool", j.tool.Name, "route", t.Method+" "+t.Path, "error", visible.Err.Error())
-		visible.Err = nil
-	}
-	return opened, err
+	return built, nil
 }
 
 // readRoutes says, of each route that is a tool, whether it only reads.

@@ -1,20 +1,19 @@
 package mcpapi
 
 import (
-	"errors"
-	"fmt"
 	"net"
 	"net/http"
 	"net/url"
 	"strings"
 
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/startup"
 )
 
 // parseOrigins returns the origins as a browser writes them.
 func parseOrigins(origins []string) (map[string]bool, error) {
 	allowed := map[string]bool{}
-	var faults []error
+	var faults startup.Faults
 	for _, origin := range origins {
 		// A browser extension or a desktop application has a scheme of its own.
 		if u, err := url.Parse(origin); err == nil && u.Host != "" && !strings.HasPrefix(u.Scheme, "http") {
@@ -23,12 +22,12 @@ func parseOrigins(origins []string) (map[string]bool, error) {
 		}
 		parsed, err := site.Parse(origin)
 		if err != nil {
-			faults = append(faults, fmt.Errorf("AllowedOrigins: %w", err))
+			faults.Addf("AllowedOrigins: %w", err)
 			continue
 		}
 		allowed[parsed.URL] = true
 	}
-	return allowed, errors.Join(faults...)
+	return allowed, faults.Err()
 }
 
 // admitOrigin checks the Origin header (Streamable HTTP, "Security") and

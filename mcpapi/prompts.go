@@ -3,13 +3,13 @@ package mcpapi
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/portico/portico/internal/dispatch"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/internal/wire"
 	"github.com/portico/portico/skills"
@@ -18,10 +18,10 @@ import (
 // addPrompts serves the hand-written prompts.
 func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 	s.prompts = map[string]*tool.Prompt{}
-	var faults []error
+	var faults startup.Faults
 	for _, p := range prompts {
 		if slices.ContainsFunc(s.config.Skills, func(skill skills.Skill) bool { return skill.Name == p.Name }) {
-			faults = append(faults, fmt.Errorf("prompt %s: a skill is served as a prompt of that name: rename one", p.Name))
+			faults.Addf("prompt %s: a skill is served as a prompt of that name: rename one", p.Name)
 		}
 		s.prompts[p.Name] = p
 		advertised := &mcp.Prompt{Name: p.Name, Title: p.Title, Description: p.Description}
@@ -32,7 +32,7 @@ func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 			return s.renderPrompt(ctx, p, req.Params.Arguments)
 		})
 	}
-	return errors.Join(faults...)
+	return faults.Err()
 }
 
 // promptNamed returns the name of the prompt that m gets, if there is such a prompt.

@@ -2,8 +2,6 @@ package mcpapi
 
 import (
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +12,7 @@ import (
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/search"
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
@@ -54,18 +53,18 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 	describer.answer = t.describeTool
 	t.search = append([]*entry{searcher, describer}, t.dispatchers()...)
 
-	var faults []error
+	var faults startup.Faults
 	for _, name := range pinned {
 		switch e := t.byName[name]; {
 		case !slices.ContainsFunc(set.Tools, func(source *tool.Tool) bool { return source.Name == name }):
-			faults = append(faults, fmt.Errorf("there is no tool %q to pin: correct Config.Pinned", name))
+			faults.Addf("there is no tool %q to pin: correct Config.Pinned", name)
 		case t.find(selection{search: true}, name) != e:
-			faults = append(faults, fmt.Errorf("tool %s cannot be pinned, because search mode has a tool of that name: rename it", name))
+			faults.Addf("tool %s cannot be pinned, because search mode has a tool of that name: rename it", name)
 		case e != nil && !slices.Contains(t.search, e):
 			t.search = append(t.search, e)
 		}
 	}
-	return errors.Join(faults...)
+	return faults.Err()
 }
 
 func toolNameParam() tool.Param {

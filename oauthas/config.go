@@ -3,8 +3,6 @@ package oauthas
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
@@ -17,6 +15,7 @@ import (
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/ratelimit"
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/startup"
 )
 
 // Config configures a [Server]. The first six fields are required, unless
@@ -137,10 +136,10 @@ func (c *Config) setDefaults() {
 
 // check reports the problems that no parser of a setting finds.
 func (c *Config) check() error {
-	var errs []error
+	var faults startup.Faults
 	need := func(ok bool, format string, args ...any) {
 		if !ok {
-			errs = append(errs, fmt.Errorf(format, args...))
+			faults.Addf(format, args...)
 		}
 	}
 	if at, err := site.Parse(c.PublicURL); err == nil {
@@ -167,7 +166,7 @@ func (c *Config) check() error {
 		"RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
 	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0,
 		"Limits has a negative count: use a positive one, or 0 for the default")
-	return errors.Join(append(errs, c.checkTemplates())...)
+	return append(faults, c.checkTemplates()).Err()
 }
 
 func isPath(p string) bool {

@@ -3,7 +3,6 @@ package oauthas
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/inproc"
+	"github.com/portico/portico/internal/startup"
 )
 
 const delegatedTTL = 60 * time.Second
@@ -45,22 +45,21 @@ type DelegateConfig struct {
 // host's middleware and logs can see it. It is marked so that the MCP endpoint
 // and the consent page refuse it. A key with no user is refused.
 func NewDelegate(c DelegateConfig) (func(inner *http.Request, id caller.Identity) error, error) {
-	var errs []error
+	var faults startup.Faults
 	if c.Audience == "" {
-		errs = append(errs, errors.New("DelegateConfig.Audience is empty: set it to the audience that the API expects"))
+		faults.Addf("DelegateConfig.Audience is empty: set it to the audience that the API expects")
 	}
 	if secret, ok := c.Key.([]byte); c.Key == nil || (ok && len(secret) == 0) {
-		errs = append(errs, errors.New("DelegateConfig.Key is empty: set it to the key that signs the API's tokens"))
+		faults.Addf("DelegateConfig.Key is empty: set it to the key that signs the API's tokens")
 	} else if c.Method != nil {
 		if _, err := c.sign(jwt.MapClaims{}); err != nil {
-			errs = append(errs, fmt.Errorf("DelegateConfig.Key does not suit %s: %w", c.Method.Alg(), err))
+			faults.Addf("DelegateConfig.Key does not suit %s: %w", c.Method.Alg(), err)
 		}
 	}
 	if c.Method == nil || c.Method == jwt.SigningMethodNone {
-		errs = append(errs,
-			errors.New("DelegateConfig.Method does not sign: set it to one like jwt.SigningMethodHS256"))
+		faults.Addf("DelegateConfig.Method does not sign: set it to one like jwt.SigningMethodHS256")
 	}
-	if err := errors.Join(errs...); err != nil {
+	if err := faults.Err(); err != nil {
 		return nil, fmt.Errorf("oauthas: %w", err)
 	}
 	return c.delegate, nil

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"embed"
 	"errors"
-	"fmt"
 	"html/template"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/internal/startup"
 )
 
 var (
@@ -128,15 +128,15 @@ func render(w http.ResponseWriter, status int, nonce string, t *template.Templat
 
 // checkTemplates runs the templates once, so that a mistake shows at start-up.
 func (c *Config) checkTemplates() error {
-	var errs []error
+	var faults startup.Faults
 	sample := ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}
 	if err := c.ConsentTemplate.Execute(io.Discard, sample); err != nil {
-		errs = append(errs, fmt.Errorf("ConsentTemplate must take an oauthas.ConsentPage: %w", err))
+		faults.Addf("ConsentTemplate must take an oauthas.ConsentPage: %w", err)
 	}
 	if err := c.ErrorTemplate.Execute(io.Discard, ErrorPage{}); err != nil {
-		errs = append(errs, fmt.Errorf("ErrorTemplate must take an oauthas.ErrorPage: %w", err))
+		faults.Addf("ErrorTemplate must take an oauthas.ErrorPage: %w", err)
 	}
-	return errors.Join(errs...)
+	return faults.Err()
 }
 
 // sentence gives a description a capital and a full stop.

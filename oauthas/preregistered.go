@@ -2,13 +2,13 @@ package oauthas
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/redirect"
+	"github.com/portico/portico/internal/startup"
 )
 
 // listedClient returns the pre-registered client with the id.
@@ -24,11 +24,11 @@ func (s *Server) listedClient(ctx context.Context, id string) (*cimd.Client, boo
 // preregister checks Config.Clients and indexes it.
 func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 	byID := make(map[string]cimd.Client, len(list))
-	var errs []error
+	var faults startup.Faults
 	for i, c := range list {
 		need := func(ok bool, problem string) {
 			if !ok {
-				errs = append(errs, fmt.Errorf("Config.Clients[%d] (%q): %s", i, c.ID, problem))
+				faults.Addf("Config.Clients[%d] (%q): %s", i, c.ID, problem)
 			}
 		}
 		hasKeys := c.JWKSURI != "" || len(c.JWKS) > 0
@@ -57,7 +57,7 @@ func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 		}
 		byID[c.ID] = c
 	}
-	return byID, errors.Join(errs...)
+	return byID, faults.Err()
 }
 
 func checkKeySet(c cimd.Client) error {

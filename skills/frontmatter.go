@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/yamltree"
 )
 
@@ -38,32 +39,32 @@ func cutFrontmatter(text string) (frontmatter, body string, err error) {
 }
 
 // parse reads the text of a SKILL.md.
-func parse(text string) (Skill, []error) {
+func parse(text string) (Skill, startup.Faults) {
 	frontmatter, body, err := cutFrontmatter(text)
 	if err != nil {
-		return Skill{}, []error{err}
+		return Skill{}, startup.Faults{err}
 	}
 	doc, err := yamltree.ToJSON([]byte(frontmatter))
 	if err != nil {
-		return Skill{}, []error{fmt.Errorf(
+		return Skill{}, startup.Faults{fmt.Errorf(
 			"the frontmatter is not valid YAML (a value that contains \": \" needs quotes): %w", err)}
 	}
 	var fields map[string]any
 	if json.Unmarshal(doc, &fields) != nil {
-		return Skill{}, []error{errors.New("the frontmatter is not a mapping: write it as lines of key: value")}
+		return Skill{}, startup.Faults{errors.New("the frontmatter is not a mapping: write it as lines of key: value")}
 	}
 
-	var faults []error
+	var faults startup.Faults
 	field := func(key string, limit int) string {
 		value, isText := fields[key].(string)
 		switch n := utf8.RuneCountInString(value); {
 		case !isText && fields[key] != nil:
-			faults = append(faults, fmt.Errorf("the %s is not text: put it in quotes", key))
+			faults.Addf("the %s is not text: put it in quotes", key)
 		case strings.TrimSpace(value) == "":
-			faults = append(faults, fmt.Errorf("the frontmatter has no %s: add one", key))
+			faults.Addf("the frontmatter has no %s: add one", key)
 			return ""
 		case n > limit:
-			faults = append(faults, fmt.Errorf("the %s has %d characters: shorten it to %d", key, n, limit))
+			faults.Addf("the %s has %d characters: shorten it to %d", key, n, limit)
 		}
 		return value
 	}
@@ -74,8 +75,7 @@ func parse(text string) (Skill, []error) {
 		Body:        body,
 	}
 	if s.Name != "" && !validName.MatchString(s.Name) {
-		faults = append(faults,
-			fmt.Errorf("the name %q is not valid: use a to z, digits and single hyphens between them", s.Name))
+		faults.Addf("the name %q is not valid: use a to z, digits and single hyphens between them", s.Name)
 	}
 	s.Title = cmp.Or(titleOf(body), s.Name)
 	return s, faults

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/text"
 )
 
@@ -34,7 +35,7 @@ func Load(fsys fs.FS) ([]Skill, error) {
 	l := loader{fsys: fsys, folders: map[string]string{}, visits: map[string]int{}}
 	l.find(entry{path: top(fsys), real: top(fsys)})
 	if len(l.faults) > 0 {
-		return nil, errors.Join(l.faults...)
+		return nil, l.faults.Err()
 	}
 	if len(l.skills) == 0 {
 		return nil, errors.New("skills: no folder holds a SKILL.md: give each skill a folder with that file in it")
@@ -62,11 +63,11 @@ type loader struct {
 	skills  []Skill
 	folders map[string]string // by skill name
 	visits  map[string]int    // by a folder's real path
-	faults  []error
+	faults  startup.Faults
 }
 
 func (l *loader) fault(file string, err error) {
-	l.faults = append(l.faults, text.Error(fmt.Errorf("skills: %s: %w", file, err)))
+	l.faults.Add(text.Error(fmt.Errorf("skills: %s: %w", file, err)))
 }
 
 // find loads the skills at or below dir, and reports whether there were any.
@@ -109,10 +110,9 @@ func (l *loader) load(dir entry, entries []entry) {
 	}
 	skill, faults := parse(files[i].Text())
 	if folder := path.Base(dir.path); skill.Name != "" && folder != "." && folder != skill.Name {
-		faults = append(faults,
-			fmt.Errorf("the name %q is not the folder's, %q: make them the same", skill.Name, folder))
+		faults.Addf("the name %q is not the folder's, %q: make them the same", skill.Name, folder)
 	} else if other, taken := l.folders[skill.Name]; taken && skill.Name != "" {
-		faults = append(faults, fmt.Errorf("the name %q is taken by %s: rename one", skill.Name, other))
+		faults.Addf("the name %q is taken by %s: rename one", skill.Name, other)
 	}
 	for _, err := range faults {
 		l.fault(path.Join(dir.path, mainFile), err)

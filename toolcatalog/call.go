@@ -59,10 +59,10 @@ func send(ctx context.Context, pattern constant, input, out any) error {
 	if err != nil {
 		return fmt.Errorf("toolcatalog.Call(%q): %w", pattern, err)
 	}
-	reply, err := invoke(ctx, c.tool, args)
-	if err != nil {
-		return err
-	}
+	return invoke(ctx, c.tool, args, func(reply *tool.Reply) error { return c.decode(reply, out) })
+}
+
+func (c *call) decode(reply *tool.Reply, out any) error {
 	_, empty := out.(*NoContent)
 	wanted := out != nil && !empty
 	body, err := result.Accept(c.tool, declaredBy(out), reply, wanted)
@@ -77,8 +77,8 @@ func send(ctx context.Context, pattern constant, input, out any) error {
 		*out = File{Data: reply.Body, Name: disposition["filename"], MediaType: reply.Header.Get("Content-Type")}
 	default:
 		if err := json.Unmarshal(body, out); err != nil {
-			return fmt.Errorf("toolcatalog.Call(%q): the API answered %d, but not with a %T: %w",
-				pattern, reply.Status, out, err)
+			return fmt.Errorf("toolcatalog.Call(\"%s %s\"): the API answered %d, but not with a %T: %w",
+				c.tool.Method, c.tool.Path, reply.Status, out, err)
 		}
 	}
 	return nil

@@ -102,7 +102,7 @@ func TestPrompt(t *testing.T) {
 
 // echo returns a context whose API answers with the request that it was sent.
 func echo(t *testing.T, sent *int) context.Context {
-	return tool.WithInvoker(t.Context(), func(_ context.Context, made *tool.Tool, args json.RawMessage) (*tool.Reply, error) {
+	return withAPI(t, func(_ context.Context, made *tool.Tool, args json.RawMessage) (*tool.Reply, error) {
 		routes, _ := route.Sources{Listed: []tool.Route{{Path: "/a"}, {Path: "/a/{id}"}, {Path: "/a/all"}}}.Table("")
 		builder, err := request.New(made, routes)
 		if err != nil {
@@ -185,7 +185,7 @@ func TestCallRefusesBeforeSending(t *testing.T) {
 
 func TestCallDecodesTheReply(t *testing.T) {
 	var tools []*tool.Tool
-	ctx := tool.WithInvoker(t.Context(), func(_ context.Context, made *tool.Tool, _ json.RawMessage) (*tool.Reply, error) {
+	ctx := withAPI(t, func(_ context.Context, made *tool.Tool, _ json.RawMessage) (*tool.Reply, error) {
 		tools = append(tools, made)
 		header := http.Header{"Content-Type": {"application/json"}, "Content-Disposition": {`attachment; filename="a.json"`}}
 		return &tool.Reply{Status: http.StatusOK, Header: header, Body: []byte(`{"id":7}`)}, nil
@@ -211,4 +211,15 @@ func TestStatus(t *testing.T) {
 			t.Errorf("%v: got %d, want %d", err, got, want)
 		}
 	}
+}
+
+// withAPI returns the context of a function tool whose requests go to api.
+func withAPI(t *testing.T, api func(context.Context, *tool.Tool, json.RawMessage) (*tool.Reply, error)) context.Context {
+	return tool.WithInvoker(t.Context(), func(ctx context.Context, made *tool.Tool, args json.RawMessage, use func(*tool.Reply) error) error {
+		reply, err := api(ctx, made, args)
+		if err != nil {
+			return err
+		}
+		return use(reply)
+	})
 }

@@ -14,6 +14,8 @@ import (
 	"sync"
 
 	"golang.org/x/net/http/httpguts"
+
+	"github.com/portico/portico/internal/startup"
 )
 
 // newUpstream returns a handler that passes each request to a remote API with
@@ -60,7 +62,7 @@ var variable = regexp.MustCompile(`\$\{([^}]*)\}`)
 // parseHeaders repeats no value in an error, since one may be a secret.
 func parseHeaders(lines []string) (http.Header, error) {
 	header := http.Header{}
-	var faults []error
+	var faults startup.Faults
 	for i, line := range lines {
 		name, value, ok := strings.Cut(line, ":")
 		name = strings.TrimSpace(name)
@@ -71,16 +73,16 @@ func parseHeaders(lines []string) (http.Header, error) {
 			// A secret read from a file often ends in a line break.
 			secret := strings.TrimSpace(os.Getenv(reference[2 : len(reference)-1]))
 			if secret == "" {
-				faults = append(faults, fmt.Errorf("--header %s: %s is not set in the environment", name, reference))
+				faults.Addf("--header %s: %s is not set in the environment", name, reference)
 			}
 			return secret
 		})
 		if !httpguts.ValidHeaderFieldValue(value) {
-			faults = append(faults, fmt.Errorf("--header %s: the value has a line break or a control character", name))
+			faults.Addf("--header %s: the value has a line break or a control character", name)
 		}
 		header.Add(name, strings.TrimSpace(value))
 	}
-	return header, errors.Join(faults...)
+	return header, faults.Err()
 }
 
 // bufferPool spares the proxy a 32 KB allocation on each call.

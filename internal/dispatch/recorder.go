@@ -42,7 +42,7 @@ type Recorder struct {
 	aborted bool  // the request was cancelled for that
 }
 
-// Serve sends r through h, and returns the reply
+// Serve sends r, which it takes over, through h, and returns the reply
 // with its body decompressed. A body that cannot be kept is described by
 // Reply.Lost, except that a read which finds no room gets the budget's error.
 //
@@ -52,7 +52,9 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 	ctx := r.Context()
 	w.ctx, w.cancel = context.WithCancel(ctx)
 	w.header, w.body = http.Header{}, &Buffer{Account: w.Account, Limit: w.Limit}
-	err := w.run(h, r.WithContext(w.ctx))
+	head := r.Method == http.MethodHead
+	*r = *r.WithContext(w.ctx)
+	err := w.run(h, r)
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -61,7 +63,7 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 		return nil, ctx.Err()
 	case err != nil && !w.aborted: // a reverse proxy panics when it cannot write
 		return nil, err
-	case r.Method == http.MethodHead, w.reply.Status == http.StatusNoContent, w.reply.Status == http.StatusNotModified:
+	case head, w.reply.Status == http.StatusNoContent, w.reply.Status == http.StatusNotModified:
 		w.reply.Body = nil
 		return &w.reply, nil
 	case !w.aborted && w.truncated():

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/portico/portico/internal/startup"
 )
 
 // minSecretBytes is the length of the shortest secret that is accepted.
@@ -63,7 +65,7 @@ func Parse(secrets string) (*Ring, error) {
 
 	var (
 		ring     Ring
-		problems []error
+		faults   startup.Faults
 		signing  int
 		versions = map[int]bool{}
 		seen     = map[string]bool{}
@@ -82,7 +84,7 @@ func Parse(secrets string) (*Ring, error) {
 				generate)
 		}
 		if err != nil {
-			problems = append(problems, fmt.Errorf("entry %d: %w", i+1, err))
+			faults.Addf("entry %d: %w", i+1, err)
 		}
 		if key.State == Signing {
 			signing++
@@ -91,10 +93,10 @@ func Parse(secrets string) (*Ring, error) {
 		ring.secrets = append(ring.secrets, key)
 	}
 	if signing != 1 {
-		problems = append(problems, fmt.Errorf(`%d entries have the state "sign": give it to exactly one`, signing))
+		faults.Addf(`%d entries have the state "sign": give it to exactly one`, signing)
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if len(faults) > 0 {
+		return nil, faults.Err()
 	}
 	return &ring, nil
 }

@@ -15,7 +15,6 @@ type Failure int
 // The failures.
 const (
 	TimedOut Failure = iota + 1
-	Panicked
 	Cancelled
 	FuncError // any other error, whose text the model may not see
 )
@@ -35,7 +34,7 @@ func (s *Shaper) Failed(f Failure) Result {
 }
 
 // FuncFailed answers a call whose function returned err. The model sees only a
-// *tool.VisibleError, which is a refusal unless it came from Open or Accept and says that
+// *tool.VisibleError, which is a refusal unless it came from CheckStatus or Accept and says that
 // the API failed.
 func (s *Shaper) FuncFailed(err error) Result {
 	visible, ok := errors.AsType[*tool.VisibleError](err)
@@ -51,7 +50,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 		}
 	}
 	message = strings.ToValidUTF8(text.Clip(message, s.maxChars), "\uFFFD")
-	// The function may have wrapped Open's error in a message of its own.
+	// The function may have wrapped such an error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {
 		case v.Status == http.StatusUnauthorized:

@@ -7,15 +7,15 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// Open returns the reply to a function's request if it is a 2xx, for Accept to judge. For any other reply the
-// error is a *tool.VisibleError, whose Err is for the log.
-func Open(reply *tool.Reply) (*tool.Reply, error) {
-	if !successful(reply.Status) {
-		why := explain(reply, true)
-		why.Redacted = explain(reply, false).Message
-		return nil, why
+// CheckStatus returns nil if the reply to a function's request is a 2xx, for Accept to judge. Otherwise the error is
+// a *tool.VisibleError, whose Err is for the log.
+func CheckStatus(reply *tool.Reply) error {
+	if successful(reply.Status) {
+		return nil
 	}
-	return reply, nil
+	why := explain(reply, true)
+	why.Redacted = explain(reply, false).Message
+	return why
 }
 
 // Accept judges the 2xx reply to a function's request t by the rules of Shape, with out as what is declared. It

@@ -60,13 +60,13 @@ func TestFailures(t *testing.T) {
 	}
 }
 
-func TestOpen(t *testing.T) {
-	opened, err := Open(ok(`{}`))
-	if err != nil || string(opened.Body) != `{}` {
-		t.Fatalf("got %+v, %v", opened, err)
+func TestCheckStatus(t *testing.T) {
+	err := CheckStatus(ok(`{}`))
+	if err != nil {
+		t.Fatal(err)
 	}
 	for _, r := range []*tool.Reply{reply(404, "", "no issue"), reply(500, "", "secret"), reply(302, "", "")} {
-		_, err := Open(r)
+		err := CheckStatus(r)
 		want := newFixture(t, "GET", "").call(t, r, "").Blocks[0].Text
 		if visible, _ := errors.AsType[*tool.VisibleError](err); visible == nil || visible.Status != r.Status || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
@@ -77,8 +77,8 @@ func TestOpen(t *testing.T) {
 func TestFuncFailed(t *testing.T) {
 	f := newFixture(t, "POST", "")
 	failed := func(err error) shaped { return f.check(t, f.FuncFailed(err)) }
-	_, refusal := Open(reply(404, "", "no issue"))
-	_, crash := Open(reply(500, "", "secret"))
+	refusal := CheckStatus(reply(404, "", "no issue"))
+	crash := CheckStatus(reply(500, "", "secret"))
 
 	failed(&tool.VisibleError{Message: "no issue 42"}).want(t, Refused, "no issue 42")
 	failed(fmt.Errorf("secret: %w", refusal)).want(t, Refused, "no issue", "!secret")
@@ -93,7 +93,7 @@ func TestATimeOutStatusLeavesAWriteUnknown(t *testing.T) {
 	write := newFixture(t, "POST", "")
 	for _, status := range []int{408, 499} {
 		write.call(t, reply(status, "", "timeout"), "").want(t, Unknown, "may have been applied")
-		_, err := Open(reply(status, "", ""))
+		err := CheckStatus(reply(status, "", ""))
 		write.check(t, write.FuncFailed(err)).want(t, Unknown, "may have been applied")
 	}
 }

@@ -1,11 +1,11 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/startup"
 )
 
 // Parse reads a standalone JSON Schema of any draft, whose references stay
@@ -39,11 +39,11 @@ func Parse(doc []byte) (*Schema, error) {
 	if len(flaws) == 0 {
 		return s, nil
 	}
-	var errs []error
+	var faults startup.Faults
 	root.Walk(func(n *jsontree.Node, path []string) {
 		if reason, ok := flaws[n]; ok {
-			errs = append(errs, fmt.Errorf("#%s: %s", jsontree.Pointer(path...), reason))
+			faults.Addf("#%s: %s", jsontree.Pointer(path...), reason)
 		}
 	})
-	return nil, errors.Join(errs...)
+	return nil, faults.Err()
 }

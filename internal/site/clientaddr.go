@@ -1,12 +1,12 @@
 package site
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/portico/portico/internal/startup"
 )
 
 // Proxies holds the networks whose X-Forwarded-For header is believed.
@@ -15,19 +15,18 @@ type Proxies []netip.Prefix
 // ParseProxies reads addresses and CIDR ranges.
 func ParseProxies(entries []string) (Proxies, error) {
 	var proxies Proxies
-	var errs []error
+	var faults startup.Faults
 	for _, entry := range entries {
 		prefix, err := netip.ParsePrefix(strings.TrimSpace(entry))
 		if addr := parseAddr(entry); addr.IsValid() {
 			prefix, err = addr.Prefix(addr.BitLen())
 		}
 		if err != nil {
-			errs = append(errs,
-				fmt.Errorf("TrustedProxies: %q is not an address or a range: write it like 10.0.0.0/8", entry))
+			faults.Addf("TrustedProxies: %q is not an address or a range: write it like 10.0.0.0/8", entry)
 		}
 		proxies = append(proxies, prefix)
 	}
-	return proxies, errors.Join(errs...)
+	return proxies, faults.Err()
 }
 
 // Caller is where a request came from.

@@ -20,9 +20,10 @@ func (e *VisibleError) Unwrap() error { return e.Err }
 
 // An Invoker sends one request to the API as the caller of a function tool.
 // It uses only the Method, Path and Params of t; args is a JSON object keyed by
-// Param.Arg, which is not validated. The reply is a 2xx, whose body has
-// not been judged. Anything else is an error, and a refusal is a *VisibleError.
-type Invoker func(ctx context.Context, t *Tool, args json.RawMessage) (*Reply, error)
+// Param.Arg, which is not validated. It hands a 2xx reply to use, and the reply
+// counts against the caller's memory until use returns. Any other reply is an
+// error, and a refusal is a *VisibleError.
+type Invoker func(ctx context.Context, t *Tool, args json.RawMessage, use func(*Reply) error) error
 
 type invokerKey struct{}
 

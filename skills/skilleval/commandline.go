@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/mattn/go-shellwords"
+
+	"github.com/portico/portico/internal/startup"
 )
 
 const (
@@ -45,15 +47,15 @@ func Command(program string, args ...string) (Agent, error) {
 		found, err = filepath.Abs(found)
 	}
 	c := command{found, slices.Clone(args)}
-	faults := []error{err}
+	faults := startup.Faults{err}
 	for i, arg := range c.args {
-		faults = append(faults, checkArgument(append([]string{found}, args[:i]...), arg))
+		faults.Add(checkArgument(append([]string{found}, args[:i]...), arg))
 		if info, err := os.Stat(arg); err == nil && info.Mode().IsRegular() && strings.ContainsAny(arg, `./\`) {
 			c.args[i], err = filepath.Abs(arg)
-			faults = append(faults, err)
+			faults.Add(err)
 		}
 	}
-	if err := errors.Join(faults...); err != nil {
+	if err := faults.Err(); err != nil {
 		return nil, fmt.Errorf("skilleval: the command %s: %w", program, err)
 	}
 	return c, nil

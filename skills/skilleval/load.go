@@ -12,6 +12,7 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/yamltree"
 	"github.com/portico/portico/skills"
@@ -24,7 +25,7 @@ const maxScenarioBytes = 4 << 20
 // every fault, each with its file. Finding no scenario is a fault.
 func Load(fsys fs.FS) ([]Scenario, error) {
 	var scenarios []Scenario
-	var faults []error
+	var faults startup.Faults
 	err := fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
 		if err != nil {
 			return err
@@ -39,7 +40,7 @@ func Load(fsys fs.FS) ([]Scenario, error) {
 		}
 		s, err := loadFile(fsys, name)
 		if err != nil {
-			faults = append(faults, text.Error(fmt.Errorf("skilleval: %s: %w", name, err)))
+			faults.Add(text.Error(fmt.Errorf("skilleval: %s: %w", name, err)))
 		}
 		scenarios = append(scenarios, s)
 		return nil
@@ -48,7 +49,7 @@ func Load(fsys fs.FS) ([]Scenario, error) {
 	case err != nil:
 		return nil, fmt.Errorf("skilleval: %w", err)
 	case len(faults) > 0:
-		return nil, errors.Join(faults...)
+		return nil, faults.Err()
 	case len(scenarios) == 0:
 		return nil, errors.New("skilleval: there is no scenario: add a .yaml or .json file")
 	}

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/mcpapi"
 )
 
@@ -38,20 +39,19 @@ type Config struct {
 }
 
 func (c Config) check() error {
-	var faults []error
+	var faults startup.Faults
 	if len(c.Agents) == 0 {
-		faults = append(faults, errors.New("skilleval: Agents is empty: add one, such as a Command"))
+		faults.Addf("skilleval: Agents is empty: add one, such as a Command")
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.Agents)) {
 		if isBlank(name) || c.Agents[name] == nil {
-			faults = append(faults, fmt.Errorf("skilleval: the agent %q is nil or has no name: set both", name))
+			faults.Addf("skilleval: the agent %q is nil or has no name: set both", name)
 		}
 	}
 	if c.Runs < 0 || c.Parallel < 0 || c.Timeout < 0 {
-		faults = append(faults,
-			errors.New("skilleval: Runs, Parallel or Timeout is negative: use zero for its default"))
+		faults.Addf("skilleval: Runs, Parallel or Timeout is negative: use zero for its default")
 	}
-	return errors.Join(faults...)
+	return faults.Err()
 }
 
 // Run checks the scenarios as [Validate] does, and then runs them. A server with

@@ -1,7 +1,6 @@
 package skilleval
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/mcpapi"
 )
 
@@ -28,25 +28,25 @@ func prepare(server mcpapi.Config, scenarios []Scenario) (*stubbed, []Scenario, 
 	}
 	v := &validator{tools: stub.tools, names: map[string]bool{}}
 	if len(scenarios) == 0 {
-		v.faults = append(v.faults, errors.New("skilleval: there is no scenario: pass those from Load"))
+		v.faults.Addf("skilleval: there is no scenario: pass those from Load")
 	}
 	prepared := make([]Scenario, len(scenarios))
 	for i, s := range scenarios {
 		prepared[i] = v.scenario(s)
 	}
-	return stub, prepared, errors.Join(v.faults...)
+	return stub, prepared, v.faults.Err()
 }
 
 type validator struct {
 	tools  map[string]*servedTool
 	names  map[string]bool
 	place  string
-	faults []error
+	faults startup.Faults
 }
 
 func (v *validator) fault(when bool, format string, args ...any) {
 	if when {
-		v.faults = append(v.faults, fmt.Errorf("skilleval: %s: %s", v.place, fmt.Sprintf(format, args...)))
+		v.faults.Addf("skilleval: %s: %s", v.place, fmt.Sprintf(format, args...))
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/ratelimit"
+	"github.com/portico/portico/internal/startup"
 )
 
 const maxTTL = 5 * time.Minute
@@ -70,8 +71,8 @@ var (
 // Sentinel or Cluster. Redis need not be reachable yet. Its user must be allowed
 // to run scripts and, for the cache, INFO.
 func New(client redis.UniversalClient, c Config) (*Store, error) {
-	var problems []error
-	fault := func(text string) { problems = append(problems, errors.New("redisstore: "+text)) }
+	var faults startup.Faults
+	fault := func(text string) { faults.Add(errors.New("redisstore: " + text)) }
 	switch client.(type) {
 	case nil:
 		fault("the client is nil: pass the result of redis.NewClient")
@@ -85,8 +86,8 @@ func New(client redis.UniversalClient, c Config) (*Store, error) {
 	if c.Timeout != 0 && c.Timeout < time.Millisecond {
 		fault("Timeout is under a millisecond: leave it zero for 250 milliseconds")
 	}
-	if len(problems) > 0 {
-		return nil, errors.Join(problems...)
+	if len(faults) > 0 {
+		return nil, faults.Err()
 	}
 	s := &Store{
 		client:  client,
