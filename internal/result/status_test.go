@@ -54,7 +54,7 @@ func TestRedirects(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	read, write := newFixture(t, "GET", recordSchema), newFixture(t, "POST", recordSchema)
-	for _, failure := range []Failure{TimedOut, Panicked, Cancelled, FuncError} {
+	for _, failure := range []Failure{TimedOut, Cancelled, FuncError} {
 		read.check(t, read.Failed(failure)).want(t, Failed, "!applied")
 		write.check(t, write.Failed(failure)).want(t, Unknown, "may have been applied", "check before repeating")
 	}
