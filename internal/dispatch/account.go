@@ -1,6 +1,10 @@
 package dispatch
 
-import "sync"
+import (
+	"cmp"
+	"context"
+	"sync"
+)
 
 // Account is what one request holds of a [Budget]. It is safe for concurrent use.
 type Account struct {
@@ -10,6 +14,9 @@ type Account struct {
 	mu      sync.Mutex
 	held    Usage
 	sharers int // besides the first holder; below zero once all have closed it
+
+	stop  context.CancelFunc // ends the request's Run, or nil if it must not end early
+	cause error              // why stop was called
 }
 
 // Take takes more from the budget, until the account is closed.
@@ -36,11 +43,29 @@ func (a *Account) Give(u Usage) {
 	}
 }
 
-// share adds a holder, who must call Close too.
-func (a *Account) share() {
+// share adds a holder, who must call Close too. stop, if not nil, ends its work.
+func (a *Account) share(stop context.CancelFunc) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.sharers++
+	a.stop = stop
+}
+
+// giveUp makes the request's [Run] return cause, unless it must not end early.
+func (a *Account) giveUp(cause error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.stop != nil {
+		a.cause = cause
+		a.stop()
+	}
+}
+
+// whyEnded says why the context of the request's [Run] has ended.
+func (a *Account) whyEnded() error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return cmp.Or(a.cause, ErrTimedOut)
 }
 
 // Close by the last holder returns all that the account holds.

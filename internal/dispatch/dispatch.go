@@ -38,7 +38,8 @@ var (
 // Terms say how long [Run] waits, and what it does meanwhile.
 type Terms struct {
 	Timeout time.Duration
-	// Gone, if not nil, is closed when nobody waits for the answer any more.
+	// Gone, if not nil, is closed when nobody waits for the answer any more. It is
+	// nil for work that nothing but its time-out may stop.
 	Gone <-chan struct{}
 	// Tick, if not nil, is called on Run's goroutine after FirstTick, and again
 	// after each delay that it returns.
@@ -62,7 +63,11 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 		err   error
 	}
 	done := make(chan answer, 1)
-	account.share()
+	if terms.Gone == nil {
+		account.share(nil)
+	} else {
+		account.share(cancel)
+	}
 	account.Budget.stay()
 	go func() {
 		growStack()
@@ -85,11 +90,11 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 		case a := <-done:
 			// The cause counts, rather than a handler's report of it.
 			if a.err != nil && ctx.Err() != nil {
-				return none, ErrTimedOut
+				return none, account.whyEnded()
 			}
 			return a.value, a.err
 		case <-ctx.Done():
-			return none, ErrTimedOut
+			return none, account.whyEnded()
 		case <-terms.Gone:
 			return none, ErrAbandoned
 		case <-tick:

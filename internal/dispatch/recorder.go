@@ -20,6 +20,10 @@ var ErrTruncated = errors.New("the reply is shorter than its Content-Length")
 // keptStart is how much is kept of a body that cannot be kept whole.
 const keptStart = 4 << 10
 
+// stopTime is how long a cancelled read has to return, before its caller is
+// answered without it.
+const stopTime = time.Second
+
 // Recorder is the ResponseWriter of one inner request.
 type Recorder struct {
 	// Account pays for the reply.
@@ -38,8 +42,9 @@ type Recorder struct {
 	reply   tool.Reply
 	body    *Buffer
 	size    int64
-	lost    error // why the body is being discarded
-	aborted bool  // the request was cancelled for that
+	lost    error       // why the body is being discarded
+	aborted bool        // the request was cancelled for that
+	overdue *time.Timer // runs from then until the handler returns
 }
 
 // Serve sends r, which it takes over, through h, and returns the reply
@@ -58,6 +63,9 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.overdue != nil {
+		w.overdue.Stop()
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -209,9 +217,20 @@ func (w *Recorder) Write(p []byte) (int, error) {
 	if w.Writes {
 		return len(p), nil
 	}
+	w.abort()
+	return n, err
+}
+
+// abort cancels a read whose body is lost. A handler that ignores that, and the
+// errors of Write, does not keep its caller waiting for the time-out.
+func (w *Recorder) abort() {
 	w.aborted = true
 	w.cancel()
-	return n, err
+	cause := w.lost
+	if !Busy(cause) {
+		cause = &tool.VisibleError{Message: w.explainLoss()}
+	}
+	w.overdue = time.AfterFunc(stopTime, func() { w.Account.giveUp(cause) })
 }
 
 // Flush lets a streaming handler run; its reply is shaped when it ends.
