@@ -15,6 +15,6 @@ server-stateless:
     the check needs a tool that requires a capability of the client, and no tool can
   sep-2575-missing-capability-http-400: *capability
   sep-2575-http-server-no-independent-requests-on-stream: >-
-    the check needs a tool that elicits on an event stream, and every answer is one JSON message
+    the check needs a tool that elicits on an event stream, and a stream carries only progress
   sep-2575-server-no-log-without-loglevel: >-
     the check needs a tool that logs to the client, and the server has no logging capability

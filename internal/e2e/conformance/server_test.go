@@ -18,7 +18,7 @@ var (
 )
 
 // The suite's other scenarios need what an API's tools never use: sessions,
-// event streams, sampling, elicitation, tasks, or resources that are not skills.
+// progress on a quick call, sampling, elicitation, tasks, or resources that are not skills.
 // They run too, since one start of the suite costs less than one for each
 // scenario, but are not judged.
 func TestServer(t *testing.T) {

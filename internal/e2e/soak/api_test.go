@@ -5,6 +5,7 @@ package soak
 import (
 	"database/sql"
 	"encoding/json"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -82,6 +83,8 @@ func misbehave(w http.ResponseWriter, r *http.Request) {
 	case "drip":
 		stream(w, 100, 20*time.Millisecond)
 	case "flood":
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `[{"nonce":"`)
 		stream(w, 256<<10, 0)
 	}
 	writeRecords(w, r)

@@ -73,16 +73,15 @@ func TestInFlightLimits(t *testing.T) {
 		hangUp         bool
 		least, most    int
 		words          string
-		cap            uint64
 	}{
-		{"calls_of_a_caller", one, 0, 0, true, 200, 200, caller, memoryCap},
-		{"calls_of_the_process", many, 0, 0, true, 2000, 2000, server, memoryCap},
-		{"replies_of_a_caller", one, 0, 30 << 20, false, 4, 4, caller, memoryCap},
-		{"replies_of_the_process", many, 0, 30 << 20, false, 17, 17, server, 4 * memoryCap},
-		{"requests_of_a_caller", one, 4_000_000, 0, false, 8, 33, caller, 3 * memoryCap},
-		{"abandoned_requests_of_a_caller", one, 4_000_000, 0, true, 8, 33, caller, 3 * memoryCap},
+		{"calls_of_a_caller", one, 0, 0, true, 200, 200, caller},
+		{"calls_of_the_process", many, 0, 0, true, 2000, 2000, server},
+		{"replies_of_a_caller", one, 0, 30 << 20, false, 1, 1, caller},
+		{"replies_of_the_process", many, 0, 30 << 20, false, 3, 3, server},
+		{"requests_of_a_caller", one, 4_000_000, 0, false, 3, 11, caller},
+		{"abandoned_requests_of_a_caller", one, 4_000_000, 0, true, 3, 11, caller},
 	} {
-		capped(t, c.name, c.cap, func(t *testing.T) {
+		capped(t, c.name, memoryCap, func(t *testing.T) {
 			j := newJam(t, c.reply)
 			stuck, refusal := j.fill(c.user, strings.Repeat("x", c.request), c.hangUp, c.most)
 			says(t, refusal.Text(), c.words)

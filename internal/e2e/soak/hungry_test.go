@@ -85,6 +85,7 @@ func hungryAPI() (*toolcatalog.Catalog, *http.ServeMux) {
 		w.Header().Set("Content-Type", "application/json")
 		writeRows(w, mib)
 	})
+	add("GET /dense", "dense", denseInput{}, nil, writeDense)
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)
 	writeRows(z, 30)
@@ -113,6 +114,24 @@ func writeRows(w io.Writer, mib int) {
 		_, err = w.Write(someRows)
 	}
 	_, _ = io.WriteString(w, `{"id":2,"text":"last"}]`)
+}
+
+// denseInput asks for 30 MiB of one item, repeated.
+type denseInput struct {
+	Type  string `query:"type"`
+	Open  string `query:"open"`
+	Item  string `query:"item"`
+	Close string `query:"close"`
+}
+
+func writeDense(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", r.FormValue("type"))
+	items := bytes.Repeat([]byte(r.FormValue("item")), 64<<10/len(r.FormValue("item")))
+	_, err := io.WriteString(w, r.FormValue("open"))
+	for n := 0; n < 16*30 && err == nil; n++ {
+		_, err = w.Write(items)
+	}
+	_, _ = io.WriteString(w, r.FormValue("close"))
 }
 
 func countPages(ctx context.Context, _ struct{}) (string, error) {

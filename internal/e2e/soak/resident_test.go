@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"net"
@@ -27,6 +28,8 @@ import (
 // processBytes is the default of Limits.ProcessBytes.
 const processBytes = 384 << 20
 
+var rounds = flag.Int("rounds", 1, "how many times TestLimitsBoundResidentMemory applies each load")
+
 // The server runs alone in a child process, so that its clients' memory is not counted.
 func TestLimitsBoundResidentMemory(t *testing.T) {
 	if testing.Short() {
@@ -37,6 +40,9 @@ func TestLimitsBoundResidentMemory(t *testing.T) {
 	}
 	wrongShapes := "[" + strings.Repeat("{},", 98_999) + "{}]"
 	body := func(value string) string { return `{"requestBody":` + value + `}` }
+	dense := func(arguments, want string) func(hungry) {
+		return func(h hungry) { h.crowd(16, 16, "dense", "{"+arguments+"}", want) }
+	}
 	for _, c := range []struct {
 		name  string
 		bound int // above idle. Default: 1.5 times processBytes
@@ -48,6 +54,16 @@ func TestLimitsBoundResidentMemory(t *testing.T) {
 		{"gzip_replies", 0, func(h hungry) { h.crowd(200, 8, "zipped", `{}`, "nextOffset") }},
 		{"large_replies", 0, func(h hungry) { h.crowd(64, 16, "rows", `{"mib":30}`, "nextOffset") }},
 		{"large_replies_with_fields", 0, func(h hungry) { h.crowd(64, 16, "rows", `{"mib":30,"fields":["text"]}`, "nextOffset") }},
+		{"replies_of_tiny_items", 0, dense(`"type":"application/json","open":"[","item":"0,","close":"0]"`, "nextOffset")},
+		{"replies_of_tiny_items_with_fields", 0, dense(
+			`"type":"application/json","open":"[","item":"{\"a\":0},","close":"{}]","fields":["a"]`, "nextOffset")},
+		{"replies_of_tiny_members", 0, dense(
+			`"type":"application/json","open":"{","item":"\"a\":[],","close":"\"b\":0}"`, "characters")},
+		{"replies_that_grow_when_decoded", 0, dense(`"type":"text/plain; charset=windows-1252","item":"€"`, "as UTF-8")},
+		{"other_methods_with_small_values", 0, func(h hungry) {
+			h.crowdWith(100, 20, `{"jsonrpc":"2.0","id":1,"method":"prompts/list","params":{"_meta":{"x":[`+
+				strings.Repeat(`{"a":1},`, 20_000)+`1]}}}`, "prompts")
+		}},
 		{"requests_of_text", 0, func(h hungry) { h.crowd(160, 16, "store", body(`"`+strings.Repeat("x", 4_000_000)+`"`), "done") }},
 		{"requests_of_small_values", 0, func(h hungry) {
 			h.crowd(100, 20, "store", body("["+strings.Repeat(`{"a":1},`, 49_000)+"1]"), "done")
@@ -68,7 +84,9 @@ func TestLimitsBoundResidentMemory(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			h := startHungry(t)
 			idle := h.memory("VmRSS")
-			c.load(h)
+			for range *rounds {
+				c.load(h)
+			}
 			used, bound := h.memory("VmHWM")-idle, cmp.Or(c.bound, processBytes*3/2)
 			t.Logf("peak: %d MiB above an idle %d, of %d allowed", used>>20, idle>>20, bound>>20)
 			if used > bound {
@@ -138,7 +156,12 @@ func (h hungry) send(token string, length int, body string) (conn *net.TCPConn, 
 // crowd makes the same call many times at once. Each answer must have want in
 // it or say that there is no room, and at least one must have want.
 func (h hungry) crowd(calls, users int, tool, arguments, want string) {
-	message, answers := callOf(tool, arguments), make([]string, calls)
+	h.crowdWith(calls, users, callOf(tool, arguments), want)
+}
+
+// crowdWith is crowd for any message.
+func (h hungry) crowdWith(calls, users int, message, want string) {
+	answers := make([]string, calls)
 	var wg sync.WaitGroup
 	for n := range calls {
 		conn, _ := h.send(fmt.Sprint("user", n%users), len(message), message)

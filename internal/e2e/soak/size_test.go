@@ -75,7 +75,7 @@ func TestRequestLimits(t *testing.T) {
 	capped(t, "values", memoryCap, func(t *testing.T) {
 		e := newEndpoint(t, mcpapi.Limits{}, succeed)
 		says(t, e.run("["+strings.Repeat("0,", 300_000)+"0]").Text(), "100000 values")
-		says(t, e.run("["+strings.Repeat("0,", 2_000_000)+"0]").Text(), "400000 JSON tokens")
+		says(t, e.run("["+strings.Repeat("0,", 2_000_000)+"0]").Text(), "100000 values")
 	})
 }
 
