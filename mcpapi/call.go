@@ -18,6 +18,7 @@ type call struct {
 	arguments json.RawMessage
 	// misdirected says why a dispatcher cannot carry the call, if it cannot.
 	misdirected string
+	job         *job // nil until the call has passed every check
 }
 
 // callTool answers tools/call: it performs the call, records it and words the answer.
@@ -35,7 +36,7 @@ func (s *Server) callTool(ctx context.Context, x *exchange) wire.Answer {
 	ctx, op := s.telemetry.begin(ctx, x, c.toolName())
 	res, err := dispatch.Guard(func() (result.Result, error) { return s.perform(ctx, c), nil })
 	if err != nil {
-		res = notMade(err)
+		res = c.panicked(err)
 	}
 	s.record(ctx, op, c, res)
 	if c.entry == nil && res.Outcome == result.Invalid {
@@ -97,6 +98,7 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 
 	// Run the host's code and shape its reply, which may run more of that code.
 	j := &job{server: s, exchange: c.exchange, tool: e.Tool}
+	c.job = j
 	res, err := run(ctx, j, func(ctx context.Context) (result.Result, error) {
 		reply, err := j.reply(ctx, built, args)
 		if err != nil {
@@ -110,6 +112,15 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 		return j.failed(e.shaper, err)
 	}
 	return res
+}
+
+// panicked is the result of a panic on the call's own goroutine. One can come
+// after a write, as when a function's error is a nil pointer.
+func (c *call) panicked(err error) result.Result {
+	if c.job == nil {
+		return notMade(err)
+	}
+	return c.job.failed(c.entry.shaper, err)
 }
 
 // toolName is empty if there is no such tool.

@@ -30,14 +30,17 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	}
 	recorder := j.newRecorder(writes)
 	defer recorder.Release()
+	if writes {
+		j.writes.Add(1) // ahead of the reply, which the function may not wait for
+	}
 	// The function may be on a goroutine of its own, which has no recover.
 	reply, err := dispatch.Guard(func() (*tool.Reply, error) {
 		return j.send(inproc.MarkToolCall(ctx, writes), built, recorder)
 	})
 	_, unsent := errors.AsType[*tool.VisibleError](err)
 	refused := err == nil && result.Refuses(reply.Status)
-	if writes && !unsent && !refused {
-		j.wrote.Store(true)
+	if writes && (unsent || refused) {
+		j.writes.Add(-1)
 	}
 	if err != nil {
 		return err

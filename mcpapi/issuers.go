@@ -40,7 +40,7 @@ func (c *Config) issuersAt(publicURL string) (all []caller.Issuer) {
 
 // wrappedIssuers returns the servers of package oauthas that the host has wrapped in authenticators of its own.
 // Only a call can show what a function wraps, so each one gets a request with [inproc.ProbeToken], which such a
-// server answers. A site's result is kept, unless an authenticator had an outage.
+// server answers. A site's result is kept, unless an authenticator had an outage or the client left.
 func (s *Server) wrappedIssuers(r *http.Request, here site.Site) []caller.Issuer {
 	if known, ok := s.wrapped.Load(here); ok {
 		return known.([]caller.Issuer)
@@ -62,7 +62,7 @@ func (s *Server) wrappedIssuers(r *http.Request, here site.Site) []caller.Issuer
 		_, refused := errors.AsType[*caller.RefusedError](err)
 		complete = complete && (err == nil || refused || errors.Is(err, caller.ErrNotMine))
 	}
-	if complete {
+	if complete && r.Context().Err() == nil {
 		s.wrapped.Store(here, found)
 	}
 	return found

@@ -27,8 +27,8 @@ type job struct {
 	*exchange
 	tool *tool.Tool
 
-	started atomic.Bool // the host's handler or function has been called
-	wrote   atomic.Bool // a function's request may have changed something
+	started atomic.Bool  // the host's handler or function has been called
+	writes  atomic.Int32 // how many of a function's requests may have changed something
 }
 
 // run calls work with the caller's context, within the limits on time and on
@@ -101,7 +101,7 @@ func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
 		res := shaper.FuncFailed(err)
 		res.Status = visible.Status
-		if res.Outcome == result.Refused && j.wrote.Load() {
+		if res.Outcome == result.Refused && j.writes.Load() > 0 {
 			res.Outcome = result.Unknown
 			res.Blocks[0].Text += " An earlier step of the change may have been applied: check before repeating the call."
 		}

@@ -2,6 +2,7 @@ package mcpapi
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/portico/portico/caller"
@@ -54,7 +55,8 @@ func (s *Server) record(ctx context.Context, op operation, c *call, res result.R
 
 	log := s.config.Logger
 	if res.Log != nil {
-		log.ErrorContext(ctx, "a tool call met a fault", "tool", call.Tool, "outcome", call.Outcome, "error", res.Log.Error())
+		cause := fmt.Sprint(res.Log) // unlike its Error method, this cannot panic
+		log.ErrorContext(ctx, "a tool call met a fault", "tool", call.Tool, "outcome", call.Outcome, "error", cause)
 	}
 	if c.entry == nil {
 		call.Tool = text.Line(text.Clip(c.message.Name, 100))

@@ -28,7 +28,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer
 		Handle: func(ctx context.Context, m *wire.Message, client wire.Notifier) wire.Answer {
 			x := s.newExchange(conn)
 			defer x.account.Close()
-			if err := x.account.Take(dispatch.Usage{Bytes: dispatch.Weight * int64(len(m.Params))}); err != nil {
+			if err := x.account.Take(dispatch.Usage{Bytes: dispatch.Weight * int64(m.Size)}); err != nil {
 				return busy(err)
 			}
 			x.message, x.client = m, client

@@ -128,7 +128,10 @@ func (p *Post) write(status int, id []byte, a Answer) {
 		}
 		values := []string{"application/json", noCache, strconv.Itoa(len(body))}
 		h := p.w.Header()
-		h["Content-Type"], h["Cache-Control"], h["Content-Length"] = values[0:1:1], values[1:2:2], values[2:]
+		h["Content-Type"], h["Cache-Control"] = values[0:1:1], values[1:2:2]
+		if h["Content-Encoding"] == nil { // a middleware that compresses sends another length
+			h["Content-Length"] = values[2:]
+		}
 		p.w.WriteHeader(status)
 		_, _ = p.w.Write(body)
 		return body
@@ -138,6 +141,13 @@ func (p *Post) write(status int, id []byte, a Answer) {
 func (p *Post) writeEvent(event []byte) {
 	p.limitWriting()
 	_, _ = p.w.Write(append(event, "\n\n"...))
+	p.flush()
+}
+
+// flush ignores a panic as it does an error. A middleware's Flush panics if it
+// takes for granted that the writer beneath it has one, and that must not end a call.
+func (p *Post) flush() {
+	defer func() { _ = recover() }()
 	_ = http.NewResponseController(p.w).Flush()
 }
 

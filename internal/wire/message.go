@@ -9,6 +9,7 @@ type Message struct {
 	ID     []byte // nil in a notification and in a response
 	Method string // empty in a response, which a server has no use for
 	Params []byte // nil if there are none
+	Size   int    // of the whole message, which the slices keep in memory
 
 	// These are members of Params.
 	Name      string

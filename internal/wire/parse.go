@@ -19,7 +19,7 @@ const maxEchoed = 1024
 // so that the answer can have the message's id.
 func Parse(data []byte) (*Message, *Error) {
 	p := parsers.Get().(*parser)
-	m := new(Message)
+	m := &Message{Size: len(data)}
 	p.reset(data, m)
 	syntaxErr := p.message()
 	fault := p.fault
