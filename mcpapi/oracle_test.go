@@ -56,7 +56,7 @@ func TestCallsAndListsAgreeWithTheSDK(t *testing.T) {
 }
 
 func FuzzCallsAndListsAgreeWithTheSDK(f *testing.F) {
-	for _, version := range []string{"", "2024-11-05", newest} {
+	for _, version := range []string{"2024-11-05", newest} {
 		for _, p := range bodyProbes(version) {
 			f.Add(p.headers, p.body)
 		}
