@@ -115,7 +115,8 @@ func TestAnUnknownVersionIsAnsweredWithTheKnownOnes(t *testing.T) {
 			for _, method := range []string{"tools/list", "prompts/list"} {
 				answer := send(strings.ReplaceAll(rpcBody(newest, method, ""), newest, version))
 				equal(t, errorCode(t, answer), -32022)
-				contains(t, answer, `"id":1`, `"requested":"`+version+`"`, `"supported":["`+strings.Join(servedVersions, `","`)+`"]`)
+				contains(t, answer, `"id":1`, `"requested":"`+version+`"`,
+					`"supported":["`+strings.Join(servedVersions, `","`)+`"]`)
 			}
 		}
 	}
@@ -157,9 +158,12 @@ func TestRateLimitsUseNoReservedCode(t *testing.T) {
 }
 
 func TestARequestPastTheSizeLimitLeavesTheConnectionWorking(t *testing.T) {
-	onEachTransport(t, func(h *host) { h.config.Limits.RequestBytes = 2000 }, func(h *host, version string, send sender) {
+	onEachTransport(t, func(h *host) {
+		h.config.Limits.RequestBytes = 2000
+	}, func(h *host, version string, send sender) {
 		note := func(size int) string {
-			return rpcBody(version, "tools/call", `"name":"get_note","arguments":{"id":"`+strings.Repeat("1", size)+`"}`)
+			return rpcBody(version, "tools/call",
+				`"name":"get_note","arguments":{"id":"`+strings.Repeat("1", size)+`"}`)
 		}
 		contains(h.T, send(note(100_000)), "2000 bytes")
 		contains(h.T, send(note(1500)), "hello")

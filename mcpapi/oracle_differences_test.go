@@ -120,7 +120,8 @@ var differences = []difference{
 			hasVersion := meta.text(versionKey) != ""
 			if hasVersion && !slices.Equal(p.header()["Mcp-Method"], []string{p.text("method")}) {
 				v.Status, v.Code = http.StatusBadRequest, -32020
-			} else if !hasVersion || !meta.is("{", capabilitiesKey) || meta.member(clientKey) != nil && !meta.is("{", clientKey) {
+			} else if !hasVersion || !meta.is("{", capabilitiesKey) || meta.member(clientKey) != nil && !meta.is("{",
+				clientKey) {
 				v.Status, v.Code = http.StatusBadRequest, -32602
 			}
 		},

@@ -32,7 +32,7 @@ var servedVersions = []string{newest, "2025-11-25", "2025-06-18", "2025-03-26", 
 
 func TestTheSDKHasNoProtocolVersionThatWasNotReviewed(t *testing.T) {
 	if diff := cmp.Diff(servedVersions, mcp.SupportedProtocolVersions()); diff != "" {
-		t.Errorf("read what the version changes in tools/call and tools/list, teach internal/wire, then list it here:\n%s", diff)
+		t.Errorf("read what the version changes in calls and lists, teach internal/wire, then add it:\n%s", diff)
 	}
 }
 
@@ -77,7 +77,8 @@ func FuzzCallsAndListsAgreeWithTheSDK(f *testing.F) {
 func sdkOnly(method string) bool {
 	area, _, _ := strings.Cut(method, "/")
 	return slices.Contains([]string{
-		"initialize", "ping", "notifications", "prompts", "resources", "logging", "completion", "server", "subscriptions",
+		"initialize", "ping", "notifications", "prompts", "resources", "logging", "completion", "server",
+		"subscriptions",
 	}, area)
 }
 
@@ -91,13 +92,14 @@ func (p probe) header() http.Header {
 	header := http.Header{}
 	for line := range strings.SplitSeq(p.headers, "\n") {
 		name, value, _ := strings.Cut(line, ":")
-		if slices.Contains([]string{"Accept", "Content-Type", "Last-Event-ID"}, name) || strings.HasPrefix(name, "Mcp-") {
+		if name == "Accept" || name == "Content-Type" || name == "Last-Event-ID" || strings.HasPrefix(name, "Mcp-") {
 			header.Add(name, strings.Trim(value, " \t"))
 		}
 	}
-	for name, usual := range map[string]string{"Accept": "application/json, text/event-stream", "Content-Type": "application/json"} {
+	usual := map[string]string{"Accept": "application/json, text/event-stream", "Content-Type": "application/json"}
+	for name, value := range usual {
 		if header[name] == nil {
-			header.Set(name, usual)
+			header.Set(name, value)
 		}
 	}
 	return header
@@ -266,7 +268,8 @@ var fixedTools = []struct {
 		&mcp.AudioContent{MIMEType: "audio/wav", Data: []byte("\xfe\x01\x02\x03")},
 	}}},
 	{"file", 200, "application/pdf", "%PDF-\x00\xfd", &mcp.CallToolResult{Content: []mcp.Content{&mcp.EmbeddedResource{
-		Resource: &mcp.ResourceContents{URI: resultURI + "file", MIMEType: "application/pdf", Blob: []byte("%PDF-\x00\xfd")},
+		Resource: &mcp.ResourceContents{URI: resultURI + "file", MIMEType: "application/pdf",
+			Blob: []byte("%PDF-\x00\xfd")},
 	}}}},
 }
 
@@ -350,7 +353,8 @@ func sdkTool(info toolcatalog.ToolInfo) *mcp.Tool {
 	tool := &mcp.Tool{
 		Name: info.Name, Title: info.Title, Description: info.Description, InputSchema: info.InputSchema,
 		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: info.ReadOnly, DestructiveHint: &info.Destructive, IdempotentHint: info.Idempotent, OpenWorldHint: &info.OpenWorld,
+			ReadOnlyHint: info.ReadOnly, DestructiveHint: &info.Destructive, IdempotentHint: info.Idempotent,
+			OpenWorldHint: &info.OpenWorld,
 		},
 	}
 	if info.OutputSchema != nil {

@@ -99,7 +99,8 @@ func (s *Stdio) readLine(in *bufio.Reader) line {
 
 func (s *Stdio) serveLine(ctx context.Context, l line, requests *errgroup.Group) {
 	if l.tooLong {
-		s.answer(idOf(l.data), Answer{Error: Errorf(CodeInvalidRequest, "the request is larger than %d bytes", s.MaxBytes)})
+		err := Errorf(CodeInvalidRequest, "the request is larger than %d bytes", s.MaxBytes)
+		s.answer(idOf(l.data), Answer{Error: err})
 		return
 	}
 	if len(bytes.TrimSpace(l.data)) == 0 {

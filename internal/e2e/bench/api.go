@@ -54,8 +54,9 @@ func makeRecords(n int) []record {
 	records := make([]record, n)
 	for i := range records {
 		records[i] = record{
-			ID: 1000 + i, Title: fmt.Sprintf("Export fails for report %05d", i), State: "open", Assignee: "user-" + strconv.Itoa(i%90+10),
-			Labels: []string{"bug", "backend"}, Score: float64(i%90+10) / 4, Created: "2027-01-02T15:04:05Z",
+			ID: 1000 + i, Title: fmt.Sprintf("Export fails for report %05d", i), State: "open",
+			Assignee: "user-" + strconv.Itoa(i%90+10),
+			Labels:   []string{"bug", "backend"}, Score: float64(i%90+10) / 4, Created: "2027-01-02T15:04:05Z",
 		}
 	}
 	return records

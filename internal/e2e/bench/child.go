@@ -38,7 +38,8 @@ func serve(name string, tools, records int) {
 		runtime.ReadMemStats(&memory)
 		var rusage syscall.Rusage
 		check(syscall.Getrusage(syscall.RUSAGE_SELF, &rusage))
-		check(json.NewEncoder(w).Encode(usage{time.Duration(rusage.Utime.Nano() + rusage.Stime.Nano()), memory.TotalAlloc}))
+		cpu := time.Duration(rusage.Utime.Nano() + rusage.Stime.Nano())
+		check(json.NewEncoder(w).Encode(usage{cpu, memory.TotalAlloc}))
 	})
 	control.HandleFunc("/profile", pprof.Profile)
 	control.Handle("/allocs", pprof.Handler("allocs"))

@@ -56,15 +56,16 @@ func (g guard) require(next http.Handler) http.Handler {
 // tokenInMemory has every side look in the same map.
 func tokenInMemory() guard {
 	users := map[string]string{token: signedIn.User}
+	bearer := caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
+		if users[token] == "" {
+			return caller.Identity{}, caller.Refuse("unknown token")
+		}
+		return caller.Identity{User: users[token], CanWrite: true}, nil
+	})
 	return guard{
-		authenticators: []caller.Authenticator{caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
-			if users[token] == "" {
-				return caller.Identity{}, caller.Refuse("unknown token")
-			}
-			return caller.Identity{User: users[token], CanWrite: true}, nil
-		})},
-		signIn: http.NotFoundHandler(),
-		knows:  func(_ context.Context, token string) bool { return users[token] != "" },
+		authenticators: []caller.Authenticator{bearer},
+		signIn:         http.NotFoundHandler(),
+		knows:          func(_ context.Context, token string) bool { return users[token] != "" },
 	}
 }
 
@@ -102,8 +103,9 @@ func (db database) drop() {
 // they get the least that a host could write: one SELECT by the token's hash.
 func (db database) guard() guard {
 	oauth := must(oauthas.New(oauthas.Config{
-		PublicURL: publicURL, Secrets: secret, Store: db.store, Directory: everyone, LoginURL: "/login", Registration: true,
-		SignedIn: func(*http.Request) (caller.Identity, error) { return signedIn, nil },
+		PublicURL: publicURL, Secrets: secret, Store: db.store, Directory: everyone, LoginURL: "/login",
+		Registration: true,
+		SignedIn:     func(*http.Request) (caller.Identity, error) { return signedIn, nil },
 	}))
 	return guard{
 		authenticators: []caller.Authenticator{db.keys(), oauth},

@@ -38,8 +38,10 @@ func peerTools(a api) (write peerTool, reads []peerTool) {
 	object := func(properties, required string) json.RawMessage {
 		return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `]}`)
 	}
-	listIn := object(projectSchema+`,"count":{"type":"integer","minimum":1,"description":"How many records to return."},`+
-		`"state":{"type":"string","enum":["open","closed"],"description":"Only records in this state."}`, `"project","count"`)
+	listIn := object(projectSchema+
+		`,"count":{"type":"integer","minimum":1,"description":"How many records to return."},`+
+		`"state":{"type":"string","enum":["open","closed"],"description":"Only records in this state."}`,
+		`"project","count"`)
 	listOut := object(`"result":`+recordsSchema, `"result"`)
 	for i := 1; i < a.tools; i++ {
 		reads = append(reads, peerTool{a, toolName(i), listDescription, toolRoute(i), listIn, listOut, true})
@@ -88,7 +90,8 @@ func markThreeLabs(a api, g guard) http.Handler {
 		tool := mcpgo.NewToolWithRawSchema(t.name, t.description, t.input)
 		tool.RawOutputSchema = t.output
 		tool.Annotations = mcpgo.ToolAnnotation{
-			ReadOnlyHint: &t.readOnly, DestructiveHint: new(!t.readOnly), IdempotentHint: &t.readOnly, OpenWorldHint: new(false),
+			ReadOnlyHint: &t.readOnly, DestructiveHint: new(!t.readOnly), IdempotentHint: &t.readOnly,
+			OpenWorldHint: new(false),
 		}
 		server.AddTool(tool, func(ctx context.Context, req mcpgo.CallToolRequest) (*mcpgo.CallToolResult, error) {
 			reply := call(ctx, req)
@@ -103,7 +106,8 @@ func markThreeLabs(a api, g guard) http.Handler {
 	})
 	for _, t := range reads {
 		add(t, func(ctx context.Context, req mcpgo.CallToolRequest) []byte {
-			return t.list(ctx, listInput{req.GetString("project", ""), req.GetInt("count", 0), req.GetString("state", "")})
+			in := listInput{req.GetString("project", ""), req.GetInt("count", 0), req.GetString("state", "")}
+			return t.list(ctx, in)
 		})
 	}
 	return g.require(mcpgoserver.NewStreamableHTTPServer(server,
@@ -114,7 +118,8 @@ func (t peerTool) forSDK() *mcp.Tool {
 	return &mcp.Tool{
 		Name: t.name, Description: t.description, InputSchema: t.input, OutputSchema: t.output,
 		Annotations: &mcp.ToolAnnotations{
-			ReadOnlyHint: t.readOnly, DestructiveHint: new(!t.readOnly), IdempotentHint: t.readOnly, OpenWorldHint: new(false),
+			ReadOnlyHint: t.readOnly, DestructiveHint: new(!t.readOnly), IdempotentHint: t.readOnly,
+			OpenWorldHint: new(false),
 		},
 	}
 }
@@ -153,9 +158,10 @@ func typedSDK(a api, g guard) http.Handler {
 	}
 	server, handler := newSDK(g)
 	write, reads := peerTools(a)
-	mcp.AddTool(server, write.forSDK(), typedHandler[receipt](func(ctx context.Context, in importArguments[upload]) []byte {
+	post := func(ctx context.Context, in importArguments[upload]) []byte {
 		return write.post(ctx, importArguments[json.RawMessage]{in.Project, must(json.Marshal(in.Body))})
-	}))
+	}
+	mcp.AddTool(server, write.forSDK(), typedHandler[receipt](post))
 	for _, t := range reads {
 		mcp.AddTool(server, t.forSDK(), typedHandler[page](t.list))
 	}

@@ -37,7 +37,8 @@ func (b bench) newMatch(ours []string, env ...string) match {
 	for _, name := range names {
 		m.servers = append(m.servers, start(name, 200, 200, env...))
 	}
-	b.header(slices.Concat([]string{"CPU µs a request", "Protocol"}, names, []string{"REST", "Against the best peer"})...)
+	b.header(slices.Concat([]string{"CPU µs a request", "Protocol"}, names,
+		[]string{"REST", "Against the best peer"})...)
 	return m
 }
 
@@ -73,7 +74,8 @@ func (m match) play(label string, request func(version string) workload, direct 
 		best := slices.Min(micros[len(m.servers)-len(peerNames) : len(m.servers)])
 		m.row(append(cells, ratio(best/micros[0]))...)
 		if m.profiles != "" {
-			m.servers[0].profile(request(version), filepath.Join(m.profiles, strings.NewReplacer(" ", "-", "/", "-").Replace(row)))
+			m.servers[0].profile(request(version),
+				filepath.Join(m.profiles, strings.NewReplacer(" ", "-", "/", "-").Replace(row)))
 		}
 	}
 }
@@ -101,7 +103,8 @@ func (b bench) writes() {
 		}, new(restImport(body, want)))
 	}
 	play("100 KB of records", upload{Records: makeRecords(620)})
-	play("100 KB of text", upload{Note: strings.Repeat("The export fails when a report's title has \"quotes\" in it.\n", 1610)})
+	const line = "The export fails when a report's title has \"quotes\" in it.\n"
+	play("100 KB of text", upload{Note: strings.Repeat(line, 1610)})
 }
 
 // credentials compares a read of one record whose credential is looked up in PostgreSQL.
@@ -116,7 +119,8 @@ func (b bench) credentials() {
 	m := b.newMatch([]string{"Portico"}, databaseVariable+"="+db.url)
 	defer m.stop()
 	play := func(label, credential string) {
-		m.play(label, func(version string) workload { return call(version, 1).as(credential) }, new(rest(1).as(credential)))
+		m.play(label, func(version string) workload { return call(version, 1).as(credential) },
+			new(rest(1).as(credential)))
 	}
 	play("OAuth token", db.newAccessToken(m.servers[0].address))
 	play("API key", db.newKey())
@@ -130,10 +134,12 @@ func (b bench) large() {
 	cut := func(more, want string) trial {
 		return trial{server, rpc("/mcp", oldVersion, "tools/call", toolName(7), listArgs(manyRecords)+more, want)}
 	}
-	costs := b.compare(1, trial{api, rest(manyRecords)}, cut("", "nextOffset"), cut(`,"fields":["id","title"]`, "nextOffset"))
+	costs := b.compare(1, trial{api, rest(manyRecords)}, cut("", "nextOffset"),
+		cut(`,"fields":["id","title"]`, "nextOffset"))
 	b.header("A 10 MB list", "CPU ms", "Added, against REST's own time", "Added allocation, MB")
 	for i, label := range []string{"REST", "Cut to the cap", "With fields"} {
-		b.row(label, fmt.Sprintf("%.1f", costs[i].micros/1000), ratio(costs[i].micros/costs[0].micros-1), fmt.Sprintf("%.1f", (costs[i].allocated-costs[0].allocated)/1e6))
+		b.row(label, fmt.Sprintf("%.1f", costs[i].micros/1000), ratio(costs[i].micros/costs[0].micros-1),
+			fmt.Sprintf("%.1f", (costs[i].allocated-costs[0].allocated)/1e6))
 	}
 
 	few, many := start("Portico", 20, 200), start("Portico", 2000, 200)
@@ -159,7 +165,8 @@ func (b bench) features() {
 		return tool(few, "/mcp", toolName(7), listArgs(count)+`,"fields":["id","title"]`, lastRecord(count))
 	}
 	dispatched := func(count int) trial {
-		return tool(many, search, "call_read_tool", `"name":"`+toolName(7)+`","arguments":{`+listArgs(count)+`}`, lastRecord(count))
+		return tool(many, search, "call_read_tool", `"name":"`+toolName(7)+`","arguments":{`+listArgs(count)+`}`,
+			lastRecord(count))
 	}
 	find := func(c *child) trial {
 		return tool(c, search, "search_tools", `"query":"show the open records of a project"`, "inputSchema")

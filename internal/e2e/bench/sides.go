@@ -48,7 +48,8 @@ func tracedPortico(a api, g guard) http.Handler {
 func porticoWithSkills(a api, g guard) http.Handler {
 	files := fstest.MapFS{}
 	for name, lines := range map[string]int{"small": 40, "large": 20_000} {
-		text := "---\nname: " + name + "\ndescription: A skill.\n---\n" + strings.Repeat("Call \"list_records\" before you change a record.\n", lines)
+		text := "---\nname: " + name + "\ndescription: A skill.\n---\n" +
+			strings.Repeat("Call \"list_records\" before you change a record.\n", lines)
 		files[name+"/SKILL.md"] = &fstest.MapFile{Data: []byte(text)}
 	}
 	c := portico(a, g)

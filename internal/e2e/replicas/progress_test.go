@@ -57,7 +57,8 @@ func TestProgressPassesThroughNginxAsItHappens(t *testing.T) {
 
 	replica := httptest.NewUnstartedServer(nil)
 	server, err := mcpapi.New(mcpapi.Config{
-		Name: "jobs", PublicURL: "https://127.0.0.1", Catalog: catalog, NoAuth: true, Limits: mcpapi.Limits{Timeout: time.Second},
+		Name: "jobs", PublicURL: "https://127.0.0.1", Catalog: catalog, NoAuth: true,
+		Limits: mcpapi.Limits{Timeout: time.Second},
 	})
 	check(t, err)
 	replica.Config.Handler, replica.Config.WriteTimeout = server, 2*time.Second
@@ -88,9 +89,12 @@ func TestProgressPassesThroughNginxAsItHappens(t *testing.T) {
 // exportWithGo gives hear each progress message, and then the result.
 func exportWithGo(t *testing.T, proxy nginx, job string, hear func(string)) error {
 	client := mcp.NewClient(&mcp.Implementation{Name: "progress", Version: "0"}, &mcp.ClientOptions{
-		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) { hear(r.Params.Message) },
+		ProgressNotificationHandler: func(_ context.Context, r *mcp.ProgressNotificationClientRequest) {
+			hear(r.Params.Message)
+		},
 	})
-	transport := &mcp.StreamableClientTransport{Endpoint: "https://" + proxy.address + "/mcp", HTTPClient: proxy.client("127.0.0.1").HTTP}
+	transport := &mcp.StreamableClientTransport{Endpoint: "https://" + proxy.address + "/mcp",
+		HTTPClient: proxy.client("127.0.0.1").HTTP}
 	session, err := client.Connect(t.Context(), transport, nil)
 	if err != nil {
 		return err

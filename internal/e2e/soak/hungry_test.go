@@ -101,7 +101,8 @@ func hungryAPI() (*toolcatalog.Catalog, *http.ServeMux) {
 			_, _ = w.Write(someRows)
 		}
 	})
-	toolcatalog.AddFunc(tools, countPages, toolcatalog.Tool{Name: "pages", Description: "Reads 130 pages.", ReadOnly: new(true)})
+	toolcatalog.AddFunc(tools, countPages,
+		toolcatalog.Tool{Name: "pages", Description: "Reads 130 pages.", ReadOnly: new(true)})
 	return cat, mux
 }
 

@@ -49,22 +49,32 @@ func TestLimitsBoundResidentMemory(t *testing.T) {
 		load  func(hungry)
 	}{
 		{"wrong_items_of_a_oneOf", 100 << 20, func(h hungry) { h.crowd(1, 1, "shapes", body(wrongShapes), "kind") }},
-		{"the_same_as_JSON_text", 0, func(h hungry) { h.crowd(40, 1, "shapes", body(strconv.Quote(wrongShapes)), "kind") }},
-		{"the_same_from_many_users", 0, func(h hungry) { h.crowd(40, 40, "shapes", body(strconv.Quote(wrongShapes)), "kind") }},
+		{"the_same_as_JSON_text", 0, func(h hungry) {
+			h.crowd(40, 1, "shapes", body(strconv.Quote(wrongShapes)), "kind")
+		}},
+		{"the_same_from_many_users", 0, func(h hungry) {
+			h.crowd(40, 40, "shapes", body(strconv.Quote(wrongShapes)), "kind")
+		}},
 		{"gzip_replies", 0, func(h hungry) { h.crowd(200, 8, "zipped", `{}`, "nextOffset") }},
 		{"large_replies", 0, func(h hungry) { h.crowd(64, 16, "rows", `{"mib":30}`, "nextOffset") }},
-		{"large_replies_with_fields", 0, func(h hungry) { h.crowd(64, 16, "rows", `{"mib":30,"fields":["text"]}`, "nextOffset") }},
-		{"replies_of_tiny_items", 0, dense(`"type":"application/json","open":"[","item":"0,","close":"0]"`, "nextOffset")},
+		{"large_replies_with_fields", 0, func(h hungry) {
+			h.crowd(64, 16, "rows", `{"mib":30,"fields":["text"]}`, "nextOffset")
+		}},
+		{"replies_of_tiny_items", 0, dense(`"type":"application/json","open":"[","item":"0,","close":"0]"`,
+			"nextOffset")},
 		{"replies_of_tiny_items_with_fields", 0, dense(
 			`"type":"application/json","open":"[","item":"{\"a\":0},","close":"{}]","fields":["a"]`, "nextOffset")},
 		{"replies_of_tiny_members", 0, dense(
 			`"type":"application/json","open":"{","item":"\"a\":[],","close":"\"b\":0}"`, "characters")},
-		{"replies_that_grow_when_decoded", 0, dense(`"type":"text/plain; charset=windows-1252","item":"€"`, "as UTF-8")},
+		{"replies_that_grow_when_decoded", 0,
+			dense(`"type":"text/plain; charset=windows-1252","item":"€"`, "as UTF-8")},
 		{"other_methods_with_small_values", 0, func(h hungry) {
 			h.crowdWith(100, 20, `{"jsonrpc":"2.0","id":1,"method":"prompts/list","params":{"_meta":{"x":[`+
 				strings.Repeat(`{"a":1},`, 20_000)+`1]}}}`, "prompts")
 		}},
-		{"requests_of_text", 0, func(h hungry) { h.crowd(160, 16, "store", body(`"`+strings.Repeat("x", 4_000_000)+`"`), "done") }},
+		{"requests_of_text", 0, func(h hungry) {
+			h.crowd(160, 16, "store", body(`"`+strings.Repeat("x", 4_000_000)+`"`), "done")
+		}},
 		{"requests_of_small_values", 0, func(h hungry) {
 			h.crowd(100, 20, "store", body("["+strings.Repeat(`{"a":1},`, 49_000)+"1]"), "done")
 		}},
@@ -133,7 +143,8 @@ func (h hungry) servesAnother() bool {
 }
 
 func callOf(tool, arguments string) string {
-	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + arguments + `}}`
+	return `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"` + tool + `","arguments":` + arguments +
+		`}}`
 }
 
 // send writes a request that promises length bytes, on a connection that stays
