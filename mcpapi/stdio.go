@@ -14,7 +14,8 @@ import (
 // os.Stdout. It returns when ctx or in has ended and every request is answered:
 // the end of ctx cancels reads, and writes run on. A stream carries no
 // credential, so the server must have NoAuth set, and a PublicURL for its inner
-// requests.
+// requests. Go ends a program that writes to a closed os.Stdout, so call
+// signal.Ignore(syscall.SIGPIPE) for writes to outlive their client.
 func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	here, err := site.Parse(s.config.PublicURL)
 	if err != nil || !s.config.NoAuth {

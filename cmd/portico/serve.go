@@ -7,7 +7,9 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/portico/portico/internal/site"
@@ -49,6 +51,8 @@ func (c serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	// Otherwise one answer to a client that has gone would end the process, with writes in flight.
+	signal.Ignore(syscall.SIGPIPE)
 	ctx := untilInterrupted()
 	if err := server.ServeStdio(ctx, os.Stdin, os.Stdout); ctx.Err() == nil {
 		return err
