@@ -71,6 +71,7 @@ func routeTable(c *Config, sources route.Sources) (*route.Table, error) {
 	if api, ok := c.API.(*http.ServeMux); ok && api != c.Mux {
 		sources.Routers = append(sources.Routers, route.Router{Handler: api, Open: true})
 	}
+	sources.Front = c.API
 	here, _ := site.Parse(c.PublicURL) // New reports a bad one, and with Tenants there is none
 	return sources.Table(here.Host)
 }

@@ -15,6 +15,7 @@ type Guard struct {
 	suffix string // the text after the last wildcard
 	turn   int    // as for an entry
 
+	gateways []gateway
 	probes   []probe
 	ordinary string // the path for values that no route spells out
 }
@@ -41,7 +42,7 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	}
 	g := &Guard{table: t, method: strings.ToUpper(method)}
 	p = t.served(g.method, p)
-	g.ranks, g.ordinary = p.ranks(), p.ordinary()
+	g.ranks, g.ordinary, g.gateways = p.ranks(), p.ordinary(), t.gateways(g.method, p)
 	for _, m := range t.muxes {
 		g.probes = append(g.probes, probe{m, m.reached(g.method, t.host, g.ordinary)})
 	}
@@ -147,9 +148,14 @@ func (g *Guard) join(values []Value) string {
 
 func (g *Guard) rival(path string, want func(contest) bool) *entry {
 	return g.table.root.find(strings.TrimSuffix(path, "/"), func(e *entry) bool {
-		earlier := 0 < e.turn && e.turn < g.turn
-		return e.serves(g.method) && (want(compare(g.ranks, e.ranks)) || earlier && narrows(g.ranks, e.ranks))
+		return e.serves(g.method) && (want(compare(g.ranks, e.ranks)) || narrows(g.ranks, e.ranks) && g.follows(e))
 	})
+}
+
+// follows reports whether e is tried before the guard's route, however specific that is: on a router that goes by
+// order, or on one that only mounts the route's own.
+func (g *Guard) follows(e *entry) bool {
+	return 0 < e.turn && e.turn < g.turn || slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.losesTo(e) })
 }
 
 // lenientRival looks for a route that spells out what the values become on a

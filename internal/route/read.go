@@ -8,51 +8,66 @@ import (
 	"strings"
 )
 
+// A listing is what was read from a router.
+type listing struct {
+	routes []Route
+	// ordered says that the first route that matches wins, and not the most specific.
+	ordered bool
+	// parents has, for each chi router with sub-routers, the routes and mounts that it chooses among itself.
+	parents [][]Route
+}
+
 // read lists the routes of a chi, gin, echo or gorilla/mux router. It uses
-// reflection, because this module must not import them. ordered says that the
-// first route that matches wins, and not the most specific.
-func read(router http.Handler) (routes []Route, ordered bool, err error) {
+// reflection, because this module must not import them.
+func read(router http.Handler) (listing, error) {
 	v := reflect.ValueOf(router)
 	if v.IsValid() && !v.IsZero() {
-		routes = readRoutes("", v)
-		if routes != nil {
-			return routes, false, nil
+		if l := readRoutes("", v); l.routes != nil {
+			return l, nil
 		}
-		routes = readGorilla(v)
-		if routes != nil {
-			return routes, true, nil
+		if routes := readGorilla(v); routes != nil {
+			return listing{routes: routes, ordered: true}, nil
 		}
 	}
-	return nil, false, fmt.Errorf("the routes of a %T cannot be read, or it has none yet: pass the ServeMux, chi, "+
+	return listing{}, fmt.Errorf("the routes of a %T cannot be read, or it has none yet: pass the ServeMux, chi, "+
 		"gin, echo or gorilla/mux router itself, without its middleware, or give every route to Catalog.Route", router)
 }
 
+var innerWildcard = regexp.MustCompile(`(/[^/:\\]+):([^/\\]+)`)
+
 // readRoutes reads the Routes method of chi, gin and echo.
-func readRoutes(prefix string, router reflect.Value) []Route {
+func readRoutes(prefix string, router reflect.Value) listing {
 	method := router.MethodByName("Routes")
 	if !method.IsValid() {
-		return nil
+		return listing{}
 	}
 	if t := method.Type(); t.NumIn() != 0 || t.NumOut() != 1 || t.Out(0).Kind() != reflect.Slice {
-		return nil
+		return listing{}
 	}
-	var routes []Route
+	var l listing
+	var routes, mounts []Route
 	for _, item := range method.Call(nil)[0].Seq2() {
 		r := reflect.Indirect(item)
 		if r.Kind() != reflect.Struct {
-			return nil
+			return listing{}
 		}
 		verb, path := r.FieldByName("Method"), r.FieldByName("Path")
 		if verb.Kind() == reflect.String && path.Kind() == reflect.String { // gin and echo
 			routes = append(routes, Route{verb.String(), path.String()})
+			// Both read /all-:kind as a wildcard. The text stays too, since hosts describe /users:batch as it is.
+			if braced := innerWildcard.ReplaceAllString(path.String(), "$1{$2}"); braced != path.String() {
+				routes = append(routes, Route{verb.String(), braced})
+			}
 			continue
 		}
 		pattern, sub, handlers := r.FieldByName("Pattern"), r.FieldByName("SubRoutes"), r.FieldByName("Handlers")
 		if pattern.Kind() != reflect.String || sub.Kind() != reflect.Interface || handlers.Kind() != reflect.Map {
-			return nil
+			return listing{}
 		}
 		if !sub.IsNil() {
-			routes = append(routes, readRoutes(prefix+strings.TrimSuffix(pattern.String(), "/*"), sub)...)
+			inner := readRoutes(prefix+strings.TrimSuffix(pattern.String(), "/*"), sub)
+			l.routes, l.parents = append(l.routes, inner.routes...), append(l.parents, inner.parents...)
+			mounts = append(mounts, Route{Path: prefix + pattern.String()})
 			continue
 		}
 		for _, key := range handlers.MapKeys() {
@@ -63,7 +78,11 @@ func readRoutes(prefix string, router reflect.Value) []Route {
 			}
 		}
 	}
-	return routes
+	if mounts != nil {
+		l.parents = append(l.parents, append(mounts, routes...))
+	}
+	l.routes = append(l.routes, routes...)
+	return l
 }
 
 // gorillaRoute is the part of gorilla/mux's Route that describes it.
@@ -107,6 +126,9 @@ func gorillaRoutes(r gorillaRoute) []Route {
 	paths := []string{template}
 	if expr, _ := r.GetPathRegexp(); !strings.HasSuffix(expr, "$") { // PathPrefix
 		paths = append(paths, strings.TrimSuffix(template, "/")+"/*")
+		if !strings.HasSuffix(template, "/") && !strings.HasSuffix(template, "}") {
+			paths = append(paths, template+"*") // /admin takes /admins too
+		}
 	} else {
 		paths[0] = withRest(template)
 	}

@@ -13,6 +13,9 @@ import (
 type Sources struct {
 	// Routers are the host's own routers.
 	Routers []Router
+	// Front is the handler that gets every call, or nil. If it is a router that can
+	// be read, its routes count as reserved.
+	Front http.Handler
 	// Listed is the host's complete list, or empty. A route that it lacks does not exist.
 	Listed []Route
 	// Documented are the operations of OpenAPI documents. The routes around each
@@ -54,7 +57,11 @@ func (s Sources) Table(host string) (*Table, error) {
 	for _, r := range s.Routers {
 		faults.Add(t.addRouter(r))
 	}
+	if front, err := read(s.Front); err == nil {
+		t.addListing(front, "", nil)
+	}
 	t.listed = t.addList(s.Listed, false)
+	t.lists = append(t.lists, t.listed)
 	t.documented = t.addList(s.Documented, false)
 	t.addList(s.Reserved, false)
 	// A tool often restates a route less its regular expressions. Beside that
@@ -84,20 +91,33 @@ func (t *Table) addRouter(r Router) error {
 		}
 		return nil
 	}
-	routes, ordered, err := read(r.Handler)
+	l, err := read(r.Handler)
 	if err != nil {
 		return err
 	}
-	var whole []Route
-	for _, r := range routes {
-		whole = append(whole, Route{r.Method, text + r.Path})
-		if p, err := Parse(r.Path); err == nil && text != "" && p.isUnder(s.prefix) {
-			whole = append(whole, r)
-		}
-	}
-	s.find = t.addList(whole, ordered).find
+	s.find = t.addListing(l, text, s.prefix).find
 	t.scopes = append(t.scopes, s)
 	return nil
+}
+
+// addListing indexes a router that is mounted at prefix, which is written as text, and returns its routes.
+func (t *Table) addListing(l listing, text string, prefix []segment) list {
+	add := func(routes []Route) list {
+		var whole []Route
+		for _, r := range routes {
+			whole = append(whole, Route{r.Method, text + r.Path})
+			if p, err := Parse(r.Path); err == nil && text != "" && p.isUnder(prefix) {
+				whole = append(whole, r)
+			}
+		}
+		added := t.addList(whole, l.ordered)
+		t.lists = append(t.lists, added)
+		return added
+	}
+	for _, routes := range l.parents {
+		add(routes)
+	}
+	return add(l.routes)
 }
 
 // Standing is what is known of one route.
@@ -163,10 +183,51 @@ func (l list) find(method string, p Pattern) (found bool, mount int) {
 	}
 	mount = noMount
 	for _, e := range l.mounts {
-		prefix := e.pattern.segments[:len(e.pattern.segments)-1]
-		if e.serves(method) && len(p.segments) > len(prefix) && p.isUnder(prefix) {
-			mount = max(mount, len(prefix))
-		}
+		mount = max(mount, e.covers(method, p))
 	}
 	return false, mount
+}
+
+// covers returns how many segments of p the mount e spells out, or noMount if p does not lie below it.
+func (e *entry) covers(method string, p Pattern) int {
+	prefix := e.pattern.segments[:len(e.pattern.segments)-1]
+	if !e.serves(method) || len(p.segments) <= len(prefix) || !p.isUnder(prefix) {
+		return noMount
+	}
+	start := e.pattern.last().parts[0].text // as in /api*
+	switch {
+	case start == "":
+		return len(prefix)
+	case strings.HasPrefix(p.segments[len(prefix)].ordinary(), start):
+		return len(prefix) + 1
+	}
+	return noMount
+}
+
+// A gateway is a mount that a request passes on its way to a tool's route, and the routes of the router that has it.
+type gateway struct {
+	mount  *entry
+	router list
+}
+
+// gateways returns the mounts that cover a route on routers that do not have it themselves.
+func (t *Table) gateways(method string, p Pattern) (passed []gateway) {
+	for _, l := range t.lists {
+		if found, _ := l.find(method, p); found {
+			continue
+		}
+		for _, e := range l.mounts {
+			if e.covers(method, p) != noMount {
+				passed = append(passed, gateway{e, l})
+			}
+		}
+	}
+	return passed
+}
+
+// losesTo reports whether the gateway's router has the rival, and may prefer it to the mount.
+func (g gateway) losesTo(rival *entry) bool {
+	c := compare(g.mount.ranks, rival.ranks)
+	return (c == winsByText || c == mayWin || 0 < rival.turn && rival.turn < g.mount.turn) &&
+		g.router.outlines[Route{rival.method, rival.pattern.Outline()}]
 }

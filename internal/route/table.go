@@ -22,6 +22,7 @@ type Table struct {
 	host               string
 	scopes             []scope
 	muxes              []mountedMux
+	lists              []list // of the routers that are no ServeMux
 	listed, documented list
 }
 
