@@ -69,6 +69,11 @@ func (c *call) fitPage(w *walk, key string, room int) Result {
 
 	size := p.chars + c.maxChars - room
 	tooLong := size > overshoot*c.maxChars
+	if tooLong && c.offsetArg != "" && w.spread == othersFirst && len(w.whole) > 0 {
+		// The lists that come only with the first result would be lost with it.
+		w.walkEveryList()
+		return c.fitPage(w, key, room)
+	}
 	token := ""
 	// An item that is too long can be skipped even if it is the last: past it lies the Link or the API's cursor.
 	if c.offsetArg != "" && (p.more || tooLong && p.first != nil) {

@@ -128,6 +128,11 @@ func (s *Shaper) markArguments(args map[string]json.RawMessage) mark {
 			continue
 		}
 		value := jsontext.Value(args[p.Arg]).Clone()
+		if p.Mask.Fixes() {
+			n, _ := jsontree.Parse(value, 0) // the binder has written it
+			n = p.Mask.Unfixed(n)
+			value = n.AppendCompact(nil)
+		}
 		_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false)) // the binder has parsed it
 		all = fmt.Appendf(all, " %s=%s", p.Arg, []byte(value))
 	}

@@ -112,6 +112,15 @@ func firstLayout(doc jsonscan.Document, nested bool, room int) layout {
 	return l
 }
 
+// walkEveryList makes a first layout cut all its lists, one after another.
+func (l *layout) walkEveryList() {
+	lists := slices.Concat(l.walked, l.whole)
+	slices.SortFunc(lists, func(a, b namedList) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.Start, b.Start))
+	})
+	l.spread, l.walked, l.whole = walkAll, lists, nil
+}
+
 // laterLayout lays doc out for a result that continues from a cursor, and leaves skip to be set. It reports false
 // if doc lacks the cursor's list.
 func laterLayout(doc jsonscan.Document, from *cursor, room int) (layout, bool) {

@@ -11,6 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -245,5 +246,36 @@ func TestATokenInTheAPIsOwnOffsetIsMoved(t *testing.T) {
 		if got := string(f.BeforeBind([]byte(args))); got != args {
 			t.Errorf("%s became %s", args, got)
 		}
+	}
+}
+
+func TestSkippingARecordThatIsTooLongLosesNoOtherList(t *testing.T) {
+	f := newFixture(t, "GET", pageSchema, capped(1000))
+	r := ok(fmt.Sprintf(`{"items":[{"id":1,"title":"%06000d"},{"id":2}],"others":%s}`, 0, records(10, "other")))
+	tokens := regexp.MustCompile(tokenPrefix + `[\w-]+`)
+	var seen string
+	for args := ""; args != `{"offset":""}`; {
+		got := f.call(t, r, args).all()
+		seen, args = seen+got, fmt.Sprintf(`{"offset":%q}`, tokens.FindString(got))
+	}
+	if n := strings.Count(seen, `"title":"other"`); n != 10 || !strings.Contains(seen, `{"id":2}`) {
+		t.Errorf("%d of 10 other records were shown: %s", n, seen)
+	}
+}
+
+func TestATokenSaysNothingOfAFixedMember(t *testing.T) {
+	tokenWith := func(secret, state string) string {
+		f := newFixture(t, "GET", listSchema, capped(1000), withArgs("filter"), func(t *tool.Tool) {
+			fixed := jsontree.Node{Kind: jsontree.String, Text: secret}
+			t.Params[0].Mask, _ = t.Params[0].Mask.With([]string{"scope", "pin"}, &fixed)
+		})
+		args := fmt.Sprintf(`{"filter":{"scope":{"pin":%q,"state":%q}}}`, secret, state)
+		return f.call(t, ok(records(100, "x")), args).Info.NextOffset
+	}
+	if a, b := tokenWith("1234", "open"), tokenWith("9999", "open"); a != b {
+		t.Errorf("guesses at the fixed value can be checked against the token: %s, %s", a, b)
+	}
+	if tokenWith("1234", "open") == tokenWith("1234", "closed") {
+		t.Error("the token does not mark the members that the model sent")
 	}
 }

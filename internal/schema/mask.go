@@ -97,6 +97,31 @@ func (m *Mask) member(name string) (inside *Mask, allowed bool) {
 	return m.Values, allowed
 }
 
+// IsNamedIn reports whether text, read as an object in a style of a query, path or header, such as "a,1,b,2", names
+// a member that is withheld.
+func (m *Mask) IsNamedIn(text string) bool {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(", |=;.", r) })
+	return len(words) > 1 && slices.ContainsFunc(words, func(word string) bool {
+		_, allowed := m.member(word)
+		return !allowed
+	})
+}
+
+// Unfixed returns n without its fixed members.
+func (m *Mask) Unfixed(n jsontree.Node) jsontree.Node {
+	if !m.Fixes() {
+		return n
+	}
+	var items []jsontree.Node
+	for _, item := range n.Items {
+		if inside, allowed := m.member(item.Name); allowed {
+			items = append(items, inside.Unfixed(item))
+		}
+	}
+	n.Items = items
+	return n
+}
+
 // fill makes the objects on the way to a fixed member, since leaving one out
 // must not leave the member to the API's default.
 func (m *Mask) fill(n jsontree.Node) jsontree.Node {
