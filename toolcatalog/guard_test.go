@@ -235,3 +235,14 @@ func TestAFunctionLeaksNothingThroughCallsError(t *testing.T) {
 		_, _ = io.WriteString(w, `{"message":"Stale","current":{"ssn":"secret"}}`)
 	}, map[string]string{`{"ID":"panic"}`: "may have been applied", `{"ID":"7"}`: "could not close it: The API refused the call (409 Conflict): Stale."})
 }
+
+func TestAHiddenMemberCannotBeSpelledOutInAString(t *testing.T) {
+	try(t, documented(t, `"x-mcp":{"hide":["f.force"]},"parameters":[{"name":"f","in":"query","explode":false,"schema":
+		{"anyOf":[{"type":"string"},
+		{"type":"object","properties":{"force":{"type":"boolean"},"a":{"type":"string"}}}]}}]`),
+		mirror, map[string]string{
+			`{"f":"a,1,FORCE,true"}`: "cannot be given as a string",
+			`{"f":"forceful"}`:       "got ?f=forceful ",
+			`{"f":{"a":"1"}}`:        "got ?f=a%2C1 ",
+		})
+}

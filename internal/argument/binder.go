@@ -151,6 +151,10 @@ func (b *Binder) fix(args jsontree.Node, values Values) error {
 			if !sent {
 				arg.Kind = jsontree.Object
 			}
+			if arg.Kind == jsontree.String && !p.IsJSON() && p.In != tool.InBody && p.Mask.IsNamedIn(arg.Text) {
+				list.Addf(p.Arg, p.Arg, "cannot be given as a string that names a member which this tool cannot send")
+				continue
+			}
 			if arg, bad := p.Mask.Apply(arg); bad != nil {
 				list.Addf(p.Arg, jsontree.Under(p.Arg, bad.Path), "%s", bad.Reason)
 			} else if p.Mask.Fixes() {
