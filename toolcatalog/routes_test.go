@@ -187,3 +187,16 @@ func TestCallFollowsTheRulesOfARouteTool(t *testing.T) {
 	expect(t, c, `{"id":"7","typo":true}`, "no route DELETE /isues/{id}")
 	expect(t, c, `{"id":"7"}`, "got DELETE /issues/{id}")
 }
+
+// Nested sub-routers of chi may each call their wildcard id.
+func TestARouteThatRepeatsAWildcardsNameIsKnown(t *testing.T) {
+	cat := routed("GET /a/{a}/b/{id}", toolcatalog.Tool{Input: struct {
+		A  int    `path:"a"`
+		ID string `path:"id"`
+	}{}})
+	cat.Route("GET", "/a/{id}/b/{id}")
+	cat.Route("GET", "/a/{id}/b/all-{id}")
+	c := mcpapi.Config{Catalog: cat, API: http.HandlerFunc(mirror)}
+	expect(t, c, `{"a":1,"id":"x"}`, "got ")
+	expect(t, c, `{"a":1,"id":"all-x"}`, "would match another route")
+}

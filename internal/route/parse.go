@@ -19,9 +19,15 @@ func Parse(path string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, fmt.Errorf("path %q: %w", path, err)
 	}
+	for i, w := range p.wildcards {
+		if slices.ContainsFunc(p.wildcards[:i], func(o Wildcard) bool { return o.Name == w.Name }) {
+			return Pattern{}, fmt.Errorf("path %q: two wildcards are named %q; rename one", path, w.Name)
+		}
+	}
 	return p, nil
 }
 
+// parse lets wildcards share a name, as a router's own routes may.
 func parse(path string) (Pattern, error) {
 	p := Pattern{text: path}
 	if !strings.HasPrefix(path, "/") {
@@ -45,9 +51,6 @@ func parse(path string) (Pattern, error) {
 			if w := next.wildcard; w != nil {
 				if w.Multi && after != "" {
 					return p, fmt.Errorf("wildcard %q takes the rest of the path, so it must come last", w.Name)
-				}
-				if slices.ContainsFunc(p.wildcards, func(o Wildcard) bool { return o.Name == w.Name }) {
-					return p, fmt.Errorf("two wildcards are named %q; rename one", w.Name)
 				}
 				p.wildcards = append(p.wildcards, *w)
 			}

@@ -106,7 +106,7 @@ func (t *Table) addListing(l listing, text string, prefix []segment) list {
 		var whole []Route
 		for _, r := range routes {
 			whole = append(whole, Route{r.Method, text + r.Path})
-			if p, err := Parse(r.Path); err == nil && text != "" && p.isUnder(prefix) {
+			if p, err := parse(r.Path); err == nil && text != "" && p.isUnder(prefix) {
 				whole = append(whole, r)
 			}
 		}

@@ -47,7 +47,7 @@ type node struct {
 func (t *Table) addList(routes []Route, ordered bool) list {
 	l := list{outlines: map[Route]bool{}}
 	for _, r := range routes {
-		p, err := Parse(r.Path)
+		p, err := parse(r.Path)
 		if err != nil {
 			continue
 		}
