@@ -155,7 +155,8 @@ func (w *Recorder) finishBody() {
 // discard gives the body up, but for its start. next is what could not be added.
 func (w *Recorder) discard(cause error, next []byte) {
 	start := w.body.Start(keptStart)
-	w.lost, w.reply.Body = cause, append(start, next[:min(len(next), keptStart-len(start))]...)
+	start = append(start, next[:min(len(next), keptStart-len(start))]...)
+	w.lost, w.reply.Body = cause, start
 	w.body.Release()
 }
 

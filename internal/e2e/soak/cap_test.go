@@ -20,22 +20,22 @@ import (
 const memoryCap = 512 << 20
 
 // underCap runs a test's body in a child process that may not have more than
-// limit bytes. In the child it returns nil.
-func underCap(t *testing.T, limit uint64, body func(*testing.T)) error {
+// memoryCap bytes. In the child it returns nil.
+func underCap(t *testing.T, body func(*testing.T)) error {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it fills memory, and the race detector needs more than the cap")
 	}
 	if inChild() {
-		check(t, syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: limit, Max: limit}))
+		check(t, syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: memoryCap, Max: memoryCap}))
 		body(t)
 		// The kernel lets the mapping that crosses the cap through.
 		status, err := os.ReadFile("/proc/self/status")
 		check(t, err)
 		peak, err := strconv.ParseUint(string(peakField.FindSubmatch(status)[1]), 10, 64)
 		check(t, err)
-		t.Logf("peak: %d MiB of %d", peak>>10, limit>>20)
-		if peak<<10 > limit {
+		t.Logf("peak: %d MiB of %d", peak>>10, memoryCap>>20)
+		if peak<<10 > memoryCap {
 			t.Fail()
 		}
 		return nil
@@ -57,13 +57,13 @@ func inChild() bool { return os.Getenv(childVariable) != "" }
 
 var peakField, peakLine = regexp.MustCompile(`VmHWM:\s*(\d+) kB`), regexp.MustCompile(`peak: .*`)
 
-// capped is a subtest that must pass under a cap.
-func capped(t *testing.T, name string, limit uint64, body func(*testing.T)) {
-	t.Run(name, func(t *testing.T) { check(t, underCap(t, limit, body)) })
+// capped is a subtest that must pass under the cap.
+func capped(t *testing.T, name string, body func(*testing.T)) {
+	t.Run(name, func(t *testing.T) { check(t, underCap(t, body)) })
 }
 
 func TestTheCapHolds(t *testing.T) {
-	err := underCap(t, memoryCap, func(*testing.T) {
+	err := underCap(t, func(*testing.T) {
 		var held [][]byte
 		for range 2 * memoryCap >> 20 {
 			held = append(held, bytes.Repeat([]byte{1}, 1<<20))

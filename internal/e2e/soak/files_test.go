@@ -38,21 +38,21 @@ func TestDocumentLimits(t *testing.T) {
 	}
 	document := func(t *testing.T, text string) string { return save(t, filepath.Join(t.TempDir(), "api"), text) }
 	const asJSON, asYAML = `{"openapi": "3.1.0", "paths": {}, "x-data": `, "openapi: 3.1.0\npaths: {}\n"
-	capped(t, "size", memoryCap, func(t *testing.T) {
+	capped(t, "size", func(t *testing.T) {
 		path := document(t, asYAML)
 		check(t, os.Truncate(path, hugeFile))
 		says(t, refusal(path), "larger than 64 MiB")
 	})
-	capped(t, "values", memoryCap, func(t *testing.T) {
+	capped(t, "values", func(t *testing.T) {
 		says(t, refusal(document(t, asJSON+"["+strings.Repeat("0,", 30_000_000)+"0]}")), "more than 4000000 values")
 	})
-	capped(t, "YAML_values", memoryCap, func(t *testing.T) {
+	capped(t, "YAML_values", func(t *testing.T) {
 		says(t, refusal(document(t, asYAML+"x-data: ["+strings.Repeat("0,", 30_000_000)+"0]")), "values")
 	})
-	capped(t, "nesting", memoryCap, func(t *testing.T) {
+	capped(t, "nesting", func(t *testing.T) {
 		says(t, refusal(document(t, asJSON+nested(1_000_000)+"}")), "depth")
 	})
-	capped(t, "YAML_aliases", memoryCap, func(t *testing.T) {
+	capped(t, "YAML_aliases", func(t *testing.T) {
 		says(t, refusal(document(t, asYAML+aliasBomb())), "aliases expand to more than")
 	})
 }
@@ -65,15 +65,15 @@ func TestSkillLimits(t *testing.T) {
 		_, err := skills.Load(os.DirFS(root))
 		return fmt.Sprint(err)
 	}
-	capped(t, "size", memoryCap, func(t *testing.T) {
+	capped(t, "size", func(t *testing.T) {
 		says(t, load(t, "", func(folder string) { check(t, os.Truncate(save(t, filepath.Join(folder, "film.bin"), ""), hugeFile)) }), "over 16 MiB")
 	})
-	capped(t, "files", memoryCap, func(t *testing.T) {
+	capped(t, "files", func(t *testing.T) {
 		says(t, load(t, "", func(folder string) {
 			for n := range 512 {
 				save(t, filepath.Join(folder, fmt.Sprint(n, ".txt")), "text")
 			}
 		}), "over 512 files")
 	})
-	capped(t, "YAML_aliases", memoryCap, func(t *testing.T) { says(t, load(t, aliasBomb(), func(string) {}), "alias") })
+	capped(t, "YAML_aliases", func(t *testing.T) { says(t, load(t, aliasBomb(), func(string) {}), "alias") })
 }

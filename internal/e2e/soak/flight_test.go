@@ -81,7 +81,7 @@ func TestInFlightLimits(t *testing.T) {
 		{"requests_of_a_caller", one, 4_000_000, 0, false, 3, 11, caller},
 		{"abandoned_requests_of_a_caller", one, 4_000_000, 0, true, 3, 11, caller},
 	} {
-		capped(t, c.name, memoryCap, func(t *testing.T) {
+		capped(t, c.name, func(t *testing.T) {
 			j := newJam(t, c.reply)
 			stuck, refusal := j.fill(c.user, strings.Repeat("x", c.request), c.hangUp, c.most)
 			says(t, refusal.Text(), c.words)
@@ -95,7 +95,7 @@ func TestInFlightLimits(t *testing.T) {
 }
 
 func TestRateLimit(t *testing.T) {
-	capped(t, "calls", memoryCap, func(t *testing.T) {
+	capped(t, "calls", func(t *testing.T) {
 		// The bucket is all but never refilled, so that the count is the same on any machine.
 		e := newEndpoint(t, mcpapi.Limits{CallsPerSecond: 0.001}, succeed)
 		for n := range 200 {

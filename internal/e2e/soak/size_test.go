@@ -52,7 +52,7 @@ func TestRequestLimits(t *testing.T) {
 		{"revocation_body", "/oauth/revoke", "application/x-www-form-urlencoded", http.StatusRequestEntityTooLarge, "32 K"},
 		{"registration_body", "/oauth/register", "application/json", http.StatusRequestEntityTooLarge, "32 K"},
 	} {
-		capped(t, c.name, memoryCap, func(t *testing.T) {
+		capped(t, c.name, func(t *testing.T) {
 			status, answer := newEndpoint(t, mcpapi.Limits{}, succeed).postForEver(c.path, c.contentType)
 			says(t, answer, c.words)
 			if status != c.status {
@@ -60,7 +60,7 @@ func TestRequestLimits(t *testing.T) {
 			}
 		})
 	}
-	capped(t, "nesting", memoryCap, func(t *testing.T) {
+	capped(t, "nesting", func(t *testing.T) {
 		e := newEndpoint(t, mcpapi.Limits{}, succeed)
 		if r := e.run(nested(62)); !r.OK() {
 			t.Errorf("at the limit: %v", r)
@@ -72,7 +72,7 @@ func TestRequestLimits(t *testing.T) {
 		check(t, err)
 		says(t, r.Text(), "depth")
 	})
-	capped(t, "values", memoryCap, func(t *testing.T) {
+	capped(t, "values", func(t *testing.T) {
 		e := newEndpoint(t, mcpapi.Limits{}, succeed)
 		says(t, e.run("["+strings.Repeat("0,", 300_000)+"0]").Text(), "100000 values")
 		says(t, e.run("["+strings.Repeat("0,", 2_000_000)+"0]").Text(), "100000 values")
@@ -107,7 +107,7 @@ func TestReplyLimits(t *testing.T) {
 			_, _ = w.Write(make([]byte, 30<<20))
 		}},
 	} {
-		capped(t, c.name, memoryCap, func(t *testing.T) {
+		capped(t, c.name, func(t *testing.T) {
 			r := newEndpoint(t, mcpapi.Limits{}, c.handler).run("1")
 			says(t, r.Text(), c.words)
 			if !r.Result.IsError {
