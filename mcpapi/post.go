@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/portico/portico/internal/dispatch"
@@ -43,16 +44,17 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request, account *dispa
 		return nil, nil
 	}
 	body := &dispatch.Buffer{Account: account, Limit: limit, Expected: r.ContentLength}
-	expired := make(chan struct{})
+	var expiry sync.WaitGroup
+	expiry.Add(1)
 	timer := time.AfterFunc(wire.TransferTime, func() {
-		defer close(expired)
+		defer expiry.Done()
 		// This frees the memory even where a middleware hides the connection from the next line.
 		body.Release()
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now())
 	})
 	_, err := body.ReadFrom(r.Body)
 	if !timer.Stop() {
-		<-expired
+		expiry.Wait()
 		return nil, os.ErrDeadlineExceeded
 	}
 	if err != nil {

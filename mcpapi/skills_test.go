@@ -64,11 +64,11 @@ func TestSkillPromptAndResources(t *testing.T) {
 		}
 		equal(t, res.Contents[0].Text+string(res.Contents[0].Blob), want)
 		listed := fmt.Sprintf(`{"uri":%q,"digest":"sha256:%x","size":%d}`, uri, sha256.Sum256([]byte(want)), len(want))
-		contains(t, h.rpc("2026-07-28", "skills/list", "", "").body, listed, `"license":"MIT"`, `"ttlMs":0`)
-		contains(t, h.rpc("2026-07-28", "skills/get", "", `"uri":"skill://notes/SKILL.md"`).body, listed)
+		contains(t, h.rpc("2026-07-28", "skills/list", "").body, listed, `"license":"MIT"`, `"ttlMs":0`)
+		contains(t, h.rpc("2026-07-28", "skills/get", `"uri":"skill://notes/SKILL.md"`).body, listed)
 	}
-	contains(t, h.rpc("2026-07-28", "skills/get", "", `"uri":"skill://notes/logo.png"`).body, "-32602")
-	contains(t, h.rpc("2026-07-28", "server/discover", "", "").body, `"io.modelcontextprotocol/skills":{}`, `"resources":{}`)
+	contains(t, h.rpc("2026-07-28", "skills/get", `"uri":"skill://notes/logo.png"`).body, "-32602")
+	contains(t, h.rpc("2026-07-28", "server/discover", "").body, `"io.modelcontextprotocol/skills":{}`, `"resources":{}`)
 }
 
 func TestTheModelIsPointedToTheSkill(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 )
 
 // rpc sends one message as a client of that protocol version would.
-func (h *host) rpc(version, method, name, params string) response {
+func (h *host) rpc(version, method, params string) response {
 	h.Helper()
 	members := []string{params}
 	if params == "" {
@@ -23,7 +23,7 @@ func (h *host) rpc(version, method, name, params string) response {
 		members = append(members, fmt.Sprintf(`"_meta":{"io.modelcontextprotocol/protocolVersion":%q,"io.modelcontextprotocol/clientCapabilities":{}}`, version))
 	}
 	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":"a","method":%q,"params":{%s}}`, method, strings.Join(members, ","))
-	return h.send("POST", "/mcp", body, asAdmin, "MCP-Protocol-Version: "+version, "Mcp-Method: "+method, "Mcp-Name: "+name)
+	return h.send("POST", "/mcp", body, asAdmin, "MCP-Protocol-Version: "+version, "Mcp-Method: "+method)
 }
 
 func decode(t *testing.T, text string) (value any) {
@@ -76,7 +76,7 @@ func TestInitializeOnEveryOlderVersion(t *testing.T) {
 	h.config.Instructions = "Be brief."
 	h.start()
 	for _, version := range mcp.SupportedProtocolVersions()[1:] {
-		res := h.rpc(version, "initialize", "", `"protocolVersion":"`+version+`","capabilities":{},"clientInfo":{"name":"c","version":"1"}`)
+		res := h.rpc(version, "initialize", `"protocolVersion":"`+version+`","capabilities":{},"clientInfo":{"name":"c","version":"1"}`)
 		contains(t, res.body, `"protocolVersion":"`+version+`"`, `"instructions":"Be brief."`, `"capabilities":{"prompts":{},"tools":{}}`)
 		equal(t, res.header.Get("Mcp-Session-Id"), "")
 	}

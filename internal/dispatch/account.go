@@ -3,7 +3,6 @@ package dispatch
 import (
 	"cmp"
 	"context"
-	"sync"
 )
 
 // Account is what one request holds of a [Budget]. It is safe for concurrent use.
@@ -11,7 +10,7 @@ type Account struct {
 	Budget *Budget
 	Caller string
 
-	mu      sync.Mutex
+	caller  *share // nil until the first Take
 	held    Usage
 	sharers int // besides the first holder; below zero once all have closed it
 
@@ -21,40 +20,37 @@ type Account struct {
 
 // Take takes more from the budget, until the account is closed.
 func (a *Account) Take(u Usage) error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	if a.sharers < 0 {
 		return ErrClosed
 	}
-	if err := a.Budget.take(a.Caller, u); err != nil {
-		return err
-	}
-	a.held = a.held.plus(u)
-	return nil
+	return a.Budget.take(a, u)
 }
 
 // Give returns a part of what was taken, ahead of Close.
 func (a *Account) Give(u Usage) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	if a.sharers >= 0 {
-		a.held = a.held.plus(u.negated())
-		a.Budget.give(a.Caller, u)
+		a.Budget.give(a, u)
 	}
 }
 
-// share adds a holder, who must call Close too. stop, if not nil, ends its work.
+// share adds a holder, who must call Close and leave the budget too. stop, if not
+// nil, ends its work.
 func (a *Account) share(stop context.CancelFunc) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	a.sharers++
+	a.Budget.entered++
 	a.stop = stop
 }
 
 // giveUp makes the request's [Run] return cause, unless it must not end early.
 func (a *Account) giveUp(cause error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	if a.stop != nil {
 		a.cause = cause
 		a.stop()
@@ -63,17 +59,17 @@ func (a *Account) giveUp(cause error) {
 
 // whyEnded says why the context of the request's [Run] has ended.
 func (a *Account) whyEnded() error {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	return cmp.Or(a.cause, ErrTimedOut)
 }
 
 // Close by the last holder returns all that the account holds.
 func (a *Account) Close() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
 	a.sharers--
-	if a.sharers == -1 && a.held != (Usage{}) {
-		a.Budget.give(a.Caller, a.held)
+	if a.sharers == -1 && a.caller != nil {
+		a.Budget.settle(a)
 	}
 }

@@ -24,8 +24,8 @@ type Usage struct {
 	Bytes int64 // of memory
 }
 
-func (u Usage) plus(v Usage) Usage { return Usage{u.Calls + v.Calls, u.Bytes + v.Bytes} }
-func (u Usage) negated() Usage     { return Usage{-u.Calls, -u.Bytes} }
+func (u Usage) plus(v Usage) Usage  { return Usage{u.Calls + v.Calls, u.Bytes + v.Bytes} }
+func (u Usage) minus(v Usage) Usage { return Usage{u.Calls - v.Calls, u.Bytes - v.Bytes} }
 func (u Usage) over(limit Usage) bool {
 	return u.Calls > limit.Calls || u.Bytes > limit.Bytes
 }
@@ -37,24 +37,32 @@ func (u Usage) over(limit Usage) bool {
 // that a few who hold much cannot lock out the rest.
 type Budget struct {
 	perCaller, total Usage
+	workers          workers
 
-	mu      sync.Mutex
+	mu      sync.Mutex // guards its accounts too
 	used    Usage
-	callers map[string]Usage
+	callers map[string]*share
 	entered int
 	drained chan struct{} // made by Close, and closed when all who entered have left
 }
 
 // NewBudget returns a budget with these limits.
 func NewBudget(perCaller, total Usage) *Budget {
-	return &Budget{perCaller: perCaller, total: total, callers: map[string]Usage{}}
+	return &Budget{perCaller: perCaller, total: total, callers: map[string]*share{}}
 }
 
-// take adds u to what the caller has in flight, unless that passes a limit.
-func (b *Budget) take(caller string, u Usage) error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	held, used := b.callers[caller].plus(u), b.used.plus(u)
+// A share is what one caller has in flight, over all its accounts.
+type share struct {
+	held     Usage
+	accounts int
+}
+
+// take adds u to what an account's caller has in flight, unless that passes a limit.
+func (b *Budget) take(a *Account, u Usage) error {
+	if a.caller == nil {
+		a.caller = b.open(a.Caller)
+	}
+	held, used := a.caller.held.plus(u), b.used.plus(u)
 	if held.over(b.perCaller) {
 		return ErrCallerBusy
 	}
@@ -62,21 +70,32 @@ func (b *Budget) take(caller string, u Usage) error {
 	if used.over(b.total) || u.Bytes > 0 && used.Bytes > b.total.Bytes-reserve && held.Bytes > reserve/32 {
 		return ErrServerBusy
 	}
-	b.callers[caller], b.used = held, used
+	a.held, a.caller.held, b.used = a.held.plus(u), held, used
 	return nil
 }
 
-// give returns what take took.
-func (b *Budget) give(caller string, u Usage) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.used = b.used.plus(u.negated())
-	held := b.callers[caller].plus(u.negated())
-	if held == (Usage{}) {
-		delete(b.callers, caller)
-		return
+func (b *Budget) open(caller string) *share {
+	s := b.callers[caller]
+	if s == nil {
+		s = new(share)
+		b.callers[caller] = s
 	}
-	b.callers[caller] = held
+	s.accounts++
+	return s
+}
+
+// give returns what take took.
+func (b *Budget) give(a *Account, u Usage) {
+	a.held, a.caller.held, b.used = a.held.minus(u), a.caller.held.minus(u), b.used.minus(u)
+}
+
+// settle returns all that an account holds, and forgets a caller that has no other.
+func (b *Budget) settle(a *Account) {
+	b.give(a, a.held)
+	a.caller.accounts--
+	if a.caller.accounts == 0 {
+		delete(b.callers, a.Caller)
+	}
 }
 
 // Enter begins something that Close must wait for, and that ends with Leave. It
@@ -89,13 +108,6 @@ func (b *Budget) Enter() error {
 	}
 	b.entered++
 	return nil
-}
-
-// stay is Enter for one who has entered already, so it cannot be refused.
-func (b *Budget) stay() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.entered++
 }
 
 // Leave ends what Enter began.
@@ -111,6 +123,7 @@ func (b *Budget) Leave() {
 // Close lets nobody else enter, and waits for those who have. It reports whether
 // they left in time.
 func (b *Budget) Close(wait time.Duration) bool {
+	b.workers.dismiss(true)
 	b.mu.Lock()
 	if b.drained == nil {
 		b.drained = make(chan struct{})

@@ -47,7 +47,7 @@ type Terms struct {
 	FirstTick time.Duration
 }
 
-// Run calls work on a goroutine of its own, and waits for it on these terms. The
+// Run calls work on another goroutine, and waits for it on these terms. The
 // context of work ends when Run returns. Its caller must have entered the
 // account's budget. Work counts as a call in flight, and holds the account and
 // the budget open, until it really returns, however late that is.
@@ -68,9 +68,7 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 	} else {
 		account.share(cancel)
 	}
-	account.Budget.stay()
-	go func() {
-		growStack()
+	account.Budget.workers.run(func() {
 		a := answer{err: errGoexit}
 		defer func() {
 			account.Give(oneCall)
@@ -79,7 +77,7 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 			done <- a
 		}()
 		a.value, a.err = Guard(func() (T, error) { return work(ctx) })
-	}()
+	})
 
 	var tick <-chan time.Time
 	if terms.Tick != nil {
@@ -106,16 +104,3 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 var oneCall = Usage{Calls: 1}
 
 var errGoexit = &PanicError{Value: "runtime.Goexit was called"}
-
-// growStack gives a new goroutine the stack that a handler chain needs, in one
-// step and while there are no frames to move. Growing it by doubling, deep in a
-// call, costs more than a small request does.
-//
-//go:noinline
-func growStack() {
-	var frame [10 << 10]byte
-	keep(frame[:])
-}
-
-//go:noinline
-func keep([]byte) {}

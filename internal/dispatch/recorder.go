@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/http"
 	"strconv"
 	"sync"
@@ -36,11 +35,12 @@ type Recorder struct {
 
 	ctx    context.Context
 	cancel context.CancelFunc
-	header http.Header
 
 	mu      sync.Mutex
+	header  http.Header // nil from WriteHeader until the handler asks again
 	reply   tool.Reply
 	body    *Buffer
+	sent    Buffer // the first body, as the handler wrote it
 	size    int64
 	lost    error       // why the body is being discarded
 	aborted bool        // the request was cancelled for that
@@ -56,7 +56,8 @@ type Recorder struct {
 func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 	ctx := r.Context()
 	w.ctx, w.cancel = context.WithCancel(ctx)
-	w.header, w.body = http.Header{}, &Buffer{Account: w.Account, Limit: w.Limit}
+	w.sent.Account, w.sent.Limit = w.Account, w.Limit
+	w.header, w.body = http.Header{}, &w.sent
 	head := r.Method == http.MethodHead
 	*r = *r.WithContext(w.ctx)
 	err := w.run(h, r)
@@ -142,8 +143,7 @@ func (w *Recorder) finishBody() {
 	if codings == nil || len(w.reply.Body) == 0 {
 		return
 	}
-	packed := w.body
-	defer packed.Release()
+	defer w.sent.Release()
 	w.body = &Buffer{Account: w.Account, Limit: w.Limit}
 	if err := decompress(w.body, w.reply.Body, codings); err != nil {
 		w.discard(err, nil)
@@ -182,7 +182,14 @@ func (w *Recorder) Release() {
 }
 
 // Header implements http.ResponseWriter.
-func (w *Recorder) Header() http.Header { return w.header }
+func (w *Recorder) Header() http.Header {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.header == nil {
+		w.header = w.reply.Header.Clone()
+	}
+	return w.header
+}
 
 // WriteHeader implements http.ResponseWriter.
 func (w *Recorder) WriteHeader(status int) {
@@ -194,7 +201,7 @@ func (w *Recorder) WriteHeader(status int) {
 // writeHeader fixes the headers too: a real client never sees a later change.
 func (w *Recorder) writeHeader(status int) {
 	if w.reply.Status == 0 && status >= http.StatusOK && w.ctx.Err() == nil {
-		w.reply.Status, w.reply.Header = status, maps.Clone(w.header)
+		w.reply.Status, w.reply.Header, w.header = status, w.header, nil
 	}
 }
 

@@ -47,8 +47,14 @@ func HasDelegatedToken(h http.Header) bool {
 // HasIssuedCredential reports whether any of a header's values holds an access token or an API key that Portico issued.
 func HasIssuedCredential(values []string) bool { return hasMark(values, endpointMarks) }
 
+// shortestToken is fewer bytes than any marked token has, and more than most headers have.
+const shortestToken = 48
+
 func hasMark(values, marks []string) bool {
 	for _, value := range values {
+		if len(value) < shortestToken {
+			continue
+		}
 		for _, mark := range marks {
 			if strings.Contains(value, mark) {
 				return true

@@ -56,9 +56,29 @@ const maxPooled = 256 << 10
 // Parse reads one value that lies depth arrays and objects deep. A repeated member is refused, since readers
 // disagree about which one counts.
 func Parse(data []byte, depth int) (Node, *Error) {
+	if n, ok := simpleScalar(data); ok {
+		return n, nil
+	}
 	p := parserOf(data)
 	defer p.release()
 	return p.whole(data, depth)
+}
+
+// simpleScalar reads the commonest arguments, a short word or count, for which starting the decoder costs more
+// than all else.
+func simpleScalar(data []byte) (Node, bool) {
+	if len(data) == 0 || len(data) > 64 {
+		return Node{}, false
+	}
+	if '1' <= data[0] && data[0] <= '9' && !slices.ContainsFunc(data, func(c byte) bool { return c < '0' || c > '9' }) {
+		return Node{Kind: Number, Text: string(data)}, true
+	}
+	last := len(data) - 1
+	special := func(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' }
+	if last > 0 && data[0] == '"' && data[last] == '"' && !slices.ContainsFunc(data[1:last], special) {
+		return Node{Kind: String, Text: string(data[1:last])}, true
+	}
+	return Node{}, false
 }
 
 // ParseWithSources is Parse at depth 0. It also appends to sources the part of data that each of the value's

@@ -12,7 +12,8 @@ const (
 	// TransferTime is how long a client has to send a message, and to read an answer.
 	TransferTime = 30 * time.Second
 	// An answer of this size fits a socket's buffer, so writing it never waits.
-	socketBuffer = 64 << 10
+	socketBuffer    = 64 << 10
+	countedByServer = 2 << 10
 )
 
 // Post is one POST of the Streamable HTTP transport. Its answer is plain JSON,
@@ -74,7 +75,7 @@ func (p *Post) Notify(method string, params []byte) {
 		p.streaming = true
 		h := p.w.Header()
 		h.Set("Content-Type", "text/event-stream")
-		h.Set("Cache-Control", noCache)
+		h.Set("Cache-Control", "no-cache, no-transform")
 		h.Set("X-Accel-Buffering", "no") // or nginx holds the events back
 	}
 	p.writeEvent(appendNotification([]byte(eventStart), method, params))
@@ -114,10 +115,7 @@ func statusOf(m *Message, a Answer) int {
 	return http.StatusOK
 }
 
-const (
-	noCache    = "no-cache, no-transform"
-	eventStart = "event: message\ndata: "
-)
+const eventStart = "event: message\ndata: "
 
 // write, like writeEvent, ignores errors, which say only that the client has gone.
 func (p *Post) write(status int, id []byte, a Answer) {
@@ -126,11 +124,11 @@ func (p *Post) write(status int, id []byte, a Answer) {
 		if len(body) > socketBuffer {
 			p.limitWriting()
 		}
-		values := []string{"application/json", noCache, strconv.Itoa(len(body))}
 		h := p.w.Header()
-		h["Content-Type"], h["Cache-Control"] = values[0:1:1], values[1:2:2]
-		if h["Content-Encoding"] == nil { // a middleware that compresses sends another length
-			h["Content-Length"] = values[2:]
+		h["Content-Type"] = []string{"application/json"}
+		// net/http counts a short body itself, and a middleware that compresses sends another length.
+		if len(body) > countedByServer && h["Content-Encoding"] == nil {
+			h["Content-Length"] = []string{strconv.Itoa(len(body))}
 		}
 		p.w.WriteHeader(status)
 		_, _ = p.w.Write(body)
