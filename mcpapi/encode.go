@@ -3,8 +3,8 @@ package mcpapi
 import (
 	"encoding/base64"
 	"net/http"
-	"slices"
 
+	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/wire"
@@ -21,7 +21,8 @@ func (s *Server) encodeResult(c *call, res result.Result) wire.Answer {
 	answer := wire.Answer{Result: func(dst []byte) []byte {
 		dst = append(s.openResult(dst, c.message), `"content":[`...)
 		if res.Structured != nil {
-			dst = append(quoteJSON(append(dst, `{"type":"text","text":`...), res.Structured), '}')
+			dst = res.AppendObject(append(dst, `{"type":"text","text":"`...), jsonscan.AppendEscaped)
+			dst = append(dst, `"}`...)
 		}
 		for i, block := range res.Blocks {
 			if i > 0 || res.Structured != nil {
@@ -31,7 +32,7 @@ func (s *Server) encodeResult(c *call, res result.Result) wire.Answer {
 		}
 		dst = append(dst, ']')
 		if res.Structured != nil {
-			dst = append(append(dst, `,"structuredContent":`...), res.Structured...)
+			dst = res.AppendObject(append(dst, `,"structuredContent":`...), appendBytes)
 		}
 		if res.IsError {
 			dst = append(dst, `,"isError":true`...)
@@ -84,22 +85,4 @@ func appendMedia(dst []byte, key string, block result.Block) []byte {
 	return append(base64.StdEncoding.AppendEncode(dst, block.Data), '"')
 }
 
-var escaped = [256]uint8{'"': 1, '\\': 1}
-
-// quoteJSON quotes compact JSON, in which only a quote or a backslash needs
-// escaping. Quotes are too frequent there for a branch on each to be foreseen,
-// so it always writes the backslash and overwrites those that are not needed.
-func quoteJSON(dst, src []byte) []byte {
-	n := len(dst)
-	dst = slices.Grow(dst, 2*len(src)+2)[:n+2*len(src)+2]
-	dst[n] = '"'
-	n++
-	for _, c := range src {
-		dst[n] = '\\'
-		n += int(escaped[c])
-		dst[n] = c
-		n++
-	}
-	dst[n] = '"'
-	return dst[:n+1]
-}
+func appendBytes(dst, piece []byte) []byte { return append(dst, piece...) }

@@ -16,8 +16,10 @@ func (c *call) fit(source, doc jsonscan.Document, key string) Result {
 	member := c.info.member()
 	reserved := jsonscan.Chars(member)
 	if c.from == nil && doc.Chars+reserved <= room {
-		if key == "" && member == nil {
-			return c.structured(doc.JSON)
+		if member == nil {
+			whole := c.structured(doc.JSON)
+			whole.Key = key
+			return whole
 		}
 		return c.structured(assemble(page{doc: doc.JSON}, key, member))
 	}

@@ -134,6 +134,9 @@ func (f fixture) last(t fataler, r *tool.Reply) shaped {
 
 func (f fixture) check(t fataler, r Result) shaped {
 	t.Helper()
+	if r.Key != "" {
+		r.Structured, r.Key = r.AppendObject(nil, func(dst, piece []byte) []byte { return append(dst, piece...) }), ""
+	}
 	s := shaped{Result: r}
 	if r.IsError == (r.Outcome == OK) || r.Outcome == Unknown && f.read || r.Outcome == Failed && !f.read {
 		t.Fatalf("IsError = %v with outcome %v", r.IsError, r.Outcome)

@@ -20,6 +20,9 @@ type Result struct {
 	// also the first text block, which Blocks does not repeat. It may alias the
 	// reply's body.
 	Structured []byte
+	// Key, if set, says that Structured is not that object but its only member,
+	// which has this name. That spares a copy of a list. It needs no escaping.
+	Key string
 	Blocks     []Block
 	IsError    bool
 	Outcome    Outcome
@@ -28,6 +31,18 @@ type Result struct {
 	// Log is for the host's log only. A success may have one too.
 	Log error
 }
+
+// AppendObject appends the structured result as one JSON object. Each piece goes through add.
+func (r Result) AppendObject(dst []byte, add func(dst, piece []byte) []byte) []byte {
+	if r.Key == "" {
+		return add(dst, r.Structured)
+	}
+	quote := quoteMark[:]
+	dst = add(append(add(append(dst, '{'), quote), r.Key...), quote)
+	return append(add(append(dst, ':'), r.Structured), '}')
+}
+
+var quoteMark = [...]byte{'"'}
 
 // Block is one piece of content.
 type Block struct {
