@@ -29,7 +29,7 @@ func Schema(t *tool.Tool, extra []schema.Property) *schema.Schema {
 		}
 		property := schema.Property{Name: p.Arg, Schema: cmp.Or(p.Schema, &schema.Schema{})}
 		root.Properties = append(root.Properties, property)
-		if p.Required || p.In == tool.InPath {
+		if p.IsNeeded() {
 			root.Required = append(root.Required, p.Arg)
 		}
 	}
@@ -139,16 +139,22 @@ func refusal(path, reason string) error {
 	return list.Err()
 }
 
-// fix adds what the host has fixed to values, and refuses what it has hidden.
+// fix adds defaults and what the host has fixed to values, and refuses what it has hidden.
 func (b *Binder) fix(args jsontree.Node, values Values) error {
 	var list tool.Mistakes
 	for i := range b.tool.Params {
-		switch p := &b.tool.Params[i]; {
+		p := &b.tool.Params[i]
+		if p.Default != nil && values[p.Arg] == nil {
+			values[p.Arg] = slices.Clip(p.Default)
+		}
+		switch {
 		case p.Fixed != nil:
 			values[p.Arg] = slices.Clip(p.Fixed)
 		case p.Mask.Fixes() || p.Mask != nil && values[p.Arg] != nil:
 			arg, sent := args.Member(p.Arg)
-			if !sent {
+			if !sent && p.Default != nil {
+				arg, _ = jsontree.Parse(p.Default, 0) // it was parsed at start-up
+			} else if !sent {
 				arg.Kind = jsontree.Object
 			}
 			if arg.Kind == jsontree.String && !p.IsJSON() && p.In != tool.InBody && p.Mask.IsNamedIn(arg.Text) {

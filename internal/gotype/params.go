@@ -154,6 +154,9 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	if err := setStyle(p, option); err != nil {
 		return p, err
 	}
+	if p.In != tool.InPath {
+		p.SendDefault()
+	}
 	return p, markPageSize(p, f.Tag)
 }
 

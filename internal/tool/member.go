@@ -44,6 +44,11 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 	if !ok {
 		return errors.New("it holds a fixed member; remove one of the two")
 	}
+	if n, bad := jsontree.Parse(p.Default, 0); bad == nil {
+		if _, bad := mask.Apply(n); bad != nil {
+			return fmt.Errorf("the default of %s sets it; take it out of the default", p.Arg)
+		}
+	}
 	p.Schema, p.Mask = rest, mask
 	return nil
 }

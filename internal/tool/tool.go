@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -103,6 +104,9 @@ type Param struct {
 	Schema   *schema.Schema // carries the description
 	// Fixed, if set, is always sent, and the model never sees the argument.
 	Fixed json.RawMessage
+	// Default, if set, is sent when the model leaves the argument out. The model may then do so even if the API
+	// requires it.
+	Default json.RawMessage
 	// Mask holds the members that are hidden or fixed. Schema leaves them out.
 	Mask *schema.Mask
 	// PageSize says that the argument is how many records a page holds.
@@ -112,6 +116,20 @@ type Param struct {
 	// Parts gives the encoding of members of a form or multipart body. One that
 	// is not listed is in exploded form style, or JSON if it is a multipart object.
 	Parts map[string]Encoding
+}
+
+// IsNeeded reports whether the model must give the argument.
+func (p Param) IsNeeded() bool {
+	return (p.Required || p.In == InPath) && p.Fixed == nil && p.Default == nil
+}
+
+// SendDefault makes the default in p's schema, if it has one, the value that is sent when the model gives none.
+// Null and an empty list or object are left out, because a query or header writes them as nothing.
+func (p *Param) SendDefault() {
+	value := schema.NewCleaner().Flat(p.Schema).Default
+	if n, bad := jsontree.Parse(value, 0); bad == nil && (n.IsScalar() || len(n.Items) > 0) {
+		p.Default = value
+	}
 }
 
 // SameAs reports whether p and other set the same part of a request.

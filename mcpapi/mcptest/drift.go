@@ -22,7 +22,7 @@ func (c *Client) CheckReads(cat *toolcatalog.Catalog) {
 	}
 	shown, called := c.Tools(), 0
 	for _, t := range set.Tools {
-		needsArguments := slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Required && p.Fixed == nil })
+		needsArguments := slices.ContainsFunc(t.Params, tool.Param.IsNeeded)
 		if !t.Hints.ReadOnly || needsArguments || !slices.Contains(shown, t.Name) {
 			continue
 		}

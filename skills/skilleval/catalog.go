@@ -118,7 +118,13 @@ func binder(t *tool.Tool, input json.RawMessage) func() (*argument.Binder, error
 			return nil, fmt.Errorf("reading the input schema of %s: %w", t.Name, err)
 		}
 		makeOptional(root)
-		return argument.New(t, root), nil
+		// A scenario that leaves an argument out expects nothing of it, not its default.
+		bare := *t
+		bare.Params = slices.Clone(t.Params)
+		for i := range bare.Params {
+			bare.Params[i].Default = nil
+		}
+		return argument.New(&bare, root), nil
 	})
 }
 
