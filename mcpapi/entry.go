@@ -51,6 +51,9 @@ func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, outp
 		b = jsontree.AppendString(append(b, `,"title":`...), e.Title)
 	}
 	b = jsontree.AppendString(append(b, `,"description":`...), e.description)
+	if e.Meta != nil {
+		b = append(append(b, `,"_meta":`...), e.Meta...)
+	}
 	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
 		e.Hints.ReadOnly, e.Hints.Destructive, e.Hints.Idempotent, e.Hints.OpenWorld)
 	inputStart := len(b)

@@ -3,6 +3,7 @@ package mcpapi
 import (
 	"slices"
 
+	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -16,7 +17,18 @@ func (s *Server) Snapshot() toolcatalog.Snapshot {
 			Method: e.Method, Path: e.Path, Permissions: slices.Clone(e.Permissions),
 			ReadOnly: e.Hints.ReadOnly, Destructive: e.Hints.Destructive, Idempotent: e.Hints.Idempotent, OpenWorld: e.Hints.OpenWorld,
 			InputSchema: slices.Clone(e.inputSchema), OutputSchema: slices.Clone(e.outputSchema),
+			Confirm: confirmedIn(e.Confirm), Meta: slices.Clone(e.Meta),
 		})
 	}
 	return snapshot
+}
+
+func confirmedIn(rule *tool.Confirmation) string {
+	switch {
+	case rule == nil:
+		return ""
+	case rule.InBrowser:
+		return "browser"
+	}
+	return "client"
 }

@@ -141,6 +141,13 @@ func diffTool(was, is ToolInfo, takenOver bool) (changes Changes) {
 			add(false, "the tool no longer needs the permission %s", p)
 		}
 	}
+	if was.Confirm != is.Confirm { // a script cannot confirm
+		add(was.Confirm == "", "confirmation changed from %s to %s", cmp.Or(was.Confirm, "none"),
+			cmp.Or(is.Confirm, "none"))
+	}
+	if string(was.Meta) != string(is.Meta) {
+		add(false, "_meta changed")
+	}
 	if was.Title != is.Title {
 		add(false, "the title changed from %q to %q", was.Title, is.Title)
 	}

@@ -38,9 +38,13 @@ type ToolInfo struct {
 	Destructive bool `json:"destructive"`
 	Idempotent  bool `json:"idempotent"`
 	OpenWorld   bool `json:"openWorld"`
+	// Confirm is "client" if a person may have to agree to a call, "browser" if
+	// only the user's browser login can, and otherwise empty.
+	Confirm string `json:"confirm,omitempty"`
 
 	InputSchema  json.RawMessage `json:"inputSchema"`
 	OutputSchema json.RawMessage `json:"outputSchema,omitempty"`
+	Meta         json.RawMessage `json:"meta,omitempty"`
 }
 
 // WriteTo writes the snapshot as indented JSON, with its tools in order of name,
@@ -92,7 +96,7 @@ func ParseSnapshot(data []byte) (Snapshot, error) {
 		if t.Name == "" || t.InputSchema == nil {
 			return Snapshot{}, fmt.Errorf(`tool %d of the snapshot lacks its "name" or "inputSchema"`, i+1)
 		}
-		t.InputSchema, t.OutputSchema = compact(t.InputSchema), compact(t.OutputSchema)
+		t.InputSchema, t.OutputSchema, t.Meta = compact(t.InputSchema), compact(t.OutputSchema), compact(t.Meta)
 	}
 	return s, nil
 }

@@ -66,6 +66,13 @@ type Tool struct {
 	// Timeout is how long a call may take, up to 15 minutes. A client that asks
 	// for progress is kept waiting that long; see [Progress]. Default: the server's.
 	Timeout time.Duration
+	// Confirm makes a person agree to a call before it runs. Write
+	// &toolcatalog.Confirmation{} to ask every time. Default: the server's rule
+	// for destructive tools, if it has one.
+	Confirm *Confirmation
+	// Meta is advertised as the tool's _meta, for settings of one client such as
+	// "anthropic/alwaysLoad". Default: none.
+	Meta map[string]any
 }
 
 // File is binary content. As a tool's output, it reaches the model as an image,
@@ -88,6 +95,7 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
+		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
 		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",

@@ -39,6 +39,8 @@ type Override struct {
 	Rewrite        func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	MaxResultChars int
 	Timeout        time.Duration
+	Confirm        *Confirmation
+	Meta           map[string]any
 }
 
 // Apply changes t, which already has its default hints and its arguments. It
@@ -52,11 +54,12 @@ func (o Override) Apply(t *Tool) error {
 		t.MaxResultChars = o.MaxResultChars
 	}
 	t.Timeout = cmp.Or(o.Timeout, t.Timeout)
+	t.Confirm = cmp.Or(o.Confirm, t.Confirm)
+	p := startup.Faults{t.setMeta(o.Meta)}
 	if len(o.Hide)+len(o.Fix) == 0 {
-		return nil
+		return p.Err()
 	}
 
-	var p startup.Faults
 	params := slices.Clone(t.Params)
 	for _, name := range slices.Sorted(maps.Keys(o.Fix)) {
 		i, member := find(params, name, "Fix", &p)

@@ -52,6 +52,10 @@ type Tool struct {
 	MaxResultChars int
 	// Timeout overrides the server's time-out of a call, if positive.
 	Timeout time.Duration
+	// Confirm, if not nil, says that a person must agree to a call.
+	Confirm *Confirmation
+	// Meta, if not nil, is a JSON object to advertise as _meta.
+	Meta json.RawMessage
 }
 
 // Position is a line of Go source.

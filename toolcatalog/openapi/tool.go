@@ -11,6 +11,7 @@ import (
 
 	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/toolcatalog"
 )
 
 // Tool is what [Config.Customize] can change about an operation's tool. An x-mcp
@@ -60,13 +61,21 @@ type Tool struct {
 	// Timeout is how long a call may take, up to 15 minutes. x-mcp gives it as
 	// timeoutSeconds. Default: the server's.
 	Timeout time.Duration `json:"-"`
+	// Confirm makes a person agree to a call before it runs. x-mcp gives it as
+	// confirm: true, or confirm: browser. Default: the server's rule for
+	// destructive tools, if it has one.
+	Confirm *toolcatalog.Confirmation `json:"-"`
+	// Meta is advertised as the tool's _meta, for settings of one client such as
+	// "anthropic/alwaysLoad". Default: none.
+	Meta map[string]any `json:"meta"`
 }
 
 // mark is an operation's x-mcp extension.
 type mark struct {
 	Tool
-	Enabled        *bool `json:"enabled"`
-	TimeoutSeconds int32 `json:"timeoutSeconds"`
+	Enabled        *bool       `json:"enabled"`
+	TimeoutSeconds int32       `json:"timeoutSeconds"`
+	ConfirmMark    confirmMark `json:"confirm"`
 }
 
 // parseMark reads the extensions, each over those before it and the first over
@@ -95,9 +104,10 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, "+
 			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, "+
-			"fix, maxResultChars and timeoutSeconds", invalid)
+			"fix, confirm, meta, maxResultChars and timeoutSeconds", invalid)
 	}
 	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
+	m.Confirm = m.ConfirmMark.Confirmation
 	return m, nil
 }
 
@@ -108,6 +118,7 @@ func (t Tool) apply(made *tool.Tool) error {
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
+		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made), tool.Check(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
 		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",
