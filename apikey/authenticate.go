@@ -50,7 +50,7 @@ func (m *Manager) Authenticate(r *http.Request) (caller.Identity, error) {
 	}
 	id, err := m.identity(r.Context(), &record.Key)
 	if err == nil {
-		m.uses.note(&record.Key, now)
+		m.uses.Note(record.ID, record.LastUsedAt, now)
 	}
 	return id, err
 }

@@ -22,6 +22,7 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/keyring"
+	"github.com/portico/portico/internal/lastuse"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/startup"
 )
@@ -74,7 +75,7 @@ type Manager struct {
 	manage        string
 	apiChecks     bool
 	explained     sync.Once // why a limited key was refused
-	uses          *useWriter
+	uses          *lastuse.Writer
 	log           *slog.Logger
 }
 
@@ -112,7 +113,7 @@ func New(c Config) (*Manager, error) {
 		manage:        cmp.Or(c.ManagePermission, "apikeys:manage"),
 		log:           cmp.Or(c.Logger, slog.Default()),
 	}
-	m.uses = newUseWriter(c.Store, cmp.Or(c.LastUseInterval, 5*time.Minute), m.log)
+	m.uses = lastuse.New("key", c.Store.TouchKey, cmp.Or(c.LastUseInterval, lastuse.DefaultInterval), m.log)
 	if c.Tenants != nil {
 		m.sites, _ = site.NewResolver("", c.Tenants, nil) // fails only over a public URL
 	}
@@ -122,6 +123,6 @@ func New(c Config) (*Manager, error) {
 // Close waits for the writes of last use that are under way, and starts no
 // more. Call it before closing the database. It always returns nil.
 func (m *Manager) Close() error {
-	m.uses.close()
+	m.uses.Close()
 	return nil
 }

@@ -39,6 +39,9 @@ type Identity struct {
 	Tenant string
 	// Client is the id of the OAuth client that acts for the user, if any.
 	Client string
+	// Session is the short id of the OAuth session, if any, as its user sees it
+	// among their connected apps. It tells apart two sessions of one client.
+	Session string
 	// Key is the id of the API key, if any. It is not the key itself.
 	Key string
 	// Label is what the client or key is called, for an activity log. A client

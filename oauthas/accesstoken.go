@@ -111,8 +111,9 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	if err != nil {
 		return caller.Identity{}, err
 	}
+	s.uses.Note(session.ID, session.LastUsedAt, time.Now())
 	id := caller.Identity{
-		Kind: caller.OAuth, User: session.User, Tenant: session.Tenant,
+		Kind: caller.OAuth, User: session.User, Tenant: session.Tenant, Session: session.shortID(),
 		Client: session.Client.ID, Label: session.Client.Label(), Permissions: account.Permissions,
 		CanWrite: session.Access == ReadWrite && askedFor(claims.Scope) == ReadWrite,
 	}

@@ -55,6 +55,14 @@ func readClientRequest(w http.ResponseWriter, r *http.Request, at site.Site) (cl
 	return q, nil
 }
 
+// method returns the way in which q claims to authenticate.
+func (q clientRequest) method() string {
+	if q.assertion != "" {
+		return methodPrivateKeyJWT
+	}
+	return methodNone
+}
+
 // namesAnother reports whether q claims to come from a client other than c. Only
 // with a code must a public client name itself at all (RFC 6749 §3.2.1).
 func (q clientRequest) namesAnother(c Client) bool { return q.clientID != "" && q.clientID != c.ID }

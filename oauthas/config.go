@@ -13,6 +13,7 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/cimd"
+	"github.com/portico/portico/internal/lastuse"
 	"github.com/portico/portico/internal/ratelimit"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/startup"
@@ -91,6 +92,9 @@ type Config struct {
 	// current one, and so how long its theft goes undetected. Codex can need
 	// 10 minutes. Negative means none. Default: 60 seconds.
 	RefreshGrace time.Duration
+	// LastUseInterval is the least time between two writes of a session's last
+	// use, across all replicas. Default: 5 minutes.
+	LastUseInterval time.Duration
 
 	// TrustedProxies lists the addresses and ranges whose X-Forwarded-For header
 	// is believed, like 10.0.0.0/8. It decides only which rate limit a request
@@ -127,6 +131,7 @@ func (c *Config) setDefaults() {
 	c.SessionIdle = cmp.Or(c.SessionIdle, 30*day)
 	c.SessionMax = cmp.Or(c.SessionMax, 90*day)
 	c.RefreshGrace = cmp.Or(c.RefreshGrace, time.Minute)
+	c.LastUseInterval = cmp.Or(c.LastUseInterval, lastuse.DefaultInterval)
 	c.Limits = Limits{cmp.Or(c.Limits.Authorize, 30), cmp.Or(c.Limits.Failures, 60), cmp.Or(c.Limits.Refreshes, 120)}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	if c.Limiter == nil {
@@ -164,6 +169,7 @@ func (c *Config) check() error {
 		c.SessionMax)
 	need(c.RefreshGrace < 0 || c.RefreshGrace >= time.Second,
 		"RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
+	need(c.LastUseInterval > 0, "LastUseInterval is negative: leave it zero for 5 minutes")
 	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0,
 		"Limits has a negative count: use a positive one, or 0 for the default")
 	return append(faults, c.checkTemplates()).Err()

@@ -52,6 +52,9 @@ type Grant struct {
 	// Resource is the canonical URL of the MCP endpoint.
 	Resource string
 	Access   Access
+	// Provider is the issuer of the identity provider that vouched for the user.
+	// It is empty if the user gave consent, and so in every [Request] and [Code].
+	Provider string
 }
 
 // Request is an authorization request that awaits the user's answer.
@@ -88,8 +91,19 @@ type Session struct {
 	// Salt goes into each refresh token. It is of no use without Config.Secrets.
 	Salt      string
 	CreatedAt time.Time
+	// Destination and Loopback say where the code went, as in [SessionInfo].
+	Destination string
+	Loopback    bool
+	// AuthMethod is how the client authenticated when it opened the session:
+	// "none", "private_key_jwt" or "client_secret". It is empty if that is not known.
+	AuthMethod string
+	// LastUsedAt is zero until an access token has been used.
+	LastUsedAt time.Time
 	Rotation
 }
+
+// shortID has 48 random bits, which is plenty among one user's sessions.
+func (s Session) shortID() string { return s.ID[:min(8, len(s.ID))] }
 
 // Rotation is the part of a [Session] that a refresh changes.
 type Rotation struct {

@@ -18,11 +18,11 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/keyring"
+	"github.com/portico/portico/internal/lastuse"
 	"github.com/portico/portico/internal/site"
 )
 
-// Server is an authorization server. It starts no goroutine, and replicas
-// need only the same Store and Secrets.
+// Server is an authorization server. Replicas need only the same Store and Secrets.
 type Server struct {
 	config  Config
 	sites   *site.Resolver
@@ -34,6 +34,7 @@ type Server struct {
 	preregistered map[string]cimd.Client
 	accessKeys    *keyring.Keys
 	refreshKeys   *keyring.Keys
+	uses          *lastuse.Writer
 
 	proxyAdvice, sharedAdvice, crowdAdvice, purgeDue rate.Sometimes
 }
@@ -59,6 +60,7 @@ func New(c Config) (*Server, error) {
 		config: c, sites: sites, proxies: proxies, preregistered: clients,
 		accessKeys:   ring.For("oauth access token"),
 		refreshKeys:  ring.For("oauth refresh token"),
+		uses:         lastuse.New("session", c.Store.TouchSession, c.LastUseInterval, c.Logger),
 		proxyAdvice:  rate.Sometimes{Interval: time.Hour},
 		sharedAdvice: rate.Sometimes{Interval: time.Hour},
 		crowdAdvice:  rate.Sometimes{Interval: time.Hour},
@@ -70,6 +72,13 @@ func New(c Config) (*Server, error) {
 			"MCP Inspector and mcp-remote cannot sign in; set Config.Registration to admit them")
 	}
 	return s, nil
+}
+
+// Close waits for the writes of last use that are under way, and starts no
+// more. Call it before closing the database. It always returns nil.
+func (s *Server) Close() error {
+	s.uses.Close()
+	return nil
 }
 
 // Issuer implements [caller.IssuerNamer], for mcpapi's metadata and challenges.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/portico/portico/caller"
@@ -17,12 +18,24 @@ var ErrInToolCall = errors.New("oauthas: sessions cannot be managed from a tool 
 // SessionInfo describes a session, for a "connected apps" page.
 type SessionInfo struct {
 	// ID is what [Server.Revoke] takes. It is not a secret.
-	ID          string    `json:"id"`
-	Client      Client    `json:"client"`
-	Access      Access    `json:"access"`
+	ID string `json:"id"`
+	// ShortID is the start of ID. Show it: an audit hook gets it as caller.Identity.Session.
+	ShortID string `json:"short_id"`
+	Client  Client `json:"client"`
+	Access  Access `json:"access"`
+	// Destination is where the access went, as the consent page said: a host like
+	// "claude.ai" or "127.0.0.1:5000", or an app's scheme like "cursor://". It is
+	// empty if there is a Provider, or if release 0.1.0 opened the session.
+	Destination string `json:"destination,omitempty"`
+	// Loopback says that Destination is a program on the user's own device.
+	Loopback bool `json:"loopback,omitempty"`
+	// Provider is the issuer of the identity provider that vouched for the user, if any.
+	Provider    string    `json:"provider,omitempty"`
 	CreatedAt   time.Time `json:"created_at"`
 	RefreshedAt time.Time `json:"refreshed_at"`
-	ExpiresAt   time.Time `json:"expires_at"`
+	// LastUsedAt is zero if no use is on record. It lags by up to Config.LastUseInterval.
+	LastUsedAt time.Time `json:"last_used_at,omitzero"`
+	ExpiresAt  time.Time `json:"expires_at"`
 }
 
 // Sessions returns a user's live sessions, newest first. The tenant is empty
@@ -38,7 +51,11 @@ func (s *Server) Sessions(ctx context.Context, tenant, user string) ([]SessionIn
 	live := []SessionInfo{}
 	for _, v := range sessions {
 		if end := s.endOf(v); time.Now().Before(end) {
-			live = append(live, SessionInfo{v.ID, v.Client, v.Access, v.CreatedAt, v.RefreshedAt, end})
+			live = append(live, SessionInfo{
+				ID: v.ID, ShortID: v.shortID(), Client: v.Client, Access: v.Access,
+				Destination: v.Destination, Loopback: v.Loopback, Provider: v.Provider,
+				CreatedAt: v.CreatedAt, RefreshedAt: v.RefreshedAt, LastUsedAt: v.LastUsedAt, ExpiresAt: end,
+			})
 		}
 	}
 	slices.SortFunc(live, func(a, b SessionInfo) int { return b.CreatedAt.Compare(a.CreatedAt) })
@@ -75,6 +92,15 @@ func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
 		return fmt.Errorf("oauthas: revoking sessions: %w", err)
 	}
 	return nil
+}
+
+// destinationOf names where a redirect URI leads. The host in an app's own URI is only decoration.
+func destinationOf(redirectURI string) string {
+	scheme, _, _ := strings.Cut(strings.ToLower(redirectURI), ":")
+	if scheme == "https" || scheme == "http" {
+		return hostOf(redirectURI)
+	}
+	return scheme + "://"
 }
 
 // session reads a session by an id that anyone may have chosen.

@@ -39,6 +39,9 @@ type Store interface {
 	// RotateSession replaces the session's Rotation. It returns [ErrConflict]
 	// unless the session exists and its generation is next.Generation - 1.
 	RotateSession(ctx context.Context, id string, next Rotation) error
+	// TouchSession sets LastUsedAt, and nothing else, if the session exists and
+	// its LastUsedAt is zero or not after stale.
+	TouchSession(ctx context.Context, id string, at, stale time.Time) error
 	// DeleteSession deletes the session, if it exists.
 	DeleteSession(ctx context.Context, id string) error
 	// DeleteSessions deletes a user's sessions and codes. A racing SpendCode
@@ -48,6 +51,11 @@ type Store interface {
 	// UseAssertion records the id of a client assertion. It returns
 	// [ErrConflict] if the id is recorded already.
 	UseAssertion(ctx context.Context, id string, expires time.Time) error
+	// OpenSession records the id of an identity provider's assertion, as
+	// UseAssertion does, and saves session. If the id is recorded already, it
+	// saves nothing and returns [ErrConflict]; by then the session of the call
+	// that recorded it must be visible.
+	OpenSession(ctx context.Context, assertionID string, expires time.Time, session Session) error
 
 	// Purge deletes requests, codes, sessions and assertions that expired
 	// before the given time, at most limit of each, and returns how many.

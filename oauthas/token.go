@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/portico/portico/internal/redirect"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -75,7 +76,10 @@ func (s *Server) redeem(ctx context.Context, q clientRequest) (Session, error) {
 	}
 
 	now := time.Now()
-	session := Session{ID: code.SessionID, Grant: code.Grant, Salt: random(), CreatedAt: now}
+	session := Session{
+		ID: code.SessionID, Grant: code.Grant, Salt: random(), CreatedAt: now, AuthMethod: q.method(),
+		Destination: destinationOf(code.RedirectURI), Loopback: redirect.IsLoopback(code.RedirectURI),
+	}
 	session.Rotation = s.issuedAt(now, session)
 	opened := &session
 	verdict := s.checkRedemption(ctx, q, code)

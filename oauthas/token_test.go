@@ -33,7 +33,7 @@ func TestAccessToken(t *testing.T) {
 			must(h.Sessions(t.Context(), "", "user-1"))[0].ID))
 	want := caller.Identity{
 		Kind: caller.OAuth, User: "user-1", Client: appID, Label: "Example App (app.example.org)",
-		Permissions: []string{"issues:read"}, CanWrite: true,
+		Permissions: []string{"issues:read"}, CanWrite: true, Session: claims["sid"].(string)[:8],
 	}
 	if diff := cmp.Diff(want, must(h.authenticate(got.Access))); diff != "" {
 		t.Error(diff)

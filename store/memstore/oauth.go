@@ -121,6 +121,17 @@ func (s *Store) RotateSession(_ context.Context, id string, next oauthas.Rotatio
 	return nil
 }
 
+// TouchSession implements [oauthas.Store].
+func (s *Store) TouchSession(_ context.Context, id string, at, stale time.Time) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if session, ok := s.oauth.sessions[id]; ok && !session.LastUsedAt.After(stale) {
+		session.LastUsedAt = at
+		s.oauth.sessions[id] = session
+	}
+	return nil
+}
+
 // DeleteSession implements [oauthas.Store].
 func (s *Store) DeleteSession(_ context.Context, id string) error {
 	s.mu.Lock()
@@ -148,6 +159,17 @@ func (s *Store) UseAssertion(_ context.Context, id string, expires time.Time) er
 		return oauthas.ErrConflict
 	}
 	s.oauth.assertions[id] = expires
+	return nil
+}
+
+// OpenSession implements [oauthas.Store].
+func (s *Store) OpenSession(_ context.Context, assertionID string, expires time.Time, session oauthas.Session) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if _, used := s.oauth.assertions[assertionID]; used {
+		return oauthas.ErrConflict
+	}
+	s.oauth.assertions[assertionID], s.oauth.sessions[session.ID] = expires, session
 	return nil
 }
 

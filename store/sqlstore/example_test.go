@@ -14,4 +14,5 @@ func ExampleMigrations() {
 	// Output:
 	// 1 0001_oauth.sql
 	// 2 0002_keys.sql
+	// 3 0003_sessions.sql
 }

@@ -17,9 +17,15 @@ type Migration struct {
 	Version int
 	// Name is like "0001_oauth".
 	Name string
-	// SQL runs unchanged on both databases, and can safely run twice.
+	// SQL runs unchanged on both databases. Run it once, in a transaction. It ends
+	// by recording its version, so that [Store.Migrate] knows that it has run.
 	SQL string
 }
+
+const recordVersion = `
+CREATE TABLE IF NOT EXISTS portico_migrations (version BIGINT NOT NULL PRIMARY KEY);
+INSERT INTO portico_migrations (version) VALUES (%d) ON CONFLICT DO NOTHING;
+`
 
 // Migrations returns the schema's steps in order, for a host that applies
 // them with its own tool in place of [Store.Migrate].
@@ -29,7 +35,10 @@ func Migrations() []Migration {
 	steps := make([]Migration, len(files))
 	for i, file := range files {
 		text, _ := migrationFiles.ReadFile("migrations/" + file.Name())
-		steps[i] = Migration{Version: i + 1, Name: strings.TrimSuffix(file.Name(), ".sql"), SQL: string(text)}
+		steps[i] = Migration{
+			Version: i + 1, Name: strings.TrimSuffix(file.Name(), ".sql"),
+			SQL: string(text) + fmt.Sprintf(recordVersion, i+1),
+		}
 	}
 	return steps
 }
@@ -39,7 +48,8 @@ const migrationLock = 0x706f727469636f
 
 // Migrate applies the steps that the database lacks, all or none, and records
 // them in portico_migrations. Replicas may call it at the same moment. A
-// database that a newer release has migrated is left as it is.
+// database that is current, or that a newer release has migrated, is only read,
+// so a role that cannot create tables may call it too.
 func (s *Store) Migrate(ctx context.Context) error {
 	if s.dialect != SQLite && s.dialect != Postgres {
 		return fmt.Errorf("sqlstore: unknown dialect %q: use sqlstore.SQLite or sqlstore.Postgres", s.dialect)
@@ -64,13 +74,7 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 			return err
 		}
 	}
-	_, err := tx.ExecContext(ctx,
-		`CREATE TABLE IF NOT EXISTS portico_migrations (version BIGINT NOT NULL PRIMARY KEY)`)
-	if err != nil {
-		return err
-	}
-	var applied int
-	err = tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(version), 0) FROM portico_migrations`).Scan(&applied)
+	applied, err := s.version(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -78,13 +82,29 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 		if step.Version <= applied {
 			continue
 		}
-		if _, err := tx.ExecContext(ctx, step.SQL); err != nil {
-			return fmt.Errorf("%s: %w", step.Name, err)
+		_, err := tx.ExecContext(ctx, step.SQL)
+		if hasState(err, insufficientPrivilege) {
+			err = fmt.Errorf("%w: run Migrate once as the role that owns the tables, "+
+				"or apply sqlstore.Migrations with your own tool", err)
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO portico_migrations (version) VALUES ($1)`, step.Version)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", step.Name, err)
 		}
 	}
 	return nil
+}
+
+// version returns the last step that was applied, or 0. It creates nothing:
+// PostgreSQL wants the right to create a table even if the table exists.
+func (s *Store) version(ctx context.Context, tx *sql.Tx) (applied int, err error) {
+	tables := `SELECT COUNT(*) FROM sqlite_master WHERE name = 'portico_migrations'`
+	if s.dialect == Postgres {
+		tables = `SELECT COUNT(*) FROM pg_tables WHERE tablename = 'portico_migrations' AND schemaname = current_schema()`
+	}
+	var n int
+	if err := tx.QueryRowContext(ctx, tables).Scan(&n); err != nil || n == 0 {
+		return 0, err
+	}
+	err = tx.QueryRowContext(ctx, `SELECT COALESCE(MAX(version), 0) FROM portico_migrations`).Scan(&applied)
+	return applied, err
 }

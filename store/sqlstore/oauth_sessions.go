@@ -8,19 +8,21 @@ import (
 	"github.com/portico/portico/oauthas"
 )
 
-const sessionColumns = `id, ` + grantColumns +
-	`, salt, created_at, generation, secret_version, retired, refreshed_at, expires_at`
+const sessionColumns = `id, ` + grantColumns + `, provider, salt, created_at, destination, loopback, auth_method,
+	last_used_at, generation, secret_version, retired, refreshed_at, expires_at`
 
 func insertSession(ctx context.Context, tx *sql.Tx, v *oauthas.Session) error {
 	_, err := tx.ExecContext(ctx, `INSERT INTO portico_oauth_sessions (`+sessionColumns+
-		`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
-		v.ID, v.Tenant, v.User, asJSON{&v.Client}, v.Resource, string(v.Access), v.Salt, millis{&v.CreatedAt},
+		`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
+		v.ID, v.Tenant, v.User, asJSON{&v.Client}, v.Resource, string(v.Access), v.Provider, v.Salt,
+		millis{&v.CreatedAt}, v.Destination, v.Loopback, v.AuthMethod, millis{&v.LastUsedAt},
 		v.Generation, v.SecretVersion, asJSON{&v.Retired}, millis{&v.RefreshedAt}, millis{&v.ExpiresAt})
 	return err
 }
 
 func scanSession(row scanner) (v oauthas.Session, err error) {
-	err = row.Scan(&v.ID, &v.Tenant, &v.User, asJSON{&v.Client}, &v.Resource, &v.Access, &v.Salt, millis{&v.CreatedAt},
+	err = row.Scan(&v.ID, &v.Tenant, &v.User, asJSON{&v.Client}, &v.Resource, &v.Access, &v.Provider, &v.Salt,
+		millis{&v.CreatedAt}, &v.Destination, &v.Loopback, &v.AuthMethod, millis{&v.LastUsedAt},
 		&v.Generation, &v.SecretVersion, asJSON{&v.Retired}, millis{&v.RefreshedAt}, millis{&v.ExpiresAt})
 	return v, err
 }
@@ -46,6 +48,13 @@ func (s *Store) RotateSession(ctx context.Context, id string, next oauthas.Rotat
 		millis{&next.ExpiresAt}, id, next.Generation-1))
 }
 
+// TouchSession implements [oauthas.Store].
+func (s *Store) TouchSession(ctx context.Context, id string, at, stale time.Time) error {
+	_, err := s.exec(ctx, `UPDATE portico_oauth_sessions SET last_used_at = $1 WHERE id = $2 AND last_used_at <= $3`,
+		millis{&at}, id, millis{&stale})
+	return err
+}
+
 // DeleteSession implements [oauthas.Store].
 func (s *Store) DeleteSession(ctx context.Context, id string) error {
 	_, err := s.exec(ctx, `DELETE FROM portico_oauth_sessions WHERE id = $1`, id)
@@ -67,11 +76,22 @@ func (s *Store) DeleteSessions(ctx context.Context, tenant, user string) error {
 	})
 }
 
+const insertAssertion = `INSERT INTO portico_oauth_assertions (id, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`
+
 // UseAssertion implements [oauthas.Store].
 func (s *Store) UseAssertion(ctx context.Context, id string, expires time.Time) error {
-	return won(s.exec(ctx,
-		`INSERT INTO portico_oauth_assertions (id, expires_at) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
-		id, millis{&expires}))
+	return won(s.exec(ctx, insertAssertion, id, millis{&expires}))
+}
+
+// OpenSession implements [oauthas.Store].
+func (s *Store) OpenSession(ctx context.Context, assertionID string, expires time.Time, session oauthas.Session) error {
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		// The new row holds a racing call back until the session is committed.
+		if err := won(changed(tx.ExecContext(ctx, insertAssertion, assertionID, millis{&expires}))); err != nil {
+			return err
+		}
+		return insertSession(ctx, tx, &session)
+	})
 }
 
 // Purge implements [oauthas.Store].

@@ -8,7 +8,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"strings"
+	"regexp"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -92,7 +93,21 @@ type stateError interface {
 	SQLState() string
 }
 
-const serializationFailure = "40001"
+// PostgreSQL's error codes.
+const (
+	serializationFailure  = "40001"
+	insufficientPrivilege = "42501"
+	undefinedTable        = "42P01"
+	undefinedColumn       = "42703"
+	duplicateStatement    = "42P05"
+	unknownStatement      = "26000"
+)
+
+// hasState reports whether err is PostgreSQL's, with one of the codes.
+func hasState(err error, codes ...string) bool {
+	failure, ok := errors.AsType[stateError](err)
+	return ok && slices.Contains(codes, failure.SQLState())
+}
 
 // exec runs one statement and returns how many rows it changed.
 func (s *Store) exec(ctx context.Context, query string, args ...any) (n int64, err error) {
@@ -101,7 +116,7 @@ func (s *Store) exec(ctx context.Context, query string, args ...any) (n int64, e
 		return err
 	})
 	// Under a stricter default isolation, PostgreSQL fails the loser of a race.
-	if failure, ok := errors.AsType[stateError](err); ok && failure.SQLState() == serializationFailure {
+	if hasState(err, serializationFailure) {
 		err = s.transact(ctx, func(tx *sql.Tx) error {
 			n, err = changed(tx.ExecContext(ctx, query, args...))
 			return err
@@ -138,14 +153,20 @@ func (s *Store) transact(ctx context.Context, f func(*sql.Tx) error) error {
 	})
 }
 
-const undefinedTable = "42P01"
+// SQLite has no codes for a missing table or column, only these words.
+var missingInSQLite = regexp.MustCompile(`no such (table|column)|has no column named`)
 
-// withFix adds the fix to the error for a table that was never made.
+// withFix adds the fix to an error that comes from how the database was set up.
 func withFix(err error) error {
-	failure, isPostgres := errors.AsType[stateError](err)
-	if isPostgres && failure.SQLState() == undefinedTable ||
-		err != nil && strings.Contains(err.Error(), "no such table") {
+	if err == nil {
+		return nil
+	}
+	if hasState(err, undefinedTable, undefinedColumn) || missingInSQLite.MatchString(err.Error()) {
 		return fmt.Errorf("%w: call sqlstore's Migrate at start-up", err)
+	}
+	if hasState(err, duplicateStatement, unknownStatement) {
+		return fmt.Errorf("%w: behind PgBouncer in transaction mode, "+
+			"add default_query_exec_mode=cache_describe to pgx's URL", err)
 	}
 	return err
 }

@@ -23,6 +23,7 @@ func OAuth(t *testing.T, open func(*testing.T) oauthas.Store) {
 		{"a denied request leaves nothing", oauthCheck.deny},
 		{"a refused code opens no session", oauthCheck.spendWithoutSession},
 		{"sessions are listed and deleted by tenant and user", oauthCheck.sessionsOfUser},
+		{"last use is written only when it is stale", oauthCheck.touch},
 		{"purge takes only what has expired", oauthCheck.purge},
 		{"one user claims a request", oauthCheck.raceClaim},
 		{"one answer counts", oauthCheck.raceAnswer},
@@ -31,6 +32,7 @@ func OAuth(t *testing.T, open func(*testing.T) oauthas.Store) {
 		{"a refresh does not revive a deleted session", oauthCheck.raceRotateAndDelete},
 		{"a redemption does not outlive revoking all", oauthCheck.raceSpendAndDeleteAll},
 		{"an assertion is used once", oauthCheck.raceAssertion},
+		{"an assertion opens one session, and the rest see it", oauthCheck.raceOpen},
 		{"replicas purge together", oauthCheck.racePurge},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(oauthCheck{t, open(t)}) })
@@ -69,7 +71,9 @@ func sampleCode(id string, g oauthas.Grant) *oauthas.Code {
 }
 
 func sampleSession(id string, g oauthas.Grant) *oauthas.Session {
+	g.Provider = "https://idp.example.com"
 	return &oauthas.Session{ID: id, Grant: g, Salt: "salt", CreatedAt: oauthEpoch.Add(-time.Hour),
+		Destination: "localhost:1", Loopback: true, AuthMethod: "private_key_jwt",
 		Rotation: oauthas.Rotation{
 			SecretVersion: 3, RefreshedAt: oauthEpoch.Add(-time.Minute), ExpiresAt: oauthEpoch,
 		}}

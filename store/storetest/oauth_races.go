@@ -128,3 +128,21 @@ func (c oauthCheck) racePurge() {
 	})...), nil)
 	c.same("records purged", purged.Load(), int64(records))
 }
+
+func (c oauthCheck) raceOpen() {
+	ctx, want := c.Context(), *sampleSession("s", sampleGrant("", "user-1"))
+	c.winner(race(func(int) error {
+		openErr := c.store.OpenSession(ctx, "a", oauthEpoch, want)
+		if _, err := c.store.Session(ctx, "s"); err != nil {
+			return fmt.Errorf("the session is not visible after OpenSession: %w", err)
+		}
+		return openErr
+	}))
+	got, err := c.store.Session(ctx, "s")
+	c.is("Session", err, nil)
+	c.same("Session", got, want)
+
+	c.is("DeleteSessions", c.store.DeleteSessions(ctx, "", "user-1"), nil)
+	c.is("OpenSession after revoking", c.store.OpenSession(ctx, "a", oauthEpoch, want), oauthas.ErrConflict)
+	c.same("Sessions", c.sessionIDs("", "user-1"), []string{})
+}

@@ -108,6 +108,31 @@ func (c oauthCheck) sessionsOfUser() {
 	c.is("another tenant's Code", errorOf(c.store.Code(ctx, "elsewhere")), nil)
 }
 
+func (c oauthCheck) touch() {
+	ctx, g := c.Context(), sampleGrant("", "user-1")
+	c.addSession("s", g)
+	c.addSession("other", g)
+	want, later := *sampleSession("s", g), oauthEpoch.Add(time.Hour)
+	for _, step := range []struct{ at, stale, want time.Time }{
+		{oauthEpoch, oauthEpoch.Add(-time.Minute), oauthEpoch},
+		{later, oauthEpoch.Add(-time.Millisecond), oauthEpoch},
+		{later, oauthEpoch, later},
+	} {
+		c.is("TouchSession", c.store.TouchSession(ctx, "s", step.at, step.stale), nil)
+		want.LastUsedAt = step.want
+		got, err := c.store.Session(ctx, "s")
+		c.is("Session", err, nil)
+		c.same("Session", got, want)
+	}
+	other, err := c.store.Session(ctx, "other")
+	c.is("Session", err, nil)
+	c.same("another Session", other, *sampleSession("other", g))
+
+	c.is("DeleteSession", c.store.DeleteSession(ctx, "s"), nil)
+	c.is("TouchSession of a deleted session", c.store.TouchSession(ctx, "s", later, later), nil)
+	c.same("Sessions", c.sessionIDs("", "user-1"), []string{"other"})
+}
+
 func (c oauthCheck) purge() {
 	ctx := c.Context()
 	for _, id := range []string{"a", "b", "c"} {

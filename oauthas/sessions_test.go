@@ -1,0 +1,75 @@
+package oauthas_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+const loopbackReturn = "http://127.0.0.1:5000/callback"
+
+func TestASessionSaysWhereTheAccessWent(t *testing.T) {
+	for uri, want := range map[string]string{
+		"https://App.example.org:443/cb?x=1": "app.example.org false",
+		"https://localhost/cb":               "localhost false",
+		loopbackReturn:                       "127.0.0.1:5000 true",
+		"cursor://bank.example.com/cb":       "cursor:// false",
+	} {
+		h := newHost(t)
+		h.publish(appID, object{"redirect_uris": []string{uri}})
+		h.signIn("redirect_uri", uri)
+		got := must(h.Sessions(t.Context(), "", "user-1"))[0]
+		check(t, uri, fmt.Sprint(got.Destination, " ", got.Loopback), want)
+	}
+}
+
+func TestTheCallerAndTheListShareAShortID(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHost(t)
+		older := must(h.authenticate(h.signIn().Access))
+		time.Sleep(time.Second)
+		newer := must(h.authenticate(h.refresh(h.signIn().Refresh).tokens().Access))
+		list := must(h.Sessions(t.Context(), "", "user-1"))
+		check(t, "short ids", list[0].ShortID+" "+list[1].ShortID, newer.Session+" "+older.Session)
+		check(t, "they differ", newer.Session != older.Session, true)
+		check(t, "it starts the id", len(newer.Session) == 8 && strings.HasPrefix(list[0].ID, newer.Session), true)
+	})
+}
+
+func TestASessionsLastUseIsWrittenOncePerInterval(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHost(t)
+		replicas, token := []*host{h, h.replica()}, h.signIn().Access
+		lastUse := func() time.Time {
+			synctest.Wait()
+			return must(h.Sessions(t.Context(), "", "user-1"))[0].LastUsedAt
+		}
+		h.disabled = "user-1"
+		h.wantToken(token, refused)
+		check(t, "a refused request is no use", lastUse().IsZero(), true)
+		h.disabled = ""
+		start := time.Now()
+		for minute := range 12 {
+			replicas[minute%2].wantToken(token, accepted)
+			check(t, fmt.Sprint("minute ", minute), lastUse().Sub(start), time.Duration(minute/5*5)*time.Minute)
+			time.Sleep(time.Minute)
+		}
+		time.Sleep(10 * time.Minute)
+		check(t, "Close", h.Close(), nil)
+		h.wantToken(token, accepted)
+		check(t, "after Close", lastUse().Sub(start), 10*time.Minute)
+	})
+}
+
+func TestRevokeAllVoidsAnApprovedCode(t *testing.T) {
+	h := newHost(t)
+	got, code := h.signIn(), h.approve(authorization())
+	check(t, "RevokeAll", h.RevokeAll(t.Context(), "", "user-1"), nil)
+	h.wantToken(got.Access, refused)
+	h.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
+	h.token(code).want(http.StatusBadRequest, "invalid_grant")
+	h.wantSessions(0)
+}
