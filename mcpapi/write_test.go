@@ -2,59 +2,17 @@ package mcpapi_test
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	_ "modernc.org/sqlite"
-
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/toolcatalog"
 )
-
-func TestAWriteIsNeverRolledBackOverItsReply(t *testing.T) {
-	db, err := sql.Open("sqlite", filepath.Join(t.TempDir(), "db"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer db.Close()
-	if _, err := db.Exec("CREATE TABLE notes (id INTEGER)"); err != nil {
-		t.Fatal(err)
-	}
-	rows := 0
-	for size, room := range map[int]int64{33 << 20: 0, 100_000: 200_000} {
-		h := newHost(t)
-		h.config.Limits.ProcessBytes = room
-		h.handle("POST /large", "route", func(w http.ResponseWriter, r *http.Request) {
-			tx, _ := db.BeginTx(r.Context(), nil)
-			_, _ = tx.Exec("INSERT INTO notes VALUES (1)")
-			w.Header().Set("Content-Type", "application/json")
-			w.WriteHeader(http.StatusCreated)
-			_, _ = io.WriteString(w, `"`+strings.Repeat("x", size)+`"`)
-			_ = tx.Commit()
-		})
-		toolcatalog.AddFunc(h.catalog.Toolset("extra"), func(ctx context.Context, _ struct{}) (toolcatalog.NoContent, error) {
-			return toolcatalog.NoContent{}, toolcatalog.Call(ctx, "POST /large", nil, nil)
-		}, toolcatalog.Tool{Name: "function", Description: "Writes through Call."})
-		c := h.start().connect("admin", "")
-		contains(t, c.call("route", "{}"), "!error: ", "do not repeat it")
-		equal(t, h.lastAudit().Outcome, mcpapi.OK)
-		contains(t, c.call("function", "{}"), "!error: ")
-
-		var stored int
-		_ = db.QueryRow("SELECT count(*) FROM notes").Scan(&stored)
-		rows += 2
-		equal(t, stored, rows)
-	}
-}
 
 func TestCloseWaitsForAudit(t *testing.T) {
 	for _, name := range []string{"delete_note", "no_such_tool"} {

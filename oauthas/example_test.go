@@ -2,22 +2,18 @@ package oauthas_test
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 
 	"github.com/golang-jwt/jwt/v5"
-	_ "modernc.org/sqlite"
 
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
-	"github.com/portico/portico/store/sqlstore"
+	"github.com/portico/portico/store/memstore"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -29,20 +25,12 @@ var (
 	userOfLoginCookie = func(*http.Request) string { return "" }
 )
 
-// This adds OAuth and API keys, on SQLite, to a host's MCP endpoint.
+// This adds OAuth and API keys, in memory, to a host's MCP endpoint.
 func Example() {
-	dir, err := os.MkdirTemp("", "example")
-	exitOn(err)
-	defer os.RemoveAll(dir)
-	ctx, path, secrets := context.Background(), filepath.Join(dir, "app.db"), "use 32 random bytes from the environment"
 	cat, api := exampleAPI()
 
-	const publicURL = "https://tracker.example.com"
-	db, err := sql.Open("sqlite", path)
-	exitOn(err)
-	defer db.Close()
-	store := sqlstore.New(db, sqlstore.SQLite)
-	exitOn(store.Migrate(ctx))
+	const publicURL, secrets = "https://tracker.example.com", "use 32 random bytes from the environment"
+	store := memstore.New() // sqlstore keeps them in a database
 
 	oauth, err := oauthas.New(oauthas.Config{
 		PublicURL: publicURL, Secrets: secrets, Store: store, Directory: users,

@@ -26,10 +26,11 @@ require (
 	go.opentelemetry.io/otel/trace v1.48.0
 	go.yaml.in/yaml/v4 v4.0.0
 	golang.org/x/mod v0.44.0
-	golang.org/x/oauth2 v0.38.0
 	modernc.org/sqlite v1.64.0
 	pgregory.net/rapid v1.3.0
 )
+
+require golang.org/x/oauth2 v0.38.0 // indirect
 
 require (
 	github.com/KyleBanks/depth v1.2.1 // indirect
@@ -81,6 +82,8 @@ require (
 	github.com/redis/go-redis/v9 v9.24.1 // indirect
 	github.com/remyoudompheng/bigfft v0.0.0-20230129092748-24d4a6f8daec // indirect
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/portico/portico/examples v0.0.0
+	github.com/portico/portico/internal/dbtest v0.0.0
 	github.com/segmentio/asm v1.2.1 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/spf13/cast v1.7.1 // indirect
@@ -111,3 +114,7 @@ require (
 )
 
 replace github.com/portico/portico => ../..
+
+replace github.com/portico/portico/examples => ../../examples
+
+replace github.com/portico/portico/internal/dbtest => ../dbtest

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"net"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,9 +12,8 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/portico/portico/apikey"
-	"github.com/portico/portico/internal/testdb"
+	"github.com/portico/portico/internal/testredis"
 	"github.com/portico/portico/store/memstore"
-	"github.com/portico/portico/store/sqlstore"
 )
 
 var ends = map[string]func(*apikey.Manager, context.Context, string) error{
@@ -43,7 +40,7 @@ func TestNewNamesEveryProblem(t *testing.T) {
 
 func TestOneReadServesAllReplicasUntilTheKeyEnds(t *testing.T) {
 	t.Parallel()
-	a, b := pair(t, startServer(t).addr)
+	a, b := pair(t, testredis.Start(t).Addr)
 	for name, end := range ends {
 		k := a.create()
 		want, err := a.Authenticate(k.request)
@@ -65,14 +62,14 @@ func TestOneReadServesAllReplicasUntilTheKeyEnds(t *testing.T) {
 
 func TestAReaderThatLosesTheRaceFillsNothing(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
+	s := testredis.Start(t)
 	for name, end := range ends {
 		for after, meanwhile := range map[string]func(*replica, key){
 			"nothing":         func(*replica, key) {},
 			"another reader":  func(r *replica, k key) { r.expect(k, false) },
-			"an empty server": func(*replica, key) { s.do("FLUSHALL") },
+			"an empty server": func(*replica, key) { s.Do("FLUSHALL") },
 		} {
-			a, slow := pair(t, s.addr)
+			a, slow := pair(t, s.Addr)
 			k := a.create()
 			slow.db.afterRead = func() { // it has the live row, and has not yet filled the cache
 				slow.db.afterRead = nil
@@ -89,16 +86,16 @@ func TestAReaderThatLosesTheRaceFillsNothing(t *testing.T) {
 
 func TestAnEntryRestoredFromASnapshotIsVoid(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
-	a, b := pair(t, s.addr)
+	s := testredis.Start(t)
+	a, b := pair(t, s.Addr)
 	k, live := a.create(), a.create()
 	b.warm(k)
-	s.do("SAVE")
+	s.Do("SAVE")
 	must(t, a.Revoke(signedIn, k.id))
-	s.kill()
-	s.start()
+	s.Kill()
+	s.Restart()
 	b.warm(live)
-	if !s.holdsRecord(k.id) {
+	if !s.HoldsRecord(k.id) {
 		t.Fatal("the snapshot did not bring the entry back")
 	}
 	b.expect(k, false)
@@ -106,20 +103,20 @@ func TestAnEntryRestoredFromASnapshotIsVoid(t *testing.T) {
 
 func TestAnEntryThatOutlivesAnOutageIsVoid(t *testing.T) {
 	t.Parallel()
-	s := startServer(t, "--appendonly", "yes", "--appendfsync", "always")
-	a, b := pair(t, s.addr)
+	s := testredis.Start(t, "--appendonly", "yes", "--appendfsync", "always")
+	a, b := pair(t, s.Addr)
 	k, live := a.create(), a.create()
 	b.warm(k)
-	s.kill()
+	s.Kill()
 	if err := a.Revoke(signedIn, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
 		t.Errorf("Revoke = %v", err)
 	}
 	a.cache.Close() // the revoker dies, and nobody repeats its invalidation
 	b.expect(k, false)
 	b.expect(live, true)
-	s.start()
+	s.Restart()
 	b.warm(live)
-	if !s.holdsRecord(k.id) {
+	if !s.HoldsRecord(k.id) {
 		t.Fatal("the log did not bring the entry back")
 	}
 	b.expect(k, false)
@@ -127,26 +124,26 @@ func TestAnEntryThatOutlivesAnOutageIsVoid(t *testing.T) {
 
 func TestAnEntryOnAPromotedServerIsVoid(t *testing.T) {
 	t.Parallel()
-	primary := startServer(t)
-	host, port, _ := net.SplitHostPort(primary.addr)
-	standby := startServer(t, "--replicaof", host, port)
-	network := newLink(t, primary.addr)
+	primary := testredis.Start(t)
+	host, port, _ := net.SplitHostPort(primary.Addr)
+	standby := testredis.Start(t, "--replicaof", host, port)
+	network := newLink(t, primary.Addr)
 	a, b := pair(t, network.addr)
 	k, live := a.create(), a.create()
 	b.warm(k)
-	eventually(t, "the entry is replicated", func() bool { return standby.holdsRecord(k.id) })
+	eventually(t, "the entry is replicated", func() bool { return standby.HoldsRecord(k.id) })
 
-	misdirected := newReplica(t, b.db, standby.addr, patient)
+	misdirected := newReplica(t, b.db, standby.Addr, patient)
 	misdirected.expect(k, true)
 	if misdirected.db.reads.Load() != 1 {
 		t.Error("a server that may lag was trusted")
 	}
 
-	standby.do("REPLICAOF", "NO", "ONE") // so it misses the deletion
+	standby.Do("REPLICAOF", "NO", "ONE") // so it misses the deletion
 	must(t, a.Revoke(signedIn, k.id))
-	network.point(standby.addr)
+	network.point(standby.Addr)
 	b.warm(live)
-	if !standby.holdsRecord(k.id) {
+	if !standby.HoldsRecord(k.id) {
 		t.Fatal("the promoted server has no stale entry")
 	}
 	b.expect(k, false)
@@ -154,71 +151,18 @@ func TestAnEntryOnAPromotedServerIsVoid(t *testing.T) {
 
 func TestADamagedEntryIsReadAgain(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
-	a, _ := pair(t, s.addr)
+	s := testredis.Start(t)
+	a, _ := pair(t, s.Addr)
 	k := a.create()
 	for _, damage := range []string{"{", "{}", `{"id":"` + k.id + `","permissions":7}`} {
 		a.warm(k)
-		s.do("HSET", "portico:apikey:"+k.id, "record", damage)
+		s.Do("HSET", "portico:apikey:"+k.id, "record", damage)
 		a.expect(k, true)
 	}
 }
 
-func TestUnderLoadNoEndedKeyIsAcceptedAndNoLiveOneRefused(t *testing.T) {
-	t.Parallel()
-	for dialect, source := range map[sqlstore.Dialect]func(testing.TB) string{sqlstore.SQLite: testdb.SQLitePath,
-		sqlstore.Postgres: testdb.PostgresURL} {
-		t.Run(string(dialect), func(t *testing.T) {
-			t.Parallel()
-			driver := map[sqlstore.Dialect]string{sqlstore.SQLite: "sqlite", sqlstore.Postgres: "pgx"}[dialect]
-			db, s := sqlstore.New(testdb.Open(t, driver, source(t)), dialect), startServer(t)
-			must(t, db.Migrate(t.Context()))
-			replicas := []*replica{newReplica(t, db, s.addr, patient), newReplica(t, db, s.addr, patient)}
-			live := replicas[0].create()
-			var ended []key
-			for round := range 30 {
-				k := replicas[0].create()
-				var (
-					returned atomic.Bool
-					readers  sync.WaitGroup
-				)
-				for i := range 4 {
-					readers.Go(func() {
-						for r, late := replicas[i%2], 0; late < 3; {
-							r.expect(live, true)
-							if returned.Load() {
-								r.expect(k, false)
-								late++
-							} else {
-								r.accepts(k)
-							}
-						}
-					})
-				}
-				if round%10 == 5 {
-					eventually(t, "the key is cached", func() bool { return s.holdsRecord(k.id) })
-					s.do("SAVE")
-				}
-				err := ends[[]string{"Revoke", "Delete"}[round%2]](replicas[round/2%2].Manager, signedIn, k.id)
-				returned.Store(true)
-				if round%10 == 5 {
-					s.kill()
-					s.start()
-				}
-				readers.Wait()
-				must(t, err)
-				ended = append(ended, k)
-			}
-			replicas[1].warm(live)
-			for _, k := range ended {
-				replicas[1].expect(k, false)
-			}
-		})
-	}
-}
-
 func BenchmarkAuthenticate(b *testing.B) {
-	r, _ := pair(b, startServer(b).addr)
+	r, _ := pair(b, testredis.Start(b).Addr)
 	k := r.create()
 	r.warm(k)
 	b.ReportAllocs()

@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/portico/portico/internal/testredis"
 )
 
 const hourly = 1.0 / 3600
@@ -33,19 +35,19 @@ func allowed(t *testing.T, key string, replicas ...*replica) int32 {
 
 func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 	t.Parallel()
-	s := startServer(t)
-	a, b := pair(t, s.addr)
-	staging := newReplica(t, a.db, s.addr, Config{Prefix: "staging:", Timeout: patient.Timeout})
+	s := testredis.Start(t)
+	a, b := pair(t, s.Addr)
+	staging := newReplica(t, a.db, s.Addr, Config{Prefix: "staging:", Timeout: patient.Timeout})
 	if got := [3]int32{allowed(t, "user-1", a, b), allowed(t, "user-2", a, b),
 		allowed(t, "user-1", staging)}; got != [3]int32{5, 5, 5} {
 		t.Errorf("allowed %v, want 5 from each bucket", got)
 	}
-	s.kill()
+	s.Kill()
 	if got := allowed(t, "user-1", a, b); got != 10 {
 		t.Errorf("without Redis, allowed %d, want 5 on each replica", got)
 	}
-	s.args = append(s.args, "--rename-command", "INFO", "") // the limiter alone does not need it
-	s.start()
+	s.Args = append(s.Args, "--rename-command", "INFO", "") // the limiter alone does not need it
+	s.Restart()
 	eventually(t, "Redis is regained", func() bool { return !a.cache.down.Load() && !b.cache.down.Load() })
 	if got := allowed(t, "user-3", a, b); got != 5 {
 		t.Errorf("with Redis back, allowed %d, want 5", got)
@@ -54,7 +56,7 @@ func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 
 func TestABucketRefillsAndARefusalTakesNothing(t *testing.T) {
 	t.Parallel()
-	a, _ := pair(t, startServer(t).addr)
+	a, _ := pair(t, testredis.Start(t).Addr)
 	for range 3 {
 		eventually(t, "the bucket refills", func() bool {
 			_, ok := a.cache.Allow(t.Context(), "k", 20, 1)
@@ -72,7 +74,7 @@ func TestABucketRefillsAndARefusalTakesNothing(t *testing.T) {
 }
 
 func BenchmarkAllow(b *testing.B) {
-	r, _ := pair(b, startServer(b).addr)
+	r, _ := pair(b, testredis.Start(b).Addr)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, ok := r.cache.Allow(b.Context(), "k", 1e5, 1e5); !ok {

@@ -7,15 +7,16 @@ import (
 	"time"
 
 	"github.com/portico/portico/apikey"
+	"github.com/portico/portico/internal/testredis"
 	"github.com/portico/portico/store/memstore"
 )
 
 // partitioned returns two replicas, of which the first reaches Redis over a link.
-func partitioned(t *testing.T, c Config) (a, b *replica, network *link, s *server) {
+func partitioned(t *testing.T, c Config) (a, b *replica, network *link, s *testredis.Server) {
 	t.Parallel()
-	s = startServer(t)
-	db, network := memstore.New(), newLink(t, s.addr)
-	return newReplica(t, db, network.addr, Config{}), newReplica(t, db, s.addr, c), network, s
+	s = testredis.Start(t)
+	db, network := memstore.New(), newLink(t, s.Addr)
+	return newReplica(t, db, network.addr, Config{}), newReplica(t, db, s.Addr, c), network, s
 }
 
 func TestAReaderCutOffWaitsOnceAndSeesRevocations(t *testing.T) {
@@ -34,7 +35,7 @@ func TestAReaderCutOffWaitsOnceAndSeesRevocations(t *testing.T) {
 	if n := a.commands.n.Load(); n != 1 {
 		t.Errorf("%d requests waited for Redis, want 1", n)
 	}
-	network.point(s.addr)
+	network.point(s.Addr)
 	a.warm(live)
 	a.expect(k, false)
 }
@@ -49,7 +50,7 @@ func TestARevokerCutOffSaysSoAndFinishesLater(t *testing.T) {
 	}
 	a.expect(k, false)
 	b.expect(k, true) // which is why Revoke must not return nil
-	network.point(s.addr)
+	network.point(s.Addr)
 	eventually(t, "the entry is removed", func() bool {
 		a.expect(k, false)
 		return !b.accepts(k)
@@ -97,7 +98,7 @@ func TestAServerThatRefusesTheScriptIsDoneWithout(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, b, _, s := partitioned(t, patient)
-			s.do(refuse...)
+			s.Do(refuse...)
 			k := b.create()
 			b.expect(k, true)
 			if err := b.Revoke(signedIn, k.id); err != nil && !errors.Is(err, apikey.ErrCacheUnreachable) {

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -23,62 +22,12 @@ type quiet struct{}
 
 func (quiet) Printf(context.Context, string, ...any) {}
 
-// server is a redis-server of the test's own, which it may kill.
-type server struct {
-	t     testing.TB
-	addr  string
-	args  []string
-	cmd   *exec.Cmd
-	admin *redis.Client
-}
-
 func listen(t testing.TB) net.Listener {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	return l
-}
-
-func startServer(t testing.TB, args ...string) *server {
-	t.Helper()
-	if _, err := exec.LookPath("redis-server"); err != nil {
-		if os.Getenv("CI") == "true" {
-			t.Fatal(err)
-		}
-		t.Skip("install redis-server to run this test")
-	}
-	l := listen(t)
-	s := &server{t: t, addr: l.Addr().String()}
-	l.Close()
-	_, port, _ := net.SplitHostPort(s.addr)
-	s.args = append([]string{"--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save",
-		"", "--repl-diskless-sync-delay", "0"}, args...)
-	s.admin = connect(t, s.addr)
-	t.Cleanup(s.kill)
-	s.start()
-	return s
-}
-
-func (s *server) start() {
-	s.cmd = exec.Command("redis-server", s.args...)
-	must(s.t, s.cmd.Start())
-	eventually(s.t, "Redis starts", func() bool { return s.admin.Ping(context.Background()).Err() == nil })
-}
-
-// kill gives Redis no chance to save.
-func (s *server) kill() {
-	_ = s.cmd.Process.Kill() // it may be dead already
-	_ = s.cmd.Wait()
-}
-
-func (s *server) do(args ...any) {
-	s.t.Helper()
-	must(s.t, s.admin.Do(context.Background(), args...).Err())
-}
-
-func (s *server) holdsRecord(id string) bool {
-	return s.admin.HExists(context.Background(), "portico:apikey:"+id, "record").Val()
 }
 
 // connect keeps the client's defaults, long time-outs and retries included.

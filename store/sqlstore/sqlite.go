@@ -53,7 +53,7 @@ func (s *Store) shared(ctx context.Context, f func() error) error {
 
 // whenFree runs f until it meets no lock or the deadline has passed.
 func (s *Store) whenFree(ctx context.Context, shares int64, f func(deadline time.Time) error) error {
-	deadline := time.Now().Add(s.lockWait)
+	deadline := time.Now().Add(lockWait)
 	for pause := time.Millisecond; ; pause = min(2*pause, 32*time.Millisecond) {
 		err := s.inTurn(ctx, shares, deadline, f)
 		if err == nil || !strings.Contains(err.Error(), errLocked.Error()) || time.Now().After(deadline) {

@@ -12,7 +12,6 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -37,14 +36,13 @@ type Store struct {
 	// SQLite only: see sqlite.go.
 	statements sync.Map // query to *sql.Stmt
 	file       *semaphore.Weighted
-	lockWait   time.Duration
 	wal        atomic.Bool
 }
 
 // New returns a store on db. Call [Store.Migrate] before using it, or apply
 // [Migrations] with the host's own tool.
 func New(db *sql.DB, dialect Dialect) *Store {
-	return &Store{db: db, dialect: dialect, file: semaphore.NewWeighted(allShares), lockWait: lockWait}
+	return &Store{db: db, dialect: dialect, file: semaphore.NewWeighted(allShares)}
 }
 
 // A scanner is a *sql.Row or *sql.Rows.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/sqlstore"
 )

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/examples/tracker/app"
-	"github.com/portico/portico/internal/testdb"
+	"github.com/portico/portico/internal/dbtest"
 )
 
 // The TypeScript SDK throws if a result breaks its tool's output schema.
@@ -33,7 +33,7 @@ func TestTypeScriptCallsEveryTool(t *testing.T) {
 		t.Run(run[0]+" on "+run[1], func(t *testing.T) {
 			var config app.Config
 			if run[1] == "PostgreSQL" {
-				config.Postgres = testdb.PostgresURL(t)
+				config.Postgres = dbtest.PostgresURL(t)
 			}
 			tr := startTracker(t, config)
 			c := sdks[run[0]](t, settings{Endpoint: tr.URL + "/mcp", Key: tr.FirstStart.APIKey})

@@ -17,7 +17,7 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/memstore"
 )

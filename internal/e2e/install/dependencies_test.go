@@ -11,8 +11,9 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// onlyHere matches the routers, peers and test drivers that belong to this module.
-var onlyHere = regexp.MustCompile(`go-chi/|gin-gonic/|labstack/|/huma|kin-openapi|libopenapi-validator|swaggo/|chromedp/|go-oidc|otel/sdk|mark3labs/`)
+// onlyHere matches the database drivers, routers and peers that only examples and tests may need.
+var onlyHere = regexp.MustCompile(`sqlite|pgx|lib/pq|go-chi/|gin-gonic/|labstack/|/huma|kin-openapi|` +
+	`libopenapi-validator|swaggo/|chromedp/|go-oidc|otel/sdk|mark3labs/`)
 
 func TestRootGoMod(t *testing.T) {
 	data, err := os.ReadFile(filepath.Join(root, "go.mod"))
@@ -29,7 +30,7 @@ func TestRootGoMod(t *testing.T) {
 	for _, r := range goMod.Require {
 		path := r.Mod.Path
 		if onlyHere.MatchString(path) || !r.Indirect && slices.Contains(byE2E, path) && !slices.Contains(byRoot, path) {
-			t.Errorf("go.mod requires %s, which belongs in internal/e2e", path)
+			t.Errorf("go.mod requires %s, which belongs in another module", path)
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 	_ "github.com/portico/portico/examples/tracker/app" // so that a change to it voids a cached result
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 // cluster is two trackers that started at the same moment on an empty database.

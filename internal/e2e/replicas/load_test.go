@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 // credential is a key or an OAuth session. Between asked and revoked, either answer is right.

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 func TestReplicas(t *testing.T) {

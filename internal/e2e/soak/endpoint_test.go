@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/memstore"

@@ -18,7 +18,7 @@ import (
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/testdb"
+	"github.com/portico/portico/internal/dbtest"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/sqlstore"
@@ -41,7 +41,7 @@ type host struct {
 func newHost(t *testing.T) *host {
 	h := &host{postgres: daemon.NewPostgres(t)}
 	h.outageEnd.Store(new(time.Time))
-	h.db = testdb.Open(t, "pgx", h.postgres.URL)
+	h.db = dbtest.Open(t, "pgx", h.postgres.URL)
 	store := sqlstore.New(h.db, sqlstore.Postgres)
 	check(t, store.Migrate(t.Context()))
 	_, err := h.db.Exec(`CREATE TABLE users (name text PRIMARY KEY, role text); CREATE TABLE notes (worker int, author text)`)

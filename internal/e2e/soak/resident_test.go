@@ -22,7 +22,7 @@ import (
 	"time"
 
 	"github.com/portico/portico/internal/e2e/daemon"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 // processBytes is the default of Limits.ProcessBytes.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 type reply = plainclient.Reply

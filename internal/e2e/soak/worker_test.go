@@ -16,7 +16,7 @@ import (
 
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 )
 
 // A worker is one user, with one credential and one connection.

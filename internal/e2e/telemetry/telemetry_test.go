@@ -12,7 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"go.opentelemetry.io/otel/codes"
 
-	"github.com/portico/portico/internal/e2e/plainclient"
+	"github.com/portico/portico/internal/plainclient"
 	"github.com/portico/portico/mcpapi"
 )
 

@@ -1,4 +1,4 @@
-package sqlstore_test
+package dbtest
 
 import (
 	"database/sql"
@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/portico/portico/internal/testdb"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/sqlstore"
 	"github.com/portico/portico/store/storetest"
@@ -25,16 +24,21 @@ type database struct {
 const sqliteObjects = `SELECT name FROM sqlite_schema WHERE name NOT LIKE 'sqlite_%'`
 
 var databases = []database{
-	{"sqlite", "sqlite", sqlstore.SQLite, testdb.SQLitePath, sqliteObjects},
+	{"sqlite", "sqlite", sqlstore.SQLite, SQLitePath, sqliteObjects},
 	{"sqlite-wal", "sqlite", sqlstore.SQLite, func(t testing.TB) string {
-		path := testdb.SQLitePath(t)
-		if _, err := testdb.Open(t, "sqlite", path).Exec(`PRAGMA journal_mode = WAL`); err != nil {
+		path := SQLitePath(t)
+		if _, err := Open(t, "sqlite", path).Exec(`PRAGMA journal_mode = WAL`); err != nil {
 			t.Fatal(err)
 		}
 		return path
 	}, sqliteObjects},
-	{"postgres", "pgx", sqlstore.Postgres, testdb.PostgresURL,
+	{"postgres", "pgx", sqlstore.Postgres, PostgresURL,
 		`SELECT relname FROM pg_class WHERE relnamespace = current_schema()::regnamespace`},
+}
+
+// store returns a new pool on the database at source.
+func (d database) store(t testing.TB, source string) *sqlstore.Store {
+	return migrated(t, Open(t, d.driver, source), d.dialect)
 }
 
 func forDatabases(t *testing.T, f func(*testing.T, database)) {
@@ -50,12 +54,12 @@ func forDatabases(t *testing.T, f func(*testing.T, database)) {
 func eachDatabase(t *testing.T, f func(t *testing.T, open func(*testing.T) *sqlstore.Store)) {
 	forDatabases(t, func(t *testing.T, d database) {
 		f(t, func(t *testing.T) *sqlstore.Store {
-			return migrated(t, testdb.Open(t, d.driver, d.source(t)), d.dialect)
+			return d.store(t, d.source(t))
 		})
 	})
 }
 
-func migrated(t *testing.T, db *sql.DB, dialect sqlstore.Dialect) *sqlstore.Store {
+func migrated(t testing.TB, db *sql.DB, dialect sqlstore.Dialect) *sqlstore.Store {
 	t.Helper()
 	store := sqlstore.New(db, dialect)
 	if err := store.Migrate(t.Context()); err != nil {
@@ -73,7 +77,7 @@ func TestOAuth(t *testing.T) {
 // At these levels PostgreSQL fails a statement whose row changed while it waited.
 func TestAWriteThatWaitedSeesTheWinnerAtAnyDefaultIsolation(t *testing.T) {
 	ctx := t.Context()
-	db := testdb.Open(t, "pgx", testdb.PostgresURL(t)+"&default_transaction_isolation=serializable")
+	db := Open(t, "pgx", PostgresURL(t)+"&default_transaction_isolation=serializable")
 	store := migrated(t, db, sqlstore.Postgres)
 	ok := func(err error) {
 		t.Helper()
@@ -112,7 +116,7 @@ func TestAWriteThatWaitedSeesTheWinnerAtAnyDefaultIsolation(t *testing.T) {
 
 // A stranger's document goes into a request's row, so escaping must not multiply its size.
 func TestARowIsNoLargerThanItsContent(t *testing.T) {
-	db := testdb.Open(t, "sqlite", testdb.SQLitePath(t))
+	db := Open(t, "sqlite", SQLitePath(t))
 	var r oauthas.Request
 	r.Client.JWKS = []byte(`{"keys":[],"x":"` + strings.Repeat("<", 5000) + `"}`)
 	var size int
@@ -130,7 +134,7 @@ func TestReplicasStartAndWriteTogether(t *testing.T) {
 		errs := make([]error, 8)
 		var wg sync.WaitGroup
 		for i := range errs {
-			store := sqlstore.New(testdb.Open(t, d.driver, source), d.dialect)
+			store := sqlstore.New(Open(t, d.driver, source), d.dialect)
 			wg.Go(func() {
 				errs[i] = store.Migrate(t.Context())
 				for n := range 5 {
@@ -152,7 +156,7 @@ func TestReplicasStartAndWriteTogether(t *testing.T) {
 
 func TestExportedSQLAndNames(t *testing.T) {
 	forDatabases(t, func(t *testing.T, d database) {
-		db := testdb.Open(t, d.driver, d.source(t))
+		db := Open(t, d.driver, d.source(t))
 		for i, step := range sqlstore.Migrations() {
 			if want := fmt.Sprintf("%04d_", i+1); step.Version != i+1 || !strings.HasPrefix(step.Name, want) {
 				t.Errorf("step %d is %d %s", i+1, step.Version, step.Name)
@@ -183,7 +187,7 @@ func TestExportedSQLAndNames(t *testing.T) {
 func TestSQLiteWaitsForTheHost(t *testing.T) {
 	for _, statement := range []string{`SELECT COUNT(*) FROM portico_migrations`,
 		`INSERT INTO portico_migrations VALUES (999)`} {
-		db := testdb.Open(t, "sqlite", testdb.SQLitePath(t))
+		db := Open(t, "sqlite", SQLitePath(t))
 		store := migrated(t, db, sqlstore.SQLite)
 		if err := store.CreateRequest(t.Context(), oauthas.Request{ID: "r"}); err != nil {
 			t.Fatal(err)
@@ -203,7 +207,7 @@ func TestSQLiteWaitsForTheHost(t *testing.T) {
 }
 
 func TestMigrateNamesTheFix(t *testing.T) {
-	db := testdb.Open(t, "sqlite", ":memory:")
+	db := Open(t, "sqlite", ":memory:")
 	for dialect, want := range map[sqlstore.Dialect]string{sqlstore.SQLite: "db.SetMaxOpenConns(1)",
 		"mysql": "use sqlstore.SQLite or", sqlstore.Postgres: "postgres database"} {
 		if err := sqlstore.New(db, dialect).Migrate(t.Context()); err == nil || !strings.Contains(err.Error(), want) {
@@ -216,7 +220,7 @@ func TestMigrateNamesTheFix(t *testing.T) {
 
 func TestAMissingTableNamesMigrate(t *testing.T) {
 	forDatabases(t, func(t *testing.T, d database) {
-		store := sqlstore.New(testdb.Open(t, d.driver, d.source(t)), d.dialect)
+		store := sqlstore.New(Open(t, d.driver, d.source(t)), d.dialect)
 		_, readErr := store.Session(t.Context(), "id")
 		for _, err := range []error{readErr, store.DeleteSession(t.Context(), "id")} {
 			if !strings.Contains(fmt.Sprint(err), "Migrate") {
@@ -228,9 +232,9 @@ func TestAMissingTableNamesMigrate(t *testing.T) {
 
 // The pool's own timeout outlasts the test, so a writer that waited for it, or for the writers before it, would hang.
 func TestSQLiteWritersGiveUpWhateverThePoolsTimeout(t *testing.T) {
-	db := testdb.Open(t, "sqlite", testdb.SQLitePath(t)+"?_pragma=journal_mode(WAL)&_pragma=busy_timeout(3600000)")
+	t.Parallel() // it waits out the store's 10 seconds
+	db := Open(t, "sqlite", SQLitePath(t)+"?_pragma=journal_mode(WAL)&_pragma=busy_timeout(3600000)")
 	store := migrated(t, db, sqlstore.SQLite)
-	store.SetLockWait(100 * time.Millisecond)
 	host, err := db.Begin()
 	if err != nil {
 		t.Fatal(err)
@@ -238,7 +242,7 @@ func TestSQLiteWritersGiveUpWhateverThePoolsTimeout(t *testing.T) {
 	if _, err := host.Exec(`INSERT INTO portico_migrations VALUES (999)`); err != nil {
 		t.Fatal(err)
 	}
-	defer time.AfterFunc(20*time.Second, func() { _ = host.Rollback() }).Stop()
+	defer time.AfterFunc(40*time.Second, func() { _ = host.Rollback() }).Stop()
 	var writers sync.WaitGroup
 	for range 4 {
 		for _, write := range []func() error{

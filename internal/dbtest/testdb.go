@@ -1,5 +1,7 @@
-// Package testdb gives each test an empty database of its own.
-package testdb
+// Package dbtest holds the tests that need a database driver, and gives each an
+// empty database. It is a module of its own, so that Portico's go.mod names no
+// driver and a host's driver stays at the version that the host chose.
+package dbtest
 
 import (
 	"crypto/rand"
