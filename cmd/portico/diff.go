@@ -1,22 +1,34 @@
 package main
 
-import "github.com/portico/portico/toolcatalog"
+import (
+	"errors"
+
+	"github.com/portico/portico/toolcatalog"
+)
 
 type diffCommand struct {
 	Old string `arg:"" help:"The earlier document or snapshot."`
 	New string `arg:"" help:"The later one."`
 	toolFlags
-	JSON bool `name:"json" help:"Print the changes as JSON."`
+	OldOverlay []string `sep:"none" placeholder:"FILE" help:"An overlay for the earlier document, which otherwise gets those of --overlay."`
+	JSON       bool     `name:"json" help:"Print the changes as JSON."`
 }
 
 func (c diffCommand) Run() error {
-	before, _, err := c.snapshot(c.Old)
+	earlier := c.toolFlags
+	if len(c.OldOverlay) > 0 {
+		earlier.Overlay = c.OldOverlay
+	}
+	before, oldDocument, err := earlier.snapshot(c.Old)
 	if err != nil {
 		return err
 	}
-	after, _, err := c.snapshot(c.New)
+	after, newDocument, err := c.snapshot(c.New)
 	if err != nil {
 		return err
+	}
+	if oldDocument == nil && (len(c.OldOverlay) > 0 || newDocument == nil && len(c.Overlay) > 0) {
+		return errors.New("an overlay needs a document, and cannot change a snapshot")
 	}
 	changes := toolcatalog.Diff(before, after)
 	breaking := len(changes.Breaking()) > 0

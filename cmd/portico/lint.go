@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/portico/portico/skills"
 	"github.com/portico/portico/toolcatalog"
+	"github.com/portico/portico/toolcatalog/openapi"
 )
 
 type lintCommand struct {
@@ -21,6 +23,10 @@ func (c lintCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	if loaded == nil && len(c.Overlay) > 0 {
+		return fmt.Errorf("%s is a snapshot, and --overlay needs a document", c.Spec)
+	}
+	loaded = cmp.Or(loaded, new(openapi.Report))
 	served, err := c.loadSkills()
 	if err != nil {
 		return err

@@ -20,6 +20,7 @@ import (
 
 // toolFlags say which of a document's tools are served, and with which skills.
 type toolFlags struct {
+	Overlay  []string `sep:"none" placeholder:"FILE" help:"An OpenAPI Overlay that corrects the document. Repeat it to apply several, in order."`
 	Toolsets []string `placeholder:"NAME" help:"Keep only these toolsets. An operation's toolset is its first tag."`
 	Readonly bool     `help:"Keep only the tools that change nothing."`
 	Skills   string   `placeholder:"DIR" type:"existingdir" help:"A folder of skills, each a folder with a SKILL.md."`
@@ -64,9 +65,12 @@ func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *open
 		PublicURL: "http://localhost", Catalog: toolcatalog.New(), API: http.NotFoundHandler(), NoAuth: true,
 		Toolsets: f.Toolsets, ReadOnly: f.Readonly, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	}
+	overlays, err := f.readOverlays()
+	if err != nil {
+		return c, nil, err
+	}
 	var report *openapi.Report
-	var err error
-	all := openapi.Config{All: true, BasePath: basePath, Logger: slog.New(slog.DiscardHandler)}
+	all := openapi.Config{All: true, Overlays: overlays, BasePath: basePath, Logger: slog.New(slog.DiscardHandler)}
 	if from.file { // it may refer to the files beside it
 		report, err = openapi.AddFile(c.Catalog, from.name, all)
 	} else {
@@ -106,6 +110,22 @@ func (f toolFlags) load(name, basePath string) (mcpapi.Config, error) {
 	return c, err
 }
 
+func (f toolFlags) readOverlays() ([]openapi.Overlay, error) {
+	var overlays []openapi.Overlay
+	for _, name := range f.Overlay {
+		file, err := os.Open(name)
+		if err != nil {
+			return nil, fmt.Errorf("--overlay: %w", err)
+		}
+		data, err := apidoc.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("--overlay %s: %w", name, err)
+		}
+		overlays = append(overlays, openapi.Overlay{Name: name, Data: data})
+	}
+	return overlays, nil
+}
+
 func (f toolFlags) loadSkills() ([]skills.Skill, error) {
 	if f.Skills == "" {
 		return nil, nil
@@ -119,7 +139,7 @@ func (f toolFlags) loadSkills() ([]skills.Skill, error) {
 }
 
 // snapshot returns what a document would advertise, or the snapshot that the
-// file already is. The report is then empty.
+// file already is. The report is then nil.
 func (f toolFlags) snapshot(name string) (toolcatalog.Snapshot, *openapi.Report, error) {
 	from, err := open(name)
 	if err != nil {
@@ -130,7 +150,7 @@ func (f toolFlags) snapshot(name string) (toolcatalog.Snapshot, *openapi.Report,
 	case err == nil && (f.Readonly || len(f.Toolsets) > 0):
 		return snapshot, nil, fmt.Errorf("%s is a snapshot, which --toolsets and --readonly cannot narrow", name)
 	case err == nil:
-		return snapshot, new(openapi.Report), nil
+		return snapshot, nil, nil
 	case !errors.Is(err, toolcatalog.ErrNotSnapshot):
 		return snapshot, nil, fmt.Errorf("%s: %w", name, err)
 	}

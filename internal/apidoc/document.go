@@ -28,11 +28,13 @@ type Document struct {
 	secrets map[string][]string // where security schemes put each name, all in lower case
 	params  map[*node]*schema.Schema
 	flaws   map[*node]string
+
+	original []*Operation // as they were before any overlay
 }
 
 // Load parses data, which is JSON or YAML. If fsys is not nil, data is the file
 // name in it, and may refer to its other files.
-func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
+func Load(data []byte, fsys fs.FS, name string, overlays ...Overlay) (*Document, error) {
 	d := &Document{
 		cleaner: schema.NewCleaner(),
 		secrets: map[string][]string{},
@@ -44,6 +46,9 @@ func Load(data []byte, fsys fs.FS, name string) (*Document, error) {
 		return nil, err
 	}
 	d.root = d.files.main.Root
+	if err := d.correct(overlays); err != nil {
+		return nil, err
+	}
 	version := cmp.Or(d.root.Get("openapi").Str(), d.root.Get("swagger").Str())
 	major, rest, _ := strings.Cut(strings.TrimSpace(version), ".")
 	switch major {

@@ -20,6 +20,15 @@ func Pointer(path ...string) string {
 	return b.String()
 }
 
+// Steps is the reverse of [Pointer].
+func Steps(pointer string) []string {
+	steps := strings.Split(pointer, "/")[1:]
+	for i, step := range steps {
+		steps[i] = unescaper.Replace(step)
+	}
+	return steps
+}
+
 // Finder looks up the targets of references in one document.
 type Finder struct {
 	Root    *Node

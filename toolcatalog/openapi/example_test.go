@@ -43,3 +43,19 @@ func ExampleConfig_customize() {
 	fmt.Println(report.Tools)
 	// Output: [list_pets add_pet]
 }
+
+//go:embed testdata/pets.overlay.yaml
+var corrections []byte
+
+func ExampleOverlay() {
+	cfg := openapi.Config{
+		Tags:     []string{"pets"},
+		Overlays: []openapi.Overlay{{Name: "pets.overlay.yaml", Data: corrections}},
+	}
+	report, err := openapi.Add(toolcatalog.New(), petstore, cfg)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(report.Tools)
+	// Output: [pets_for_sale add_pet]
+}

@@ -7,6 +7,7 @@
 package openapi
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"log/slog"
@@ -34,6 +35,8 @@ type Config struct {
 	// Default: false.
 	All bool
 
+	// Overlays correct the document before it is read, in this order. Default: none.
+	Overlays []Overlay
 	// BasePath is put before each operation's path; "/" puts nothing there.
 	// Default: the document's basePath, or the path of its first server.
 	BasePath string
@@ -42,6 +45,25 @@ type Config struct {
 	Customize func(op Operation, t *Tool)
 	// Logger gets a warning for each skipped operation. Default: slog.Default().
 	Logger *slog.Logger
+}
+
+// An Overlay is a file that follows the OpenAPI Overlay Specification 1.0 or 1.1.
+// It corrects a document that is generated, or is someone else's. Unlike in that
+// specification, an action whose target matches nothing is an error.
+type Overlay struct {
+	// Name is what errors call it, such as its file's name. Default: "overlay 1"
+	// for the first, and so on.
+	Name string
+	// Data is its JSON or YAML.
+	Data []byte
+}
+
+func (c Config) overlays() []apidoc.Overlay {
+	all := make([]apidoc.Overlay, len(c.Overlays))
+	for i, o := range c.Overlays {
+		all[i] = apidoc.Overlay{Name: cmp.Or(o.Name, fmt.Sprintf("overlay %d", i+1)), Data: o.Data}
+	}
+	return all
 }
 
 // Operation identifies an operation of the document.
@@ -85,9 +107,10 @@ func (p Problem) String() string { return text.Line(p.Pointer + ": " + p.Reason)
 // An operation that cannot be converted is skipped, and the report says why. The
 // error is for a document that cannot be read, for mistakes in cfg or in x-mcp,
 // all at once, and for a tool that was asked for by name and cannot be had. After
-// an error cat is unchanged, and the report is nil only if the document was unreadable.
+// an error cat is unchanged, and the report is nil only if the document was unreadable
+// or an overlay failed.
 func Add(cat *toolcatalog.Catalog, document []byte, cfg Config) (*Report, error) {
-	doc, err := apidoc.Load(document, nil, "")
+	doc, err := apidoc.Load(document, nil, "", cfg.overlays()...)
 	if err != nil {
 		return nil, fmt.Errorf("openapi: %w", err)
 	}
@@ -124,7 +147,7 @@ func addFile(cat *toolcatalog.Catalog, file fs.File, fsys fs.FS, name string, cf
 	if err != nil {
 		return nil, fmt.Errorf("openapi: %s: %w", name, err)
 	}
-	doc, err := apidoc.Load(data, fsys, name)
+	doc, err := apidoc.Load(data, fsys, name, cfg.overlays()...)
 	if err != nil {
 		return nil, fmt.Errorf("openapi: %s: %w", name, err)
 	}

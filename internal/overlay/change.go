@@ -1,0 +1,108 @@
+package overlay
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/portico/portico/internal/jsontree"
+)
+
+// maxAdded bounds what the actions write, since each copy can double a document.
+const maxAdded = 1_000_000
+
+var errTooLarge = fmt.Errorf("the overlays write more than %d values; narrow their targets", maxAdded)
+
+// markKey is the extension that configures a tool.
+const markKey = "x-mcp"
+
+func remove(targets []*value) error {
+	gone, parents := map[*value]bool{}, map[*value]bool{}
+	for _, v := range targets {
+		if v.parent == nil {
+			return errors.New("the whole document cannot be removed; aim at a part of it")
+		}
+		gone[v], parents[v.parent] = true, true
+	}
+	for parent := range parents {
+		parent.items = slices.DeleteFunc(parent.items, func(v *value) bool { return gone[v] })
+		parent.byName = nil
+		parent.mirror()
+	}
+	// A parent may itself be a target, so all are mended before any is linked in again.
+	for parent := range parents {
+		if !gone[parent] {
+			parent.publish()
+		}
+	}
+	return nil
+}
+
+func (d *Document) update(targets []*value, update *jsontree.Node) error {
+	d.added += len(targets) * update.Count()
+	if d.added > maxAdded {
+		return errTooLarge
+	}
+	for _, v := range targets {
+		if v.kind == jsontree.Array && update.Kind != jsontree.Array {
+			v.add(update)
+			continue
+		}
+		if err := v.merge(update); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// merge joins objects member by member, concatenates arrays and replaces single values.
+func (v *value) merge(update *jsontree.Node) error {
+	if v.name == markKey && v.kind != jsontree.Null && (v.kind == jsontree.Object) != update.Is(jsontree.Object) {
+		// x-mcp: false is short for {enabled: false}, so the two forms merge, and no permission is lost.
+		v.replace(longMark(new(v.tree())))
+		update = longMark(update)
+	}
+	if v.kind == jsontree.Null || shape(v.kind) == single && shape(update.Kind) == single {
+		v.replace(update)
+		return nil
+	}
+	if v.kind != update.Kind {
+		return fmt.Errorf("%s is %s, which cannot be merged with %s; to replace it, remove it in an earlier action",
+			v.path(), shape(v.kind), shape(update.Kind))
+	}
+	for i := range update.Items {
+		item := &update.Items[i]
+		existing := v.member(item.Name)
+		if existing == nil {
+			v.add(item)
+		} else if err := existing.merge(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (v *value) replace(n *jsontree.Node) {
+	v.fill(n)
+	v.publish()
+}
+
+func longMark(mark *jsontree.Node) *jsontree.Node {
+	if !mark.IsScalar() {
+		return mark
+	}
+	enabled := jsontree.Node{Kind: mark.Kind, Name: "enabled", Text: mark.Text}
+	return &jsontree.Node{Kind: jsontree.Object, Items: []jsontree.Node{enabled}}
+}
+
+const single = "a single value"
+
+func shape(kind jsontree.Kind) string {
+	switch kind {
+	case jsontree.Object:
+		return "an object"
+	case jsontree.Array:
+		return "a list"
+	}
+	return single
+}

@@ -1,0 +1,135 @@
+package overlay
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/portico/portico/internal/jsontree"
+)
+
+// A value is a part of a document that can be changed in place. It keeps the order of members and the text of
+// numbers, and beside them the Go maps and slices that the JSONPath library reads.
+type value struct {
+	kind       jsontree.Kind
+	repeated   bool
+	name, text string
+	parent     *value
+	items      []*value
+	plain      any
+	byName     map[string]*value // of a large object, once it has been searched
+}
+
+func newValue(n *jsontree.Node, parent *value) *value {
+	v := &value{repeated: n.Repeated, name: n.Name, parent: parent}
+	v.fill(n)
+	return v
+}
+
+// fill gives v the content of n.
+func (v *value) fill(n *jsontree.Node) {
+	v.kind, v.text, v.items, v.byName = n.Kind, n.Text, make([]*value, len(n.Items)), nil
+	for i := range n.Items {
+		v.items[i] = newValue(&n.Items[i], v)
+	}
+	v.mirror()
+}
+
+// mirror makes v.plain from its text or its items.
+func (v *value) mirror() {
+	switch v.kind {
+	case jsontree.Null:
+		v.plain = nil
+	case jsontree.Boolean:
+		v.plain = v.text == "true"
+	case jsontree.Number:
+		v.plain = json.Number(v.text)
+	case jsontree.String:
+		v.plain = v.text
+	case jsontree.Array:
+		elements := make([]any, len(v.items))
+		for i, item := range v.items {
+			elements[i] = item.plain
+		}
+		v.plain = elements
+	case jsontree.Object:
+		members := make(map[string]any, len(v.items))
+		for _, item := range v.items {
+			members[item.name] = item.plain
+		}
+		v.plain = members
+	}
+}
+
+// publish puts v.plain, which has been replaced, in its parent's.
+func (v *value) publish() {
+	if v.parent == nil {
+		return
+	}
+	switch in := v.parent.plain.(type) {
+	case map[string]any:
+		in[v.name] = v.plain
+	case []any:
+		in[slices.Index(v.parent.items, v)] = v.plain
+	}
+}
+
+// add appends n to an array, or to an object that has no member of its name.
+func (v *value) add(n *jsontree.Node) {
+	item := newValue(n, v)
+	v.items = append(v.items, item)
+	if elements, ok := v.plain.([]any); ok {
+		item.name, v.plain = "", append(elements, item.plain)
+		v.publish()
+		return
+	}
+	if v.byName != nil {
+		v.byName[item.name] = item
+	}
+	item.publish()
+}
+
+// member returns the named member of an object, or nil.
+func (v *value) member(name string) *value {
+	const large = 32
+	if v.kind != jsontree.Object {
+		return nil
+	}
+	if len(v.items) < large {
+		for _, item := range v.items {
+			if item.name == name {
+				return item
+			}
+		}
+		return nil
+	}
+	if v.byName == nil {
+		v.byName = make(map[string]*value, len(v.items))
+		for _, item := range v.items {
+			v.byName[item.name] = item
+		}
+	}
+	return v.byName[name]
+}
+
+func (v *value) tree() jsontree.Node {
+	n := jsontree.Node{Kind: v.kind, Repeated: v.repeated, Name: v.name, Text: v.text}
+	if len(v.items) > 0 {
+		n.Items = make([]jsontree.Node, len(v.items))
+	}
+	for i, item := range v.items {
+		n.Items[i] = item.tree()
+	}
+	return n
+}
+
+// path returns the JSONPath of v.
+func (v *value) path() string {
+	if v.parent == nil {
+		return "$"
+	}
+	if v.parent.kind == jsontree.Array {
+		return v.parent.path() + "[" + strconv.Itoa(slices.Index(v.parent.items, v)) + "]"
+	}
+	return v.parent.path() + step(v.name)
+}
