@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/redirect"
 	"github.com/portico/portico/internal/site"
 )
@@ -22,6 +23,9 @@ const (
 // Its errors are pages, never redirects: anyone can be a client and name any
 // redirect URI, so that would be an open redirector (RFC 9700 §4.11.2).
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site) error {
+	if s.visit(w, r, at).MoveToSite() { // or the cookie would be set where the consent page cannot read it
+		return nil
+	}
 	if err := s.limitAuthorize(r, at); err != nil {
 		return err
 	}
@@ -46,15 +50,15 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site)
 		RedirectURI: params.Get("redirect_uri"),
 		State:       params.Get("state"),
 		Challenge:   params.Get("code_challenge"),
-		Browser:     digest(markBrowser(w, r, at)),
+		Browser:     digest(browserMark.Set(w, r, at)),
 		ExpiresAt:   time.Now().Add(requestTTL),
 	})
 	if err != nil {
 		return fmt.Errorf("saving an authorization request: %w", err)
 	}
 	s.purgeSome(r.Context())
-	seeOther(w, withQuery(absolute(at, cmp.Or(s.config.ConsentURL, s.config.Prefix+consentPath)),
-		url.Values{"request": {handle}}))
+	consentURL := cmp.Or(page.Absolute(at, s.config.ConsentURL), at.URL+s.config.Prefix+consentPath)
+	page.SeeOther(w, page.WithQuery(consentURL, url.Values{"request": {handle}}))
 	return nil
 }
 
@@ -77,12 +81,4 @@ func checkAuthorization(params url.Values) error {
 		return invalidRequest(err.Error())
 	}
 	return nil
-}
-
-// absolute puts a page that is a path at the site, never at the request's Host.
-func absolute(at site.Site, page string) string {
-	if page[0] == '/' {
-		return at.URL + page
-	}
-	return page
 }

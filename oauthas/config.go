@@ -14,9 +14,11 @@ import (
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/lastuse"
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/ratelimit"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/startup"
+	"github.com/portico/portico/words"
 )
 
 // Config configures a [Server]. The first six fields are required, unless
@@ -73,6 +75,12 @@ type Config struct {
 	// MCPPath is mcpapi's Path, the only resource that tokens are for. Default: /mcp.
 	MCPPath string
 
+	// SwitchAccountURL is where the pages send a user to sign in as someone else,
+	// written as LoginURL is. Set it if the login page sends a user who is signed
+	// in straight back. Default: LoginURL.
+	SwitchAccountURL string
+	// Words translates or rewords the pages. Default: English.
+	Words words.Catalog
 	// ConsentTemplate replaces the consent page. It gets a [ConsentPage].
 	ConsentTemplate *template.Template
 	// ErrorTemplate replaces the error page. It gets an [ErrorPage].
@@ -125,8 +133,7 @@ func (c *Config) setDefaults() {
 	const day = 24 * time.Hour
 	c.Prefix = strings.TrimSuffix(cmp.Or(c.Prefix, "/oauth"), "/")
 	c.MCPPath = strings.TrimSuffix(cmp.Or(c.MCPPath, "/mcp"), "/")
-	c.ConsentTemplate = cmp.Or(c.ConsentTemplate, pages.Lookup("consent.html"))
-	c.ErrorTemplate = cmp.Or(c.ErrorTemplate, pages.Lookup("error.html"))
+	c.ConsentTemplate = cmp.Or(c.ConsentTemplate, consentTemplate)
 	c.AccessTTL = cmp.Or(c.AccessTTL, time.Hour)
 	c.SessionIdle = cmp.Or(c.SessionIdle, 30*day)
 	c.SessionMax = cmp.Or(c.SessionMax, 90*day)
@@ -152,13 +159,9 @@ func (c *Config) check() error {
 			strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
 			"PublicURL %q would send tokens in the clear: use https, or localhost in development", c.PublicURL)
 	}
-	need(c.Tenants == nil || !c.TenantFromLogin, "both Tenants and TenantFromLogin are set: keep one")
 	need(c.Store != nil, "Store is nil: use sqlstore.New, or memstore.New in tests")
 	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
-	need(c.SignedIn != nil, "SignedIn is nil: supply a function that reads the host's login session")
-	need(isPage(c.LoginURL) || (c.LoginURL == "" && c.ConsentURL != ""),
-		"LoginURL %q is not a path or URL: set it to the host's login page, like /login", c.LoginURL)
-	need(isPage(c.ConsentURL) || c.ConsentURL == "",
+	need(page.IsAddress(c.ConsentURL) || c.ConsentURL == "",
 		"ConsentURL %q is not a path or URL: write it like /connect", c.ConsentURL)
 	need(isPath(c.Prefix), "Prefix %q is not a plain path: write it like /oauth", c.Prefix)
 	need(isPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
@@ -172,23 +175,9 @@ func (c *Config) check() error {
 	need(c.LastUseInterval > 0, "LastUseInterval is negative: leave it zero for 5 minutes")
 	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0,
 		"Limits has a negative count: use a positive one, or 0 for the default")
-	return append(faults, c.checkTemplates()).Err()
+	return faults.Err()
 }
 
 func isPath(p string) bool {
 	return p == "" || (p[0] == '/' && path.Clean(p) == p && (&url.URL{Path: p}).EscapedPath() == p)
-}
-
-func isPage(page string) bool {
-	return originOf(page) != "" || (page != "" && ReturnURL(page) == page)
-}
-
-// originOf returns the origin of a URL as a browser writes it, or "" for a path.
-func originOf(page string) string {
-	u, err := url.Parse(page)
-	if err != nil {
-		return ""
-	}
-	at, _ := site.Parse(u.Scheme + "://" + u.Host) // a path has no site
-	return at.URL
 }

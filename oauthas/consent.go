@@ -7,34 +7,47 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 )
 
 var (
-	errSignedOut = &refusal{
-		status: http.StatusUnauthorized, code: "login_required", description: "nobody is signed in",
+	errRequestGone = &page.Problem{
+		Status: http.StatusNotFound, Code: "request_expired", Word: "consent.ended",
+		Description: "this request has expired or has been answered already",
 	}
-	errRequestGone = &refusal{
-		status: http.StatusNotFound, code: "request_expired",
-		description: "this request has expired or has been answered already",
+	errOtherBrowser = &page.Problem{
+		Status: http.StatusForbidden, Code: "access_denied", Word: "consent.other_browser",
+		Description: "this request was started in another browser, or this browser blocks cookies",
 	}
-	errOtherUser = accessDenied("this request belongs to another account")
 )
 
-// pending is a request that this browser and this user may answer.
+// refuseUser is the host's refusal of a user, who may have another account to try.
+func refuseUser(reason string) error {
+	return &page.Problem{
+		Status: http.StatusForbidden, Code: "access_denied", Word: "consent.refused", Next: page.Switch,
+		Description: reason, Reason: reason,
+	}
+}
+
+// browserMark ties a request to the browser that began it.
+var browserMark = page.Mark{Name: "portico_oauth", Lasts: requestTTL}
+
+// pending is a request that this browser may answer, as the user who is signed in now.
 type pending struct {
 	Request
+	// csrfToken covers the user and the tenant, so an answer counts only for those whom the page showed.
 	csrfToken string
 }
 
-// openRequest returns the request with the handle. The first user to open it
-// becomes the only one who can.
+// openRequest returns the request with the handle.
 func (s *Server) openRequest(r *http.Request, at site.Site, handle string) (pending, error) {
-	user, err := s.signedIn(r, at)
-	if err != nil {
+	user, err := s.pages.User(r, at)
+	if err != nil && !errors.Is(err, page.ErrSignedOut) { // nobody is sent to log in for a request that is gone
 		return pending{}, err
 	}
 	request, err := s.config.Store.Request(r.Context(), digest(handle))
@@ -44,22 +57,16 @@ func (s *Server) openRequest(r *http.Request, at site.Site, handle string) (pend
 	case err != nil || !s.owns(at, request.Grant) || !time.Now().Before(request.ExpiresAt):
 		return pending{}, errRequestGone
 	}
-	secret := browserSecret(r, at, request)
+	marks := browserMark.Cookies(r, at)
+	mark := slices.IndexFunc(marks, func(c *http.Cookie) bool { return equal(digest(c.Value), request.Browser) })
 	switch {
-	case secret == "":
-		return pending{}, accessDenied("this request was started in another browser, or this browser blocks cookies")
+	case mark < 0:
+		return pending{}, errOtherBrowser
 	case user.User == "":
-		return pending{}, errSignedOut
-	case request.User != user.User:
-		if err := s.config.Store.ClaimRequest(r.Context(), request.ID, user.User); errors.Is(err, ErrConflict) {
-			return pending{}, errOtherUser
-		} else if err != nil {
-			return pending{}, fmt.Errorf("claiming an authorization request: %w", err)
-		}
+		return pending{}, page.ErrSignedOut
 	}
 	request.User, request.Tenant = user.User, user.Tenant
-	// With TenantFromLogin the tenant can change between the page and the answer.
-	return pending{request, digest("csrf " + secret + " " + handle + " " + user.Tenant)}, nil
+	return pending{request, page.Token(marks[mark].Value, handle, user)}, nil
 }
 
 // admit asks the host whether the grant g may be made, or may continue. If not, it returns the error that refuse
@@ -99,16 +106,15 @@ type decision struct {
 
 // decide answers a request, once, and returns where to send the browser.
 func (s *Server) decide(r *http.Request, at site.Site, handle string, d decision) (string, error) {
-	errForged := accessDenied("the answer did not come from the consent page")
-	if !s.fromOwnPage(r, at) {
-		return "", errForged
+	if !page.FromOwnPage(r, at, s.config.ConsentURL) {
+		return "", page.ErrForged
 	}
 	p, err := s.openRequest(r, at, handle)
 	if err != nil {
 		return "", err
 	}
-	if !equal(d.CSRFToken, p.csrfToken) {
-		return "", errForged
+	if err := page.CheckToken(d.CSRFToken, p.csrfToken); err != nil {
+		return "", err
 	}
 	reply := url.Values{"iss": {at.URL}} // RFC 9207
 	if p.State != "" {
@@ -119,7 +125,7 @@ func (s *Server) decide(r *http.Request, at site.Site, handle string, d decision
 		if d.ReadOnly {
 			p.Access = ReadOnly
 		}
-		if _, err := s.admit(r.Context(), p.Grant, accessDenied); err != nil {
+		if _, err := s.admit(r.Context(), p.Grant, refuseUser); err != nil {
 			return "", err
 		}
 		reply.Set("code", random())
@@ -135,5 +141,5 @@ func (s *Server) decide(r *http.Request, at site.Site, handle string, d decision
 	} else if err != nil {
 		return "", fmt.Errorf("answering an authorization request: %w", err)
 	}
-	return withQuery(p.RedirectURI, reply), nil
+	return page.WithQuery(p.RedirectURI, reply), nil
 }

@@ -45,25 +45,21 @@ func (s *Server) consent(r *http.Request, at site.Site, handle string) (Consent,
 	if err != nil {
 		return Consent{}, err
 	}
-	account, err := s.admit(r.Context(), p.Grant, accessDenied)
+	account, err := s.admit(r.Context(), p.Grant, refuseUser)
 	if err != nil {
 		return Consent{}, err
 	}
 	c := Consent{
 		ClientHost: p.Client.Host, ClientName: p.Client.Name, Unverified: p.Client.Kind == RegisteredClient,
 		UserName: cmp.Or(account.Name, p.User), Scopes: p.Access.scopes(), Write: p.Access == ReadWrite,
-		Destination: hostOf(p.RedirectURI), Loopback: redirect.IsLoopback(p.RedirectURI),
+		Destination: destinationOf(p.RedirectURI), Loopback: redirect.IsLoopback(p.RedirectURI),
 		ExpiresAt: p.ExpiresAt, CSRFToken: p.csrfToken,
 	}
 	if p.Client.Kind == PreregisteredClient {
 		c.ClientName = p.Client.Label()
 	}
-	switch scheme, _, _ := strings.Cut(strings.ToLower(p.RedirectURI), ":"); {
-	case scheme == "https":
-		c.RedirectHostDiffers = c.ClientHost != "" && c.ClientHost != c.Destination
-	case !c.Loopback: // the host in an app's URI is only decoration
-		c.Destination = scheme + "://"
-	}
+	toWebSite := strings.HasPrefix(strings.ToLower(p.RedirectURI), "https:")
+	c.RedirectHostDiffers = toWebSite && c.ClientHost != "" && c.ClientHost != c.Destination
 	return c, nil
 }
 

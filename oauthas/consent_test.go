@@ -32,10 +32,10 @@ func TestConsentPageSaysWhoAndWhere(t *testing.T) {
 	}{
 		{appID, appReturn, 0, []string{"<h1><b><bdi>app.example.org<", "&lt;i&gt;Example&lt;/i&gt;",
 			"USER-1", "Read and make changes", `value="approve" disabled`}},
-		{appID, elsewhere, 1, []string{"<b>other.example.net</b>, which is a different site"}},
+		{appID, elsewhere, 1, []string{"<b><bdi>other.example.net</bdi></b>, which is a different site"}},
 		{appID, loopback, 1, []string{"program on this device", "localhost:9"}},
-		{appID, app, 0, []string{"<dd>myapp://</dd>"}},
-		{registered, appReturn, 1, []string{"<h1><b>An unverified app", "<dd>app.example.org</dd>"}},
+		{appID, app, 0, []string{">myapp://</bdi></dd>"}},
+		{registered, appReturn, 1, []string{"<h1><b>An unverified app", ">app.example.org</bdi></dd>"}},
 		{registered, loopback, 1, []string{"registered itself", "any program on this device"}},
 		{"cli", appReturn, 0, []string{"<h1><b><bdi>Acme CLI<"}},
 	} {

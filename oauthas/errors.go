@@ -7,12 +7,13 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/text"
 )
 
-// A refusal is an OAuth error (RFC 6749 §5.2). Any other error is an outage:
-// it is logged, and the caller gets 503 and keeps its credentials.
+// A refusal is an OAuth error (RFC 6749 §5.2), and a page.Problem is one that a person meets. Any other
+// error is an outage: it is logged, and the caller gets 503 and keeps its credentials.
 type refusal struct {
 	status      int
 	code        string
@@ -30,10 +31,6 @@ func invalidRequest(description string) error { return badRequest("invalid_reque
 func invalidGrant(description string) error   { return badRequest("invalid_grant", description) }
 func invalidClient(description string) error  { return badRequest("invalid_client", description) }
 
-func accessDenied(description string) error {
-	return &refusal{status: http.StatusForbidden, code: "access_denied", description: description}
-}
-
 func unavailable(description string) *refusal {
 	return &refusal{
 		status: http.StatusServiceUnavailable, code: "temporarily_unavailable", description: description,
@@ -41,28 +38,43 @@ func unavailable(description string) *refusal {
 	}
 }
 
-func (s *Server) writeError(w http.ResponseWriter, r *http.Request, at site.Site, who audience, err error) {
-	e, ok := errors.AsType[*refusal](err)
-	if !ok {
-		if r.Context().Err() == nil {
-			s.config.Logger.ErrorContext(r.Context(), "oauthas: a request could not be served", "error", err)
-		}
-		e = unavailable("the server could not complete the request; try again")
+// problem is the refusal as the error page explains it.
+func (e *refusal) problem() *page.Problem {
+	p := &page.Problem{Status: e.status, Code: e.code, Description: e.description}
+	switch e.status {
+	case http.StatusTooManyRequests:
+		p.Word, p.Next = "error.too_many", page.Retry
+	case http.StatusServiceUnavailable:
+		p.Word, p.Next, p.Technical = "error.unavailable", page.Retry, true
+	default:
+		p.Word, p.Technical = "consent.invalid", true
 	}
-	if e.retryAfter > 0 {
-		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(e.retryAfter.Seconds()))))
+	return p
+}
+
+func (s *Server) writeError(w http.ResponseWriter, r *http.Request, at site.Site, who audience, err error) {
+	var retryAfter time.Duration
+	if e, ok := errors.AsType[*refusal](err); ok {
+		err, retryAfter = e.problem(), e.retryAfter
+	}
+	p := s.pages.Explain(r, err)
+	if p == page.ErrUnavailable {
+		retryAfter = page.OutageWait
+	}
+	if retryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(retryAfter.Seconds()))))
 	}
 	if who == people {
-		s.showError(w, r, at, e)
+		s.visit(w, r, at).Fail(p)
 		return
 	}
-	status := e.status
-	if _, _, basic := r.BasicAuth(); basic && e.code == "invalid_client" { // RFC 6749 §5.2
+	status := p.Status
+	if _, _, basic := r.BasicAuth(); basic && p.Code == "invalid_client" { // RFC 6749 §5.2
 		w.Header().Set("WWW-Authenticate", `Basic realm="oauth"`)
 		status = http.StatusUnauthorized
 	}
 	site.JSON(w, status, struct {
 		Error       string `json:"error"`
 		Description string `json:"error_description"`
-	}{e.code, text.ErrorDescription(e.description)})
+	}{p.Code, text.ErrorDescription(p.Description)})
 }

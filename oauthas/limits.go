@@ -62,7 +62,7 @@ func (s *Server) limitAuthorize(r *http.Request, at site.Site) error {
 				"if this is no flood, raise Config.Limits.Authorize")
 		})
 	}
-	if user, err := s.signedIn(r, at); err == nil && user.User != "" {
+	if user, err := s.pages.User(r, at); err == nil {
 		return s.limit(ctx, "authorize-user:"+digest(user.Tenant)+user.User, perMinute)
 	}
 	return limited

@@ -91,8 +91,8 @@ func TestAnotherBrowserOrUserCannotFinish(t *testing.T) {
 	other.submit(page, form).want(http.StatusForbidden, "another browser")
 
 	b.user = "user-2"
-	b.get(page).want(http.StatusForbidden, "another account")
-	b.submit(page, form).want(http.StatusForbidden, "another account")
+	b.submit(page, form).want(http.StatusForbidden, "The account has changed")
+	b.get(page).want(http.StatusOK, "USER-2") // who may answer, once the page has shown them
 	b.user = "user-1"
 	b.submit(page, form).location()
 }

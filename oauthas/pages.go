@@ -1,28 +1,25 @@
 package oauthas
 
 import (
-	"bytes"
-	"cmp"
-	"embed"
+	_ "embed"
 	"errors"
 	"html/template"
-	"io"
 	"net/http"
-	"unicode"
-	"unicode/utf8"
+	"net/url"
+	"strings"
+	"time"
 
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
-	"github.com/portico/portico/internal/startup"
 )
 
 var (
-	//go:embed pages/*.html pages/*.css
-	pageFiles embed.FS
-	pages     = template.Must(template.New("").Funcs(template.FuncMap{"sentence": sentence}).
-			ParseFS(pageFiles, "pages/*"))
+	//go:embed pages/consent.html
+	consentHTML     string
+	consentTemplate = page.Parse(consentHTML)
 
-	//go:embed pages/arm.js
-	armScript string
+	//go:embed pages/choice.js
+	choiceScript string
 )
 
 // ConsentPage is the data of Config.ConsentTemplate. The page's form posts to
@@ -30,120 +27,145 @@ var (
 // access, access=read.
 type ConsentPage struct {
 	Consent
+	// Language gives .Lang, like "pt-BR", and .Dir, which is "ltr" or "rtl". It also gives
+	// the words of Config.Words: {{.T "key" "name" .Value}} as HTML, and .Text as plain text.
+	page.Language
 	// Product is Config.Name.
 	Product string
 	// Action is the URL to which the form posts.
 	Action string
+	// SwitchURL is where the user signs in as someone else, and then comes back.
+	SwitchURL string
+	// ReadOnly says that the user chose read-only access before a reload or a login.
+	ReadOnly bool
+	// Unsent says that the user's last answer did nothing, because the login had expired.
+	Unsent bool
 	// Nonce lets an inline style or script run. Files from the site need none,
 	// except scripts; nothing loads from elsewhere.
 	Nonce string
 	// Script goes at the end of the body. It enables the button with the id
 	// "approve", which starts disabled, only while the page has been visible and
-	// focused for half a second.
+	// focused for half a second. It also keeps the choice of access across a reload.
 	Script template.HTML
 }
 
-// ErrorPage is the data of Config.ErrorTemplate.
-type ErrorPage struct {
-	// Product is Config.Name.
-	Product string
-	// Status is the HTTP status.
-	Status int
-	// Code is an OAuth error code, like invalid_request.
-	Code string
-	// Description gives the cause. It repeats nothing from the request.
-	Description string
-	// Nonce is as in [ConsentPage].
-	Nonce string
+// ErrorPage is the data of Config.ErrorTemplate. Its fields are:
+//
+//	Product         Config.Name
+//	Status          the HTTP status
+//	Code            an OAuth error code, like invalid_request
+//	Description     the cause, in English; it repeats nothing from the request
+//	Title, Step     the heading and what the user can do, in the page's language
+//	Link, LinkText  a way forward, if there is one
+//	Reason          why the host refused, if it did
+//	Technical       whether Description is one for the client's developer
+//	Done            whether all is well, as when Back is pressed after approving
+//
+// It also has Nonce, Lang, Dir, T and Text, as [ConsentPage] does.
+type ErrorPage = page.ErrorPage
+
+// newPages returns the kit that shows c's pages, or every problem with their settings.
+func newPages(c *Config) (*page.Kit, error) {
+	kit, err := page.New(page.Config{
+		Package: "oauthas", Name: c.Name, Words: c.Words, ErrorTemplate: c.ErrorTemplate, Logger: c.Logger,
+		SignedIn: c.SignedIn, LoginURL: c.LoginURL, NoLogin: c.ConsentURL != "", SwitchAccountURL: c.SwitchAccountURL,
+		HasTenants: c.Tenants != nil, TenantFromLogin: c.TenantFromLogin,
+	})
+	sample := ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}
+	return kit, errors.Join(err, page.CheckTemplate("ConsentTemplate", "oauthas.ConsentPage", c.ConsentTemplate, sample))
+}
+
+// visit starts the answer to a request for the consent page or the authorization endpoint.
+func (s *Server) visit(w http.ResponseWriter, r *http.Request, at site.Site) *page.Visit {
+	if strings.HasSuffix(r.URL.Path, authorizePath) {
+		return s.pages.Visit(w, r, at, s.config.Prefix+authorizePath+"?"+r.URL.RawQuery)
+	}
+	return s.pages.Visit(w, r, at,
+		page.WithQuery(s.config.Prefix+consentPath, url.Values{"request": {r.URL.Query().Get("request")}}))
 }
 
 func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, at site.Site) error {
+	v := s.visit(w, r, at)
+	if v.MoveToSite() {
+		return nil
+	}
 	handle := r.URL.Query().Get("request")
 	c, err := s.consent(r, at, handle)
 	if err != nil {
-		return s.orLogin(w, at, handle, err)
+		return orAnswered(r, handle, err)
 	}
-	nonce := random()
-	return render(w, http.StatusOK, nonce, s.config.ConsentTemplate, ConsentPage{
-		Consent: c, Product: cmp.Or(s.config.Name, at.Host), Nonce: nonce,
-		Action: s.config.Prefix + consentPath + "?request=" + handle,
-		Script: template.HTML(`<script nonce="` + nonce + `">` + armScript + `</script>`),
+	f := v.Frame(choiceScript)
+	return v.Render(http.StatusOK, s.config.ConsentTemplate, ConsentPage{
+		Consent: c, Language: f.Language, Product: f.Product, Action: f.Action, SwitchURL: f.SwitchURL,
+		ReadOnly: recall(r, handle) == choseRead, Unsent: f.Unsent, Nonce: f.Nonce, Script: f.Script,
 	})
 }
 
 func (s *Server) submitConsent(w http.ResponseWriter, r *http.Request, at site.Site) error {
 	form, err := readForm(w, r)
 	if err != nil {
-		return err
+		return page.ErrBadForm
 	}
 	handle := r.URL.Query().Get("request")
-	location, err := s.decide(r, at, handle, decision{
+	d := decision{
 		CSRFToken: form.Get("csrf_token"), ReadOnly: form.Get("access") == "read",
 		approve: form.Get("decision") == "approve",
-	})
+	}
+	location, err := s.decide(r, at, handle, d)
+	if errors.Is(err, page.ErrSignedOut) && d.ReadOnly {
+		s.remember(w, at, handle, choseRead)
+	}
 	if err != nil {
-		return s.orLogin(w, at, handle, err)
+		return orAnswered(r, handle, err)
 	}
+	answer := denied
+	if d.approve {
+		answer = approved
+	}
+	s.remember(w, at, handle, answer)
 	w.Header().Set("Referrer-Policy", "no-referrer")
-	seeOther(w, location)
+	page.SeeOther(w, location)
 	return nil
 }
 
-// orLogin sends a signed-out visitor to the login page, and returns any other error.
-func (s *Server) orLogin(w http.ResponseWriter, at site.Site, handle string, err error) error {
-	if !errors.Is(err, errSignedOut) {
+// A memory is what a browser has done with a request, kept in a cookie that
+// pages/choice.js writes too. It decides only what the page shows.
+type memory string
+
+const (
+	choseRead memory = "read"
+	approved  memory = "approved"
+	denied    memory = "denied"
+
+	memoryTTL = time.Hour
+)
+
+func memoryCookie(handle string) string { return "portico_consent_" + handle[:min(8, len(handle))] }
+
+func (s *Server) remember(w http.ResponseWriter, at site.Site, handle string, m memory) {
+	http.SetCookie(w, &http.Cookie{
+		Name: memoryCookie(handle), Value: string(m), Path: page.Link(at, s.config.Prefix+consentPath),
+		MaxAge: int(memoryTTL.Seconds()), Secure: at.Scheme == "https", SameSite: http.SameSiteLaxMode,
+		HttpOnly: m != choseRead, // the user may still change that choice
+	})
+}
+
+func recall(r *http.Request, handle string) memory {
+	cookie, err := r.Cookie(memoryCookie(handle))
+	if err != nil {
+		return ""
+	}
+	return memory(cookie.Value)
+}
+
+// orAnswered returns err, unless the request is gone because this browser answered it.
+func orAnswered(r *http.Request, handle string, err error) error {
+	answer := recall(r, handle)
+	if !errors.Is(err, errRequestGone) || (answer != approved && answer != denied) {
 		return err
 	}
-	seeOther(w, s.loginURL(at, handle))
-	return nil
-}
-
-func (s *Server) showError(w http.ResponseWriter, r *http.Request, at site.Site, e *refusal) {
-	page := ErrorPage{
-		Product: cmp.Or(s.config.Name, at.Host), Status: e.status, Code: e.code, Description: e.description,
-		Nonce: random(),
+	return &page.Problem{
+		Status: errRequestGone.Status, Code: errRequestGone.Code, Word: "consent." + string(answer), Done: true,
+		Description: "this request has been answered already: you " + string(answer) + " it",
 	}
-	if err := render(w, e.status, page.Nonce, s.config.ErrorTemplate, page); err != nil {
-		s.config.Logger.ErrorContext(r.Context(), "oauthas: ErrorTemplate failed", "error", err)
-		http.Error(w, e.description, e.status)
-	}
-}
-
-func render(w http.ResponseWriter, status int, nonce string, t *template.Template, data any) error {
-	var page bytes.Buffer
-	if err := t.Execute(&page, data); err != nil {
-		return err
-	}
-	h := w.Header()
-	h.Set("Content-Type", "text/html; charset=utf-8")
-	// No form-action: Chrome applies it to the redirect that follows, and Approve would do nothing.
-	h.Set("Content-Security-Policy", "default-src 'none'; script-src 'nonce-"+nonce+"'; style-src 'self' 'nonce-"+nonce+
-		"'; img-src 'self' data:; font-src 'self'; base-uri 'none'; frame-ancestors 'none'")
-	h.Set("X-Frame-Options", "DENY")
-	h.Set("Referrer-Policy", "same-origin") // under no-referrer, the form's Origin would be null
-	w.WriteHeader(status)
-	_, _ = page.WriteTo(w) // fails only if the browser has gone
-	return nil
-}
-
-// checkTemplates runs the templates once, so that a mistake shows at start-up.
-func (c *Config) checkTemplates() error {
-	var faults startup.Faults
-	sample := ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}
-	if err := c.ConsentTemplate.Execute(io.Discard, sample); err != nil {
-		faults.Addf("ConsentTemplate must take an oauthas.ConsentPage: %w", err)
-	}
-	if err := c.ErrorTemplate.Execute(io.Discard, ErrorPage{}); err != nil {
-		faults.Addf("ErrorTemplate must take an oauthas.ErrorPage: %w", err)
-	}
-	return faults.Err()
-}
-
-// sentence gives a description a capital and a full stop.
-func sentence(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	if last, _ := utf8.DecodeLastRuneInString(s); !unicode.IsPunct(last) {
-		s += "."
-	}
-	return string(unicode.ToUpper(first)) + s[size:]
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/text"
 )
@@ -96,21 +97,6 @@ func readJSON(w http.ResponseWriter, r *http.Request, v any, code string, option
 	return badRequest(code, member+" has the wrong type")
 }
 
-// withQuery adds params to a URL, leaving the rest of it byte for byte.
-func withQuery(target string, params url.Values) string {
-	separator := "?"
-	if strings.Contains(target, "?") {
-		separator = "&"
-	}
-	// Every decoder reads %20 as a space, and not all of them read + as one.
-	return target + separator + strings.ReplaceAll(params.Encode(), "+", "%20")
-}
-
-func seeOther(w http.ResponseWriter, location string) {
-	w.Header().Set("Location", location)
-	w.WriteHeader(http.StatusSeeOther) // a 307 would post the form to the client (RFC 9700 §4.12)
-}
-
 // resource returns the canonical URL of the site's MCP endpoint.
 func (s *Server) resource(at site.Site) string { return at.URL + s.config.MCPPath }
 
@@ -128,7 +114,7 @@ func (s *Server) checkResource(at site.Site, params url.Values) error {
 		}
 		resource, _, _ = strings.Cut(resource, "?")
 		u, err := url.Parse(resource)
-		if err == nil && u.User == nil && u.Fragment == "" && originOf(resource) == at.URL {
+		if err == nil && u.User == nil && u.Fragment == "" && page.OriginOf(resource) == at.URL {
 			if path := strings.TrimSuffix(u.Path, "/"); path == "" || strings.EqualFold(path, s.config.MCPPath) {
 				continue
 			}

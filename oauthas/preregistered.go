@@ -7,6 +7,7 @@ import (
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/inproc"
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/redirect"
 	"github.com/portico/portico/internal/startup"
 )
@@ -50,7 +51,7 @@ func preregister(list []cimd.Client) (map[string]cimd.Client, error) {
 				fmt.Sprintf("it cannot use %q: AuthMethods holds none, or private_key_jwt with JWKS or JWKSURI",
 					method))
 		}
-		need(c.JWKSURI == "" || strings.HasPrefix(originOf(c.JWKSURI), "https:"), "JWKSURI must be an HTTPS URL")
+		need(c.JWKSURI == "" || strings.HasPrefix(page.OriginOf(c.JWKSURI), "https:"), "JWKSURI must be an HTTPS URL")
 		if len(c.JWKS) > 0 {
 			err := checkKeySet(c)
 			need(err == nil, fmt.Sprintf("JWKS must hold its public keys: %v", err))

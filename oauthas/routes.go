@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -125,7 +126,7 @@ func (s *Server) allowOrigin(h http.Header, r *http.Request, who audience) {
 	switch origin := r.Header.Get("Origin"); {
 	case who == clients:
 		site.CORS{Origin: site.AnyOrigin, Methods: "GET, POST"}.Allow(h, r)
-	case who == frontEnd && origin != "" && origin == originOf(s.config.ConsentURL):
+	case who == frontEnd && origin != "" && origin == page.OriginOf(s.config.ConsentURL):
 		site.CORS{Origin: origin, Methods: "GET, POST", Cookies: true}.Allow(h, r)
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/keyring"
 	"github.com/portico/portico/internal/lastuse"
+	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 )
 
@@ -27,6 +28,7 @@ type Server struct {
 	config  Config
 	sites   *site.Resolver
 	proxies site.Proxies
+	pages   *page.Kit
 
 	routes        map[string]route // by path
 	requestRoutes map[string]route // the JSON API, by what follows the handle
@@ -49,15 +51,16 @@ func New(c Config) (*Server, error) {
 	}
 	proxies, proxyErr := site.ParseProxies(c.TrustedProxies)
 	clients, clientErr := preregister(c.Clients)
+	pages, pagesErr := newPages(&c)
 	var resolverErr error
 	if c.Resolver == nil {
 		c.Resolver, resolverErr = cimd.New(cimd.Config{Logger: c.Logger})
 	}
-	if err := errors.Join(siteErr, ringErr, c.check(), proxyErr, clientErr, resolverErr); err != nil {
+	if err := errors.Join(siteErr, ringErr, c.check(), pagesErr, proxyErr, clientErr, resolverErr); err != nil {
 		return nil, fmt.Errorf("oauthas: %w", err)
 	}
 	s := &Server{
-		config: c, sites: sites, proxies: proxies, preregistered: clients,
+		config: c, sites: sites, proxies: proxies, pages: pages, preregistered: clients,
 		accessKeys:   ring.For("oauth access token"),
 		refreshKeys:  ring.For("oauth refresh token"),
 		uses:         lastuse.New("session", c.Store.TouchSession, c.LastUseInterval, c.Logger),

@@ -1,11 +1,15 @@
 package page
 
 import (
-	"cmp"
 	_ "embed"
 	"errors"
 	"net/http"
+	"strconv"
+	"time"
 )
+
+// OutageWait is the Retry-After that goes with [ErrUnavailable].
+const OutageWait = 5 * time.Second
 
 var (
 	//go:embed shared/error.html
@@ -105,8 +109,8 @@ func (v *Visit) Fail(err error) {
 		v.toLogin()
 		return
 	}
-	if p.Status == http.StatusServiceUnavailable {
-		v.w.Header().Set("Retry-After", cmp.Or(v.w.Header().Get("Retry-After"), "5"))
+	if p == ErrUnavailable {
+		v.w.Header().Set("Retry-After", strconv.Itoa(int(OutageWait.Seconds())))
 	}
 	data, err := v.errorPage(p)
 	if err == nil {
@@ -123,7 +127,9 @@ func (v *Visit) errorPage(p *Problem) (ErrorPage, error) {
 	data := ErrorPage{
 		Language: f.Language, Product: f.Product, Nonce: f.Nonce, Status: p.Status, Code: p.Code,
 		Description: p.Description, Reason: p.Reason, Technical: p.Technical, Done: p.Done,
-		Link: map[Next]string{Retry: f.Action, Reopen: f.Action, Switch: f.SwitchURL}[p.Next],
+	}
+	if v.Site.URL != "" { // it is not known if the host's Tenants function failed
+		data.Link = map[Next]string{Retry: f.Action, Reopen: f.Action, Switch: f.SwitchURL}[p.Next]
 	}
 	var titleErr, stepErr, linkErr error
 	data.Title, titleErr = f.Text(p.Word + ".title")
