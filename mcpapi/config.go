@@ -90,6 +90,22 @@ type Config struct {
 	// Pinned names the tools that stay listed in search mode.
 	Pinned []string
 
+	// ReplyHeaders names more reply headers for the model to see, from every tool.
+	// Default: Link, Location, ETag, Retry-After, Content-Range and the usual counts.
+	ReplyHeaders []string
+	// ExplainFailure says what the model may learn from a 5xx, when the tool's own
+	// ExplainFailure has nothing to say. Default: the reason goes only to the log.
+	ExplainFailure func(ctx context.Context, failure toolcatalog.Failure) toolcatalog.Explanation
+	// KeepUndeclared passes on the members of a reply that its tool's Output lacks,
+	// for every tool. Default: they are left out.
+	KeepUndeclared bool
+	// NoOffset takes the offset argument from every tool, so that a result which is
+	// cut cannot be continued. Default: a read whose reply can be long has it.
+	NoOffset bool
+	// NoFields takes the fields argument from every tool. Default: a read that
+	// returns JSON has it.
+	NoFields bool
+
 	// Skills are served as prompts, through a tool and as resources.
 	Skills []skills.Skill
 	// SkillTool is the name of that tool. Default: "get_skill".

@@ -15,6 +15,7 @@ import (
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -37,15 +38,16 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	reply, err := dispatch.Guard(func() (*tool.Reply, error) {
 		return j.send(inproc.MarkToolCall(ctx, writes), built, recorder)
 	})
-	_, unsent := errors.AsType[*tool.VisibleError](err)
-	refused := err == nil && result.Refuses(reply.Status)
-	if writes && (unsent || refused) {
+	if _, unsent := errors.AsType[*tool.VisibleError](err); writes && unsent {
 		j.writes.Add(-1)
 	}
 	if err != nil {
 		return err
 	}
-	err = result.CheckStatus(reply)
+	err = j.shaper().CheckStatus(ctx, reply)
+	if why, ok := errors.AsType[*tool.VisibleError](err); ok && why.Refused && writes {
+		j.writes.Add(-1)
+	}
 	if err == nil {
 		err = use(reply)
 	}
@@ -56,6 +58,14 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 		visible.Err = nil
 	}
 	return err
+}
+
+// shaper returns the shaper of the job's tool. A prompt has none of its own.
+func (j *job) shaper() *result.Shaper {
+	if e := j.server.tools.byName[j.tool.Name]; e != nil && e.Tool == j.tool {
+		return e.shaper
+	}
+	return result.New(j.tool, schema.NewCleaner(), j.server.config.resultSettings())
 }
 
 // permitRequest holds a function's request to its tool's hints and its caller's credential.

@@ -132,3 +132,11 @@ func notMade(err error) result.Result {
 	res.Log = err
 	return res
 }
+
+// resultSettings returns what the server chooses for the results of all its tools.
+func (c *Config) resultSettings() result.Settings {
+	return result.Settings{
+		Shaping:  tool.Shaping{Headers: c.ReplyHeaders, Explain: c.ExplainFailure, NoOffset: c.NoOffset, NoFields: c.NoFields},
+		MaxChars: c.Limits.ResultChars,
+	}
+}

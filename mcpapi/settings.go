@@ -78,6 +78,7 @@ func (c Config) check() error {
 		faults.AddIf(tool.IsCredentialHeader(name),
 			"CopyHeaders: %s is a credential: remove it, and wrap its authenticator in caller.Forward", name)
 	}
+	faults.Add(c.resultSettings().Check())
 	l := c.Limits
 	negative := l.Timeout < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
 		min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0

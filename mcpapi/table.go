@@ -89,7 +89,7 @@ func (t *toolTable) pickSetting(field string, names []string) (map[string]bool, 
 
 // prepare returns the entry even with an error, so that other checks can go on.
 func (t *toolTable) prepare(c *Config, cleaner *schema.Cleaner, source *tool.Tool) (*entry, error) {
-	e := &entry{Tool: source, shaper: result.New(source, cleaner, c.Limits.ResultChars)}
+	e := &entry{Tool: source, shaper: result.New(source, cleaner, c.resultSettings())}
 	var faults startup.Faults
 	if source.Skill != "" {
 		e.guidance = fmt.Sprintf("Guidance for this area: %s with name %q.", c.SkillTool, source.Skill)

@@ -33,8 +33,8 @@ type constant string
 // *[NoContent] expects no body. With nil, JSON or a file is discarded.
 //
 // A reply that is not a 2xx, or has a body of another kind, gives an error that
-// the model may see, and [Status] gives its status. An HTML page is of another
-// kind unless out is a *File whose MediaType is "text/html".
+// the model may see, and [Status] and [Body] give the reply. An HTML page is of
+// another kind unless out is a *File whose MediaType is "text/html".
 func Call(ctx context.Context, pattern constant, input, out any) error {
 	err := send(ctx, pattern, input, out)
 	if _, visible := errors.AsType[*tool.VisibleError](err); err != nil && !visible {

@@ -34,6 +34,20 @@ func Status(err error) int {
 	return visible.Status
 }
 
+// Body returns the body of the reply that made a [Call] fail, up to 1 MiB, or nil if
+// err is not, and does not wrap, such an error. The model has not seen the body of a
+// 5xx: pass on with [Errorf] only what it may.
+func Body(err error) []byte {
+	visible, ok := errors.AsType[*tool.VisibleError](err)
+	switch {
+	case !ok:
+		return nil
+	case visible.Status == 0:
+		return Body(visible.Err)
+	}
+	return visible.Body
+}
+
 // A callFault is an error of Call that is not the API's answer. It may hold a
 // stack trace.
 type callFault struct{ error }

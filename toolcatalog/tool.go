@@ -61,6 +61,20 @@ type Tool struct {
 	// Rewrite changes a successful JSON reply before the model gets it. Output
 	// describes what it returns. Default: the reply stays as it is.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
+	// KeepUndeclared passes on the members of a reply that Output lacks.
+	// Default: they are left out, and the log names them once.
+	KeepUndeclared bool
+	// ReplyHeaders names more reply headers for the model to see, such as a cursor.
+	// Default: Link, Location, ETag, Retry-After, Content-Range and the usual counts.
+	ReplyHeaders []string
+	// ExplainFailure says what the model may learn from a 5xx, for an API that
+	// explains ordinary mistakes in one. Default: the server's, or else nothing.
+	ExplainFailure func(ctx context.Context, failure Failure) Explanation
+	// NoOffset takes away the offset argument, so that a result which is cut cannot
+	// be continued. Default: a read whose reply can be long has it.
+	NoOffset bool
+	// NoFields takes away the fields argument. Default: a read that returns JSON has it.
+	NoFields bool
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int
 	// Timeout is how long a call may take, up to 15 minutes. A client that asks
@@ -92,6 +106,11 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
 	made.Hints = tool.DefaultHints(made.Method)
+	// A function's signature does not describe what its Rewrite returns.
+	made.OnlyDeclared = !t.KeepUndeclared && (made.Func == nil || t.Rewrite == nil)
+	made.Shaping = tool.Shaping{
+		Headers: t.ReplyHeaders, Explain: t.ExplainFailure, NoOffset: t.NoOffset, NoFields: t.NoFields,
+	}
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,

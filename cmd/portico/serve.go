@@ -14,6 +14,7 @@ import (
 
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/toolcatalog"
 )
 
 type serveCommand struct {
@@ -39,6 +40,10 @@ func (c serveCommand) Run() error {
 	config.API, err = newUpstream(c.Upstream, c.Header, config.Logger)
 	if err != nil {
 		return err
+	}
+	// Whoever runs this command holds the credential, so a 5xx has nothing to hide from them.
+	config.ExplainFailure = func(_ context.Context, f toolcatalog.Failure) toolcatalog.Explanation {
+		return toolcatalog.Explanation{Message: f.Reason}
 	}
 	config.Search = c.Discovery == "search"
 	config.Limits = mcpapi.Limits{

@@ -150,7 +150,7 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 		return nil, err
 	}
 	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(),
-		Output: op.output()}
+		Output: op.replies()}
 	const maxTitle = 120
 	title, _, _ := strings.Cut(op.Summary, "\n")
 	t.Title = text.Clip(strings.TrimSpace(title), maxTitle)

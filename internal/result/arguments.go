@@ -44,7 +44,7 @@ func (s *Shaper) Arguments() []schema.Property {
 	return args
 }
 
-func (s *Shaper) chooseArguments(c *schema.Cleaner) {
+func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 	t := s.tool
 	if !s.read || t.Method == http.MethodHead {
 		return
@@ -53,7 +53,10 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner) {
 		return slices.ContainsFunc(t.Params, func(p tool.Param) bool { return strings.EqualFold(p.Arg, name) })
 	}
 	returnsJSON := s.declared.json || s.declared.anything
-	s.hasFields = returnsJSON && !taken(fieldsArg)
+	s.hasFields = returnsJSON && !taken(fieldsArg) && !t.Shaping.NoFields && !server.NoFields
+	if t.Shaping.NoOffset || server.NoOffset {
+		return
+	}
 	if s.declared.text || returnsJSON && mayHoldList(c, t.Output.Schema, 0, map[*schema.Schema]int{}) {
 		for s.offsetArg = "offset"; taken(s.offsetArg); {
 			s.offsetArg = "_" + s.offsetArg

@@ -23,7 +23,7 @@ func BenchmarkShape(b *testing.B) {
 	declared := declare(b, "GET", `{"type":"array","items":{"type":"object","properties":{
 		"id":{"type":"integer"},"title":{"type":"string"},"state":{"type":"string"},"author":{"type":"string"},
 		"labels":{"type":"array","items":{"type":"string"}},"votes":{"type":"integer"},"created":{"type":"string"}}}}`)
-	s := New(declared, schema.NewCleaner(), 0)
+	s := New(declared, schema.NewCleaner(), Settings{})
 	for _, count := range []int{1, 100, 60_000} {
 		issues := make([]issue, count)
 		for i := range issues {

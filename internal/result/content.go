@@ -14,7 +14,7 @@ import (
 func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	b := c.declared.read(reply, c.body)
 	if c.declared.blank(b, c.status) {
-		return c.empty(b.media == "" || b.media.isText())
+		return c.empty(b.kind == noBody && c.declared.mayBeEmpty(b.media))
 	}
 	if !c.declared.allows(b) {
 		why := foreign(b, c.status)
@@ -35,6 +35,9 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	}
 	if b.note != "" {
 		c.info.add(b.note)
+	}
+	if c.severalSuccesses && meaning(c.tool, c.status) != "" {
+		c.info.add(fmt.Sprintf("The API answered %s.%s", statusText(c.status), meaning(c.tool, c.status)))
 	}
 
 	switch {

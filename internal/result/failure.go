@@ -55,7 +55,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 		switch {
 		case v.Status == http.StatusUnauthorized:
 			return errorResult(Refused, message, v.Err)
-		case v.Status != 0 && !Refuses(v.Status):
+		case v.Status != 0 && !Refuses(v.Status) && !v.Refused:
 			return s.fail(message, v.Err)
 		}
 	}

@@ -54,7 +54,7 @@ func declare(t fataler, method, output string, changes ...func(*tool.Tool)) *too
 
 func newFixture(t fataler, method, output string, changes ...func(*tool.Tool)) fixture {
 	t.Helper()
-	f := fixture{Shaper: New(declare(t, method, output, changes...), schema.NewCleaner(), 0)}
+	f := fixture{Shaper: New(declare(t, method, output, changes...), schema.NewCleaner(), Settings{})}
 	if f.OutputSchema() != nil {
 		doc, err := jsonschema.UnmarshalJSON(bytes.NewReader(f.OutputSchema().AppendJSON(nil)))
 		c := jsonschema.NewCompiler()

@@ -1,7 +1,6 @@
 package result
 
 import (
-	"net/http"
 	"slices"
 	"strings"
 
@@ -10,54 +9,15 @@ import (
 )
 
 const (
-	infoKey        = "_info"
-	maxHeaderBytes = 4096
-	maxNameBytes   = 100 // of a key or path that a note repeats
+	infoKey      = "_info"
+	maxNameBytes = 100 // of a key or path that a note repeats
 )
-
-// passedHeaders are the only reply headers that the model sees, each under its
-// usual spelling and its key in an http.Header.
-var passedHeaders = [...]struct{ name, key string }{
-	{"Link", "Link"},
-	{"Location", "Location"},
-	{"ETag", "Etag"},
-	{"Retry-After", "Retry-After"},
-	{"X-Total-Count", "X-Total-Count"},
-	{"Total-Count", "Total-Count"},
-	{"X-Total", "X-Total"},
-	{"X-Pagination-Total-Count", "X-Pagination-Total-Count"},
-	{"X-WP-Total", "X-Wp-Total"},
-}
 
 // info is what a result says beside the data.
 type info struct {
 	notes      []string
 	nextOffset string
 	headers    []header
-}
-
-type header struct{ name, value string }
-
-func (in *info) readHeaders(h http.Header) {
-	for _, passed := range passedHeaders {
-		values := h[passed.key]
-		if values == nil && passed.name != passed.key {
-			values = h[passed.name] // a handler may set the map directly, to keep the spelling
-		}
-		switch value := strings.Join(values, ", "); {
-		case len(value) > maxHeaderBytes:
-			in.add("The reply's " + passed.name + " header is too long to show.")
-		case value != "":
-			in.headers = append(in.headers, header{passed.name, value})
-		}
-	}
-}
-
-// withholdLink keeps the model from following a link past items it has not seen.
-func (in *info) withholdLink() {
-	if len(in.headers) > 0 && in.headers[0].name == "Link" {
-		in.headers = in.headers[1:]
-	}
 }
 
 // add never writes to an array that a copy of in shares.

@@ -169,7 +169,7 @@ func TestOutputSchema(t *testing.T) {
 		}
 		object := `{"type":"object","properties":{` + strings.Join(members, ",") + `}}`
 		for output, first := range map[string]string{object: "m0", `{"type":"array","items":` + object + `}`: "result"} {
-			s := New(declare(t, "GET", output), schema.NewCleaner(), 0).OutputSchema()
+			s := New(declare(t, "GET", output), schema.NewCleaner(), Settings{}).OutputSchema()
 			if text := s.AppendJSON(nil); len(text) > schema.MaxOutputBytes || s.Types != schema.Object || s.Properties[0].Name != first || s.Property(infoKey) == nil {
 				t.Fatalf("%d bytes: %s", len(text), text)
 			}

@@ -56,11 +56,13 @@ type declared struct {
 	noContent        bool
 	undescribed      bool // a success is declared, but not its body
 	rewritten        bool
+	quoted           bool // its JSON is a string, which is how generators describe a log
 }
 
 // declaredBy reads out. structured says that its schema rules out a string.
 func declaredBy(out tool.Output, structured bool) declared {
 	d := declared{json: out.Schema != nil, noContent: out.NoContent, undescribed: out.Undescribed && out.Schema == nil}
+	d.quoted = out.Schema != nil && out.Schema.Types == schema.String
 	for _, contentType := range out.MediaTypes {
 		m := parseMediaType(contentType)
 		if structured && (m == "text/plain" || m.isHTML()) {
@@ -100,6 +102,9 @@ func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 	}
 	b.media = d.mediaOf(b.media, reply.Body)
 	b.kind = b.media.kind()
+	if b.kind == fileBody && b.media.isVendors() && isPlainText(reply.Body) {
+		b.kind = textBody
+	}
 	if b.kind == fileBody {
 		return body{kind: fileBody, media: b.media, data: reply.Body, unusable: reply.Lost}
 	}
@@ -167,6 +172,12 @@ func (d declared) mediaOf(label mediaType, data []byte) mediaType {
 	return sniffed
 }
 
+// isPlainText reports whether data is UTF-8 with no control characters but those of a terminal's output.
+func isPlainText(data []byte) bool {
+	isBinary := func(c byte) bool { return c < '\a' || c > '\r' && c < ' ' && c != '\x1b' }
+	return utf8.Valid(data) && !slices.ContainsFunc(data, isBinary)
+}
+
 func sniff(data []byte) mediaType {
 	return parseMediaType(http.DetectContentType(data))
 }
@@ -183,6 +194,19 @@ func (d declared) blank(b body, status int) bool {
 	return string(words) == "{}" || string(words) == "null" || d.undescribed && string(words) == http.StatusText(status)
 }
 
+// mayBeEmpty reports whether a reply with this label and no body is an empty text or file, and not a missing record.
+func (d declared) mayBeEmpty(label mediaType) bool {
+	switch {
+	case d.file && !d.json:
+		return true
+	case label == "":
+		return d.text || d.quoted
+	case label.isJSON() || label.isHTML() && !d.html:
+		return false
+	}
+	return d.anything || d.anyBytes || label.isText() && (d.text || d.quoted) || slices.Contains(d.types, label)
+}
+
 // allows reports whether b is of a kind that was declared. If not, something else may have answered for the API.
 func (d declared) allows(b body) bool {
 	if b.kind == htmlBody {
@@ -195,7 +219,7 @@ func (d declared) allows(b body) bool {
 	case jsonBody:
 		return d.json || d.undescribed
 	case textBody:
-		return d.text || slices.Contains(d.types, b.media)
+		return d.text || slices.Contains(d.types, b.media) || b.media.isVendors() && (d.file || d.undescribed)
 	case fileBody:
 		return d.file || d.undescribed
 	}

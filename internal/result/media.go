@@ -62,3 +62,9 @@ func (m mediaType) orPlain() mediaType {
 	}
 	return m
 }
+
+// isVendors reports whether m is a vendor's own type, which does not tell whether its bytes are text.
+func (m mediaType) isVendors() bool {
+	return m.has("application/vnd.", "") || m.has("application/x-", "") || m.has("application/x.", "") ||
+		m.has("application/prs.", "")
+}

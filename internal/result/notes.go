@@ -79,7 +79,7 @@ func (c *call) continuation(in *info, more bool, token string) {
 		in.add("The call succeeded; do not repeat it to see the rest.")
 		return
 	}
-	in.withholdLink()
+	in.withholdPaging()
 	if c.offsetArg == "" {
 		in.add("The rest does not fit. Narrow the request before moving to any next page.")
 		return

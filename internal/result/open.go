@@ -1,20 +1,23 @@
 package result
 
 import (
+	"bytes"
+	"context"
 	"fmt"
 	"net/http"
 
 	"github.com/portico/portico/internal/tool"
 )
 
-// CheckStatus returns nil if the reply to a function's request is a 2xx, for Accept to judge. Otherwise the error is
-// a *tool.VisibleError, whose Err is for the log.
-func CheckStatus(reply *tool.Reply) error {
+// CheckStatus returns nil if the reply to a request of the tool's function is a 2xx, for Accept to judge. Otherwise the
+// error is a *tool.VisibleError, whose Err is for the log.
+func (s *Shaper) CheckStatus(ctx context.Context, reply *tool.Reply) error {
 	if successful(reply.Status) {
 		return nil
 	}
-	why := explain(reply, true)
-	why.Redacted = explain(reply, false).Message
+	told := s.askHost(ctx, reply, s.tool.Rewrite == nil)
+	why := explain(reply, true, told)
+	why.Redacted, why.Body = explain(reply, false, told).Message, bytes.Clone(errorBody(reply))
 	return why
 }
 
@@ -30,7 +33,9 @@ func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]by
 	}
 	blank := d.blank(b, reply.Status)
 	if !blank && !d.allows(b) {
-		return nil, foreign(b, reply.Status)
+		why := foreign(b, reply.Status)
+		why.Body = bytes.Clone(errorBody(reply))
+		return nil, why
 	}
 	if b.kind == jsonBody && (d.text || d.anything) {
 		b.unusable = reply.Lost // as text or bytes, it need not parse

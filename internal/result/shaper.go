@@ -17,6 +17,8 @@ type Shaper struct {
 	read     bool
 	maxChars int
 	declared declared
+	headers  []passedHeader
+	explain  func(context.Context, tool.Failure) tool.Explanation // or nil
 
 	output *schema.Schema // as advertised, or nil
 	body   *schema.Schema // the part of output that a reply is held to
@@ -29,18 +31,28 @@ type Shaper struct {
 	offsetArg string // empty if the tool has none
 	ownOffset string // the API's own argument called offset, if the tool has both
 	hasFields bool
+	// severalSuccesses says that the status of a write tells which of the declared outcomes it had.
+	severalSuccesses bool
 }
 
-// New returns the shaper for t. maxChars is the server's cap, or 0 for the
-// default; the tool's own cap overrides it.
-func New(t *tool.Tool, c *schema.Cleaner, maxChars int) *Shaper {
+// Settings are what a server chooses for all its tools. A tool's own choices come first.
+type Settings struct {
+	tool.Shaping
+	// MaxChars is the cap on a result, or 0 for the default.
+	MaxChars int
+}
+
+// New returns the shaper for t.
+func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars}
-	for _, limit := range []int{maxChars, t.MaxResultChars} {
+	s.headers, s.explain = headersOf(t, server.Headers), explainerOf(t, server.Shaping)
+	for _, limit := range []int{server.MaxChars, t.MaxResultChars} {
 		if limit > 0 {
 			// No reply is longer, and arithmetic on the cap must not overflow.
 			s.maxChars = min(limit, 4*MaxReplyBytes)
 		}
 	}
+	s.severalSuccesses = !s.read && countSuccesses(t.Output) > 1
 	s.describeOutput(c)
 	s.declared = declaredBy(t.Output, s.body != nil && s.body.Types != 0 && s.body.Types&schema.String == 0)
 	if t.Rewrite != nil {
@@ -48,7 +60,7 @@ func New(t *tool.Tool, c *schema.Cleaner, maxChars int) *Shaper {
 	}
 	// Documents often leave a download or a log undescribed. A read claims nothing by showing it.
 	s.declared.anyBytes = s.declared.anyBytes || s.declared.undescribed && s.read
-	s.chooseArguments(c)
+	s.chooseArguments(c, server.Shaping)
 	return s
 }
 
@@ -68,9 +80,9 @@ type call struct {
 // Shape answers a call from its reply, whatever the status. args are the bound
 // arguments, and notes are passed on to the model.
 func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]json.RawMessage, notes []string) Result {
-	unchanged := reply.Status == http.StatusNotModified && s.read
+	unchanged := reply.Status == http.StatusNotModified
 	if !successful(reply.Status) && !unchanged {
-		return s.unsuccessful(reply)
+		return s.unsuccessful(ctx, reply)
 	}
 	from, err := s.readArguments(args)
 	if err != nil {
@@ -78,9 +90,15 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	}
 	c := call{Shaper: s, status: reply.Status, args: args, info: info{notes: slices.Clip(notes)}}
 	c.from, c.changed = from, from != nil && from.changed
-	c.info.readHeaders(reply.Header)
+	c.info.readHeaders(s.headers, reply.Header)
+	if unchanged && s.read {
+		return c.notice("Not modified (304): the copy that you have is current." + meaning(s.tool, c.status))
+	}
 	if unchanged {
-		return c.notice("Not modified (304): the copy that you have is current.")
+		return c.notice(nothingChanged + meaning(s.tool, c.status))
+	}
+	if c.status == http.StatusPartialContent {
+		c.info.add("The reply is partial (206): it is only a range of the whole.")
 	}
 	if bodiless(s.tool.Method, reply.Status) {
 		return c.empty(false)
@@ -88,14 +106,18 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	return c.content(ctx, reply)
 }
 
-// empty answers a reply with no body. An empty text is a text like any other.
-func (c *call) empty(isText bool) Result {
-	declared := c.tool.Output.NoContent || c.tool.Method == http.MethodHead || isText && c.declared.text
+// empty answers a reply with no body. mayBeEmpty says that it stands for a text or a file of no length.
+func (c *call) empty(mayBeEmpty bool) Result {
+	declared := c.tool.Output.NoContent || c.tool.Method == http.MethodHead || mayBeEmpty
 	if c.read && !declared {
 		return c.fail(fmt.Sprintf("The API answered %s with no content, which this tool does not expect. "+
 			"What was asked for may not exist.", statusText(c.status)), nil)
 	}
-	return c.notice(fmt.Sprintf("The call succeeded (%s) and returned no content.", statusText(c.status)))
+	if mayBeEmpty && c.read {
+		c.info.add("The content is empty (0 bytes).")
+	}
+	return c.notice(fmt.Sprintf("The call succeeded (%s) and returned no content.%s", statusText(c.status),
+		meaning(c.tool, c.status)))
 }
 
 // notice is a success with no data. It keeps to every output schema, since those

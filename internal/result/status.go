@@ -1,9 +1,12 @@
 package result
 
 import (
+	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,48 +32,108 @@ const statusClientClosed = 499
 // Refuses reports whether a status says that nothing was done. Time-out
 // middleware answers 408 or 499 while the handler runs on.
 func Refuses(status int) bool {
-	return status/100 == 4 && status != http.StatusRequestTimeout && status != statusClientClosed
+	return status == http.StatusNotModified ||
+		status/100 == 4 && status != http.StatusRequestTimeout && status != statusClientClosed
 }
 
-func (s *Shaper) unsuccessful(reply *tool.Reply) Result {
+const nothingChanged = "Nothing was changed: the API answered 304 Not Modified."
+
+func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 	// A conflict may answer with the very record that a rewrite would redact.
-	why := explain(reply, s.tool.Rewrite == nil)
+	data := s.tool.Rewrite == nil
+	why := explain(reply, data, s.askHost(ctx, reply, data))
+	if words := meaning(s.tool, reply.Status); !repeats(why.Message, s.tool.Output.Statuses[reply.Status]) {
+		why.Message += words
+	}
 	r := errorResult(Refused, why.Message, why.Err)
-	if !Refuses(reply.Status) {
+	if !why.Refused {
 		r = s.fail(why.Message, why.Err)
 	}
 	var in info
-	in.readHeaders(reply.Header)
+	in.readHeaders(s.headers, reply.Header)
 	r.Blocks = append(r.Blocks, in.blocks()...)
 	return r
 }
 
+// meaning returns a sentence, with a space before it, that gives t's description of a status. It is empty if there is
+// none, or if it only says what the status does.
+func meaning(t *tool.Tool, status int) string {
+	words := t.Output.Statuses[status]
+	if words == "" || repeats(statusText(status), words) || stockDescription.MatchString(words) {
+		return ""
+	}
+	return fmt.Sprintf(" The API describes this status as %q.", words)
+}
+
+// stockDescription matches what generators write for a status of which they know nothing.
+var stockDescription = regexp.MustCompile(`(?i)^(an? )?(ok|no error|error|success|successful|default|empty|` +
+	`unexpected error)( response| operation)?\.?$|^\w+ is an? .*response$`)
+
+func repeats(said, words string) bool { return strings.Contains(text.Fold(said), text.Fold(words)) }
+
+func countSuccesses(out tool.Output) (n int) {
+	for status := range out.Statuses {
+		if successful(status) {
+			n++
+		}
+	}
+	return n
+}
+
+// explainerOf returns the hook for t's failures, or nil. The server's is asked if the tool's own has nothing to say.
+func explainerOf(t *tool.Tool, server tool.Shaping) func(context.Context, tool.Failure) tool.Explanation {
+	own := t.Shaping.Explain
+	if own == nil {
+		return server.Explain
+	}
+	return func(ctx context.Context, f tool.Failure) tool.Explanation {
+		if e := own(ctx, f); e != (tool.Explanation{}) || server.Explain == nil {
+			return e
+		}
+		return server.Explain(ctx, f)
+	}
+}
+
+// askHost returns what the host lets the model learn from a reply, which is nothing unless it is a 5xx.
+func (s *Shaper) askHost(ctx context.Context, reply *tool.Reply, data bool) tool.Explanation {
+	if s.explain == nil || reply.Status < http.StatusInternalServerError {
+		return tool.Explanation{}
+	}
+	e := s.explain(ctx, tool.Failure{
+		Tool: s.tool.Name, Status: reply.Status, Header: reply.Header,
+		Body: bytes.Clone(errorBody(reply)), Reason: reason(reply, data),
+	})
+	e.Message = text.Clip(strings.TrimSpace(e.Message), maxReasonBytes)
+	return e
+}
+
 // explain words a reply that is no success. With data it also repeats the parts
-// of a refusal's body that are not messages.
-func explain(reply *tool.Reply, data bool) *tool.VisibleError {
-	why := &tool.VisibleError{Status: reply.Status}
-	switch class := reply.Status / 100; {
-	case class == 4 && !Refuses(reply.Status):
-		why.Message = fmt.Sprintf("The API gave up waiting for the call (%s).", statusText(reply.Status))
+// of a refusal's body that are not messages. told is what the host says of a 5xx.
+func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleError {
+	status := reply.Status
+	why := &tool.VisibleError{Status: status, Refused: Refuses(status) || told.Refused}
+	switch class := status / 100; {
+	case status == http.StatusNotModified:
+		why.Message = nothingChanged
 	case class == 3:
-		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.",
-			statusText(reply.Status))
+		why.Message = fmt.Sprintf("The API answered with a redirect (%s), which is never followed.", statusText(status))
+	case class == 4 && !why.Refused:
+		why.Message = fmt.Sprintf("The API gave up waiting for the call (%s).", statusText(status))
 	case class == 4:
-		why.Message = refusedWith(reply.Status)
-		if words := reason(reply, data); words != "" && !strings.EqualFold(words, http.StatusText(reply.Status)) {
-			why.Message += ": " + strings.TrimPrefix(words, http.StatusText(reply.Status)+": ")
-		}
-		if !strings.HasSuffix(why.Message, ".") {
-			why.Message += "."
-		}
-		if reply.Status == http.StatusUnauthorized {
-			why.Message += " The server's set-up is the likely cause, so other arguments will not help."
-			why.Err = errInner401
-		}
+		why.Message = withReason("The API refused the call", status, reason(reply, data))
+	case told.Refused:
+		why.Message = withReason("The API refused the call", status, told.Message)
+	case told.Message != "":
+		why.Message = withReason("The API failed", status, told.Message)
 	default:
-		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(reply.Status))
-		why.Err = fmt.Errorf("the API answered %d: %q", reply.Status,
-			text.Clip(string(errorBody(reply)), maxReasonBytes))
+		why.Message = fmt.Sprintf("The API failed (%s). The server has logged the details.", statusText(status))
+	}
+	if status == http.StatusUnauthorized {
+		why.Message += " The server's set-up is the likely cause, so other arguments will not help."
+		why.Err = errInner401
+	}
+	if status/100 != 3 && status/100 != 4 && !told.Refused {
+		why.Err = fmt.Errorf("the API answered %d: %q", status, text.Clip(string(errorBody(reply)), maxReasonBytes))
 	}
 	if wait := reply.Header.Get("Retry-After"); wait != "" {
 		if _, err := strconv.Atoi(wait); err == nil {
@@ -80,6 +143,15 @@ func explain(reply *tool.Reply, data bool) *tool.VisibleError {
 	}
 	why.Message = strings.ToValidUTF8(why.Message, "\uFFFD")
 	return why
+}
+
+// withReason returns a sentence such as "The API refused the call (404 Not Found): no such issue."
+func withReason(what string, status int, reason string) string {
+	sentence := fmt.Sprintf("%s (%s)", what, statusText(status))
+	if reason != "" && !strings.EqualFold(reason, http.StatusText(status)) {
+		sentence += ": " + strings.TrimPrefix(reason, http.StatusText(status)+": ")
+	}
+	return strings.TrimSuffix(sentence, ".") + "."
 }
 
 func reason(reply *tool.Reply, data bool) string {
@@ -109,10 +181,6 @@ func errorBody(reply *tool.Reply) []byte {
 	b := body{data: reply.Body[:min(len(reply.Body), maxErrorBodyBytes)]}
 	b.decode(reply.Header.Get("Content-Type"))
 	return b.data
-}
-
-func refusedWith(status int) string {
-	return fmt.Sprintf("The API refused the call (%s)", statusText(status))
 }
 
 func statusText(status int) string {

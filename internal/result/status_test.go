@@ -1,6 +1,7 @@
 package result
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -61,12 +62,12 @@ func TestFailures(t *testing.T) {
 }
 
 func TestCheckStatus(t *testing.T) {
-	err := CheckStatus(ok(`{}`))
+	err := checkStatus(ok(`{}`))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, r := range []*tool.Reply{reply(404, "", "no issue"), reply(500, "", "secret"), reply(302, "", "")} {
-		err := CheckStatus(r)
+		err := checkStatus(r)
 		want := newFixture(t, "GET", "").call(t, r, "").Blocks[0].Text
 		if visible, _ := errors.AsType[*tool.VisibleError](err); visible == nil || visible.Status != r.Status || err.Error() != want {
 			t.Errorf("got %v, want %s", err, want)
@@ -77,8 +78,8 @@ func TestCheckStatus(t *testing.T) {
 func TestFuncFailed(t *testing.T) {
 	f := newFixture(t, "POST", "")
 	failed := func(err error) shaped { return f.check(t, f.FuncFailed(err)) }
-	refusal := CheckStatus(reply(404, "", "no issue"))
-	crash := CheckStatus(reply(500, "", "secret"))
+	refusal := checkStatus(reply(404, "", "no issue"))
+	crash := checkStatus(reply(500, "", "secret"))
 
 	failed(&tool.VisibleError{Message: "no issue 42"}).want(t, Refused, "no issue 42")
 	failed(fmt.Errorf("secret: %w", refusal)).want(t, Refused, "no issue", "!secret")
@@ -93,7 +94,7 @@ func TestATimeOutStatusLeavesAWriteUnknown(t *testing.T) {
 	write := newFixture(t, "POST", "")
 	for _, status := range []int{408, 499} {
 		write.call(t, reply(status, "", "timeout"), "").want(t, Unknown, "may have been applied")
-		err := CheckStatus(reply(status, "", ""))
+		err := checkStatus(reply(status, "", ""))
 		write.check(t, write.FuncFailed(err)).want(t, Unknown, "may have been applied")
 	}
 }
@@ -108,4 +109,8 @@ func TestARefusalDoesNotRepeatWhatARewriteRedacts(t *testing.T) {
 		f.call(t, reply(409, jsonType, body), "").want(t, Refused, "!secret")
 	}
 	f.call(t, reply(409, "application/problem+json", `{"title":"Stale","current":"secret"}`), "").want(t, Refused, "Stale", "!secret")
+}
+
+func checkStatus(r *tool.Reply) error {
+	return (&Shaper{tool: &tool.Tool{}}).CheckStatus(context.Background(), r)
 }

@@ -13,6 +13,8 @@ type VisibleError struct {
 	Err     error // what Message wraps, if anything
 	// Redacted is a refusal's Message without the data in its body, for a tool with a Rewrite.
 	Redacted string
+	Refused  bool   // the reply says that nothing was done
+	Body     []byte // the start of the reply's body, for a function
 }
 
 func (e *VisibleError) Error() string { return e.Message }

@@ -37,6 +37,7 @@ func Check(t *Tool) error {
 	if t.Hints.ReadOnly && t.Hints.Destructive {
 		p.Addf("it is both read-only and destructive; remove one of the two hints")
 	}
+	p.Add(t.Shaping.Check())
 	if t.MaxResultChars < 0 {
 		p.Addf("MaxResultChars is negative; leave it 0 for the server's cap")
 	}

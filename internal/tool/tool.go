@@ -5,7 +5,6 @@ package tool
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"strings"
 	"time"
 
@@ -45,6 +44,9 @@ type Tool struct {
 	// Hidden are parameters of the API that the model must not set by other means.
 	Hidden []Param
 	Output Output
+	// OnlyDeclared says that members which Output.Schema lacks are left out of a result.
+	OnlyDeclared bool
+	Shaping      Shaping
 
 	// Rewrite, if set, changes a successful JSON reply before it is shaped.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
@@ -183,24 +185,4 @@ func FileSchema(description string) *schema.Schema {
 		Required: []string{"base64"},
 		Closed:   true,
 	}
-}
-
-// Output is what a tool declares of its successful replies. The zero value
-// declares nothing.
-type Output struct {
-	Schema     *schema.Schema // of the JSON body
-	MediaTypes []string       // every declared type, JSON or not
-	NoContent  bool           // a reply with no body is declared
-	// Undescribed says that a success is declared with no word on its body, so that it may have one.
-	Undescribed bool
-}
-
-// Reply is the API's answer, or a function tool's.
-type Reply struct {
-	Status int
-	Header http.Header
-	Body   []byte
-	// Lost, if not empty, is a sentence for the model that says why the body could not be kept: it was too
-	// large, there was no room, or it could not be decompressed. Body then holds only its start, if anything.
-	Lost string
 }

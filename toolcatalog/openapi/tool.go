@@ -56,6 +56,17 @@ type Tool struct {
 	// Rewrite changes a successful JSON reply before the model gets it.
 	// Default: the reply stays as it is.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error) `json:"-"`
+	// ReplyHeaders names more reply headers for the model to see. Default: those
+	// that the operation declares, but for credentials, and the usual ones such as Link.
+	ReplyHeaders []string `json:"replyHeaders"`
+	// ExplainFailure says what the model may learn from a 5xx, for an API that
+	// explains ordinary mistakes in one. Default: the server's, or else nothing.
+	ExplainFailure func(ctx context.Context, failure toolcatalog.Failure) toolcatalog.Explanation `json:"-"`
+	// NoOffset takes away the offset argument, so that a result which is cut cannot
+	// be continued. Default: a read whose reply can be long has it.
+	NoOffset bool `json:"noOffset"`
+	// NoFields takes away the fields argument. Default: a read that returns JSON has it.
+	NoFields bool `json:"noFields"`
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int `json:"maxResultChars"`
 	// Timeout is how long a call may take, up to 15 minutes. x-mcp gives it as
@@ -104,7 +115,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, "+
 			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, "+
-			"fix, confirm, meta, maxResultChars and timeoutSeconds", invalid)
+			"fix, confirm, meta, replyHeaders, noOffset, noFields, maxResultChars and timeoutSeconds", invalid)
 	}
 	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
 	m.Confirm = m.ConfirmMark.Confirmation
@@ -115,6 +126,9 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 func (t Tool) apply(made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
+	made.Shaping = tool.Shaping{
+		Headers: t.ReplyHeaders, Explain: t.ExplainFailure, NoOffset: t.NoOffset, NoFields: t.NoFields,
+	}
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
 		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
