@@ -15,12 +15,17 @@ import (
 const (
 	maxEntries = 1000
 	maxFetches = 64
-	holdOff    = time.Minute
+
+	// The pause between two fetches of one URL doubles from firstPause to longestPause.
+	firstPause   = time.Second
+	longestPause = time.Minute
 )
 
-// cache keeps what was fetched, failures included, so that repeated requests cause no repeated fetches.
+// cache keeps what was fetched. A failure is never served again, but it paces
+// the next fetch, so that repeated requests cause few fetches.
 type cache[T any] struct {
 	log   *slog.Logger
+	name  string
 	load  loader
 	parse func(url string, body []byte) (T, error)
 
@@ -32,57 +37,70 @@ type cache[T any] struct {
 	slots   *semaphore.Weighted
 }
 
+// An entry is the outcome of one fetch.
 type entry[T any] struct {
 	value    T
 	err      error
 	fetched  time.Time
 	lifetime time.Duration
+	pause    time.Duration // until the URL may be fetched again
 }
 
-func newCache[T any](log *slog.Logger, load loader, parse func(string, []byte) (T, error)) *cache[T] {
+func newCache[T any](log *slog.Logger, name string, load loader, parse func(string, []byte) (T, error)) *cache[T] {
 	good, _ := lru.New2Q[string, entry[T]](maxEntries) // both fail only on a size below 1
 	failed, _ := lru.New[string, entry[T]](maxEntries)
 	return &cache[T]{
-		log: log, load: load, parse: parse, good: good, failed: failed, slots: semaphore.NewWeighted(maxFetches),
+		log: log, name: name, load: load, parse: parse, good: good, failed: failed,
+		slots: semaphore.NewWeighted(maxFetches),
 	}
 }
 
-// get returns what is at url, as fetched no longer than maxAge ago.
-func (c *cache[T]) get(ctx context.Context, url string, maxAge time.Duration) entry[T] {
-	if e, ok := c.lookup(url, maxAge); ok {
-		return e
+// get returns what is at url: the cached value if it is fresh and will do, and
+// otherwise what a fetch brings.
+func (c *cache[T]) get(ctx context.Context, url string, willDo func(T) bool) (value T, err error) {
+	cached, ok := c.good.Get(url)
+	if ok && time.Since(cached.fetched) < cached.lifetime && willDo(cached.value) {
+		return cached.value, nil
 	}
 	flight := c.flights.DoChan(url, func() (any, error) {
-		if e, ok := c.lookup(url, maxAge); ok { // a flight landed since we looked
-			return e, nil
+		if e, ok := c.good.Peek(url); ok && e.fetched.After(cached.fetched) { // a flight landed since we looked
+			return e.value, nil
 		}
 		// Others may be waiting for this fetch, so its first caller cannot cancel it.
-		return c.fetch(context.WithoutCancel(ctx), url), nil
+		return c.fetch(context.WithoutCancel(ctx), url)
 	})
 	select {
 	case result := <-flight:
-		return result.Val.(entry[T])
+		return result.Val.(T), result.Err
 	case <-ctx.Done():
-		return entry[T]{err: fmt.Errorf("%w; %w", ctx.Err(), ErrUnavailable)}
+		return value, fmt.Errorf("%w; %w", ctx.Err(), ErrUnavailable)
 	}
 }
 
-func (c *cache[T]) lookup(url string, maxAge time.Duration) (entry[T], bool) {
-	if e, ok := c.good.Get(url); ok && time.Since(e.fetched) < min(e.lifetime, maxAge) {
-		return e, true
-	}
-	e, ok := c.failed.Get(url)
-	return e, ok && time.Since(e.fetched) < holdOff
-}
-
-func (c *cache[T]) fetch(ctx context.Context, url string) (e entry[T]) {
-	if !c.slots.TryAcquire(1) {
-		// Not held against url, or a flood could lock a good client out for a minute.
-		e.err = fmt.Errorf("too many clients are being looked up; %w", ErrUnavailable)
+// latest returns the last fetch of url, or the zero entry.
+func (c *cache[T]) latest(url string) entry[T] {
+	if e, ok := c.failed.Get(url); ok {
 		return e
+	}
+	e, _ := c.good.Peek(url)
+	return e
+}
+
+func (c *cache[T]) fetch(ctx context.Context, url string) (value T, err error) {
+	last := c.latest(url)
+	if wait := last.pause - time.Since(last.fetched); last.pause > 0 && wait > 0 {
+		return value, &waitError{c.tooSoon(last), wait}
+	}
+	if !c.slots.TryAcquire(1) {
+		// Not held against url, or a flood could lock a good client out.
+		return value, fmt.Errorf("too many clients are being looked up; %w", ErrUnavailable)
 	}
 	defer c.slots.Release(1)
 
+	e := entry[T]{pause: firstPause}
+	if time.Since(last.fetched) < 2*longestPause {
+		e.pause = min(2*last.pause, longestPause)
+	}
 	var body []byte
 	body, e.lifetime, e.err = c.load(ctx, url)
 	if e.err == nil {
@@ -91,13 +109,46 @@ func (c *cache[T]) fetch(ctx context.Context, url string) (e entry[T]) {
 	e.fetched = time.Now()
 	if e.err == nil {
 		c.good.Add(url, e)
-		return e
+		c.failed.Remove(url)
+		return e.value, nil
 	}
 	c.failed.Add(url, e)
 	cause := e.err
 	if hidden, ok := errors.AsType[*fetchError](e.err); ok {
 		cause = hidden.cause
 	}
-	c.log.WarnContext(ctx, "an OAuth client's document could not be used", "url", url, "error", cause)
-	return e
+	c.log.WarnContext(ctx, "an OAuth document or key set could not be used", "url", url, "error", cause)
+	if errors.Is(e.err, ErrUnavailable) {
+		return value, &waitError{e.err, e.pause}
+	}
+	return value, e.err
+}
+
+// tooSoon is the answer during the pause after last. It is always an outage,
+// because what is at the URL may have changed since.
+func (c *cache[T]) tooSoon(last entry[T]) error {
+	if last.err == nil {
+		return fmt.Errorf("%s lacked what is needed a moment ago; %w", c.name, ErrUnavailable)
+	}
+	if errors.Is(last.err, ErrUnavailable) {
+		return last.err
+	}
+	return fmt.Errorf("a moment ago, %w; %w", last.err, ErrUnavailable)
+}
+
+// A waitError is an outage that lasts for at least a known time.
+type waitError struct {
+	error
+	wait time.Duration
+}
+
+func (e *waitError) Unwrap() error { return e.error }
+
+// RetryAfter returns how long it is until the fetch behind err may be tried
+// again, or 0 if nothing holds it back.
+func RetryAfter(err error) time.Duration {
+	if e, ok := errors.AsType[*waitError](err); ok {
+		return e.wait
+	}
+	return 0
 }

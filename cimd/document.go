@@ -26,12 +26,16 @@ type Client struct {
 	Name string
 	// RedirectURIs holds the usable redirect URIs, of which there is at least one.
 	RedirectURIs []string
-	// AuthMethods holds "none", "private_key_jwt" or both.
+	// AuthMethods holds "none", "private_key_jwt" or both. A pre-registered client
+	// may also have "client_secret_basic" or "client_secret_post"; each allows both.
 	AuthMethods []string
 	// JWKSURI is where a private_key_jwt client publishes its keys, unless JWKS is set.
 	JWKSURI string
 	// JWKS holds the public keys of a private_key_jwt client, unless JWKSURI is set.
 	JWKS json.RawMessage
+	// SecretHashes holds the hashes of a pre-registered client's secrets, as
+	// oauthas.HashSecret makes them. List two while you replace one. A document has none.
+	SecretHashes []string
 }
 
 func (c *Client) clone() *Client {

@@ -6,7 +6,6 @@ import (
 	"crypto/rsa"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
@@ -31,8 +30,9 @@ type publicKey struct {
 // *rsa.PublicKey, *ecdsa.PublicKey or ed25519.PublicKey that must not be changed.
 // Only c.JWKS and c.JWKSURI are read.
 //
-// A kid that is not in the cached set has the set fetched again, at most once a
-// minute, so that a client can rotate its keys. Until then it is [ErrUnavailable].
+// A kid that is not in the cached set has the set fetched again, so that a
+// client can rotate its keys. Such fetches are paced as failed ones are, and
+// between them the error is [ErrUnavailable].
 func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.PublicKey, error) {
 	set, err := r.keySet(ctx, c, kid)
 	if err != nil {
@@ -52,17 +52,7 @@ func (r *Resolver) keySet(ctx context.Context, c *Client, kid string) ([]publicK
 	if _, err := parseURL("jwks_uri", c.JWKSURI); err != nil {
 		return nil, err
 	}
-	asked := time.Now()
-	set := r.keySets.get(ctx, c.JWKSURI, maxLifetime)
-	lacksKey := func() bool { return set.err == nil && len(candidates(set.value, kid)) == 0 }
-	if lacksKey() {
-		set = r.keySets.get(ctx, c.JWKSURI, holdOff)
-	}
-	if lacksKey() && set.fetched.Before(asked) { // the key may have been published since
-		return nil, fmt.Errorf("the client's key set had no key with the assertion's kid a moment ago; %w",
-			ErrUnavailable)
-	}
-	return set.value, set.err
+	return r.keySets.get(ctx, c.JWKSURI, func(set []publicKey) bool { return len(candidates(set, kid)) > 0 })
 }
 
 func candidates(set []publicKey, kid string) []crypto.PublicKey {

@@ -108,17 +108,21 @@ func TestKeyRotation(t *testing.T) {
 }
 
 // A client that is told it is invalid drops its tokens, so that is said only of a set just fetched.
-func TestANewKeyDuringTheHoldOffIsAnOutage(t *testing.T) {
+func TestANewKeyDuringThePauseIsAnOutage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newResolver(t, &web{serve: func(*http.Request) (*http.Response, error) {
 			return reply(http.StatusOK, keySet(t, jose.JSONWebKey{KeyID: "old", Key: rsaKey(2048)}))
 		}})
-		for i, outage := range []bool{false, true, false} {
+		for pause := time.Second; pause < time.Minute; pause *= 2 {
 			if _, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, "new"); err == nil ||
-				errors.Is(err, ErrUnavailable) != outage {
-				t.Errorf("call %d: %v", i, err)
+				errors.Is(err, ErrUnavailable) {
+				t.Errorf("after a fetch: %v", err)
 			}
-			time.Sleep(40 * time.Second)
+			_, err := r.Key(t.Context(), &Client{JWKSURI: jwksURI}, "new")
+			if !errors.Is(err, ErrUnavailable) || RetryAfter(err) != pause {
+				t.Errorf("got %v for %v, want an outage of %v", err, RetryAfter(err), pause)
+			}
+			time.Sleep(pause)
 		}
 	})
 }

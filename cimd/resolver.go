@@ -23,7 +23,8 @@ import (
 )
 
 // ErrUnavailable matches, with [errors.Is], an error that is an outage rather
-// than a fault of the client. The same request may succeed later.
+// than a fault of the client. The same request may succeed later, and
+// [RetryAfter] says when to send it.
 var ErrUnavailable = errors.New("try again later")
 
 // Config configures a [Resolver]. The zero value is safe.
@@ -58,8 +59,8 @@ func New(c Config) (*Resolver, error) {
 	r := &Resolver{
 		pinned:    map[string]*Client{},
 		policy:    c.Policy,
-		documents: newCache(log, documentSource.loader(client), parseFetchedDocument),
-		keySets:   newCache(log, keySetSource.loader(client), parseFetchedKeySet),
+		documents: newCache(log, documentSource.name, documentSource.loader(client), parseFetchedDocument),
+		keySets:   newCache(log, keySetSource.name, keySetSource.loader(client), parseFetchedKeySet),
 	}
 	var faults startup.Faults
 	for i, doc := range c.Pinned {
@@ -81,7 +82,23 @@ func New(c Config) (*Resolver, error) {
 
 // Resolve returns the client whose document is at clientID. The result is the
 // caller's own copy.
+//
+// After a failed fetch, the URL rests for a second, and for twice as long after
+// each further one, up to a minute. Meanwhile the error is [ErrUnavailable].
 func (r *Resolver) Resolve(ctx context.Context, clientID string) (*Client, error) {
+	if pinned, err := r.Pinned(clientID); pinned != nil || err != nil {
+		return pinned, err
+	}
+	document, err := r.documents.get(ctx, clientID, func(*Client) bool { return true })
+	if err != nil {
+		return nil, err
+	}
+	return document.clone(), nil
+}
+
+// Pinned is [Resolver.Resolve] without the network. It returns nil, and no
+// error, for a client whose document would have to be fetched.
+func (r *Resolver) Pinned(clientID string) (*Client, error) {
 	u, err := parseURL("client_id", clientID)
 	if err != nil {
 		return nil, err
@@ -92,9 +109,5 @@ func (r *Resolver) Resolve(ctx context.Context, clientID string) (*Client, error
 	if pinned := r.pinned[clientID]; pinned != nil {
 		return pinned.clone(), nil
 	}
-	document := r.documents.get(ctx, clientID, maxLifetime)
-	if document.err != nil {
-		return nil, document.err
-	}
-	return document.value.clone(), nil
+	return nil, nil
 }

@@ -144,7 +144,7 @@ func TestHowLongAnAnswerIsKept(t *testing.T) {
 		"": time.Hour, "public, Max-Age=600": 10 * time.Minute, `max-age="600"`: 10 * time.Minute,
 		"s-maxage=600": time.Hour,
 		"max-age=0":    5 * time.Minute, "max-age=-1": 5 * time.Minute, "max-age=9000, no-store": 5 * time.Minute,
-		"max-age=99999999999999999999": 24 * time.Hour, "a failure": time.Minute,
+		"max-age=99999999999999999999": 24 * time.Hour, "a failure": time.Second,
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			w, ok := serving(200, documentOf(id, ""), "Cache-Control", header), header != "a failure"
@@ -159,6 +159,53 @@ func TestHowLongAnAnswerIsKept(t *testing.T) {
 			w.expect(t, r, id, ok, 2)
 		})
 	}
+}
+
+func TestFailedFetchesArePacedAndTellTheTrueWait(t *testing.T) {
+	for name, ask := range map[string]func(context.Context, *Resolver) error{
+		"document": func(ctx context.Context, r *Resolver) error { _, err := r.Resolve(ctx, id); return err },
+		"key set": func(ctx context.Context, r *Resolver) error {
+			_, err := r.Key(ctx, &Client{JWKSURI: jwksURI}, "")
+			return err
+		},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := serving(http.StatusBadGateway, "")
+			r := newResolver(t, w)
+			expect := func(wait time.Duration, fetches int) {
+				t.Helper()
+				err := ask(t.Context(), r)
+				if !errors.Is(err, ErrUnavailable) || RetryAfter(err) != wait || int(w.fetches.Load()) != fetches {
+					t.Fatalf("%s: %v for %v after %d fetches, want %v after %d",
+						name, err, RetryAfter(err), w.fetches.Load(), wait, fetches)
+				}
+			}
+			for i, seconds := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
+				expect(seconds*time.Second, i+1)
+				time.Sleep(seconds*time.Second - time.Millisecond)
+				expect(time.Millisecond, i+1)
+				time.Sleep(time.Millisecond)
+			}
+			time.Sleep(time.Minute)
+			expect(time.Second, 9) // a quiet spell starts it afresh
+		})
+	}
+}
+
+func TestAFaultIsNotServedFromTheCache(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		w := serving(http.StatusNotFound, "")
+		r := newResolver(t, w)
+		w.expect(t, r, id, false, 1)
+		w.serve = serveDocument
+		_, err := r.Resolve(t.Context(), id)
+		if !errors.Is(err, ErrUnavailable) || !strings.Contains(err.Error(), "not found") {
+			t.Fatalf("during the pause: %v", err)
+		}
+		checkDescription(t, err)
+		time.Sleep(RetryAfter(err))
+		w.expect(t, r, id, true, 2)
+	})
 }
 
 // held serves documents once release is closed.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -59,16 +60,30 @@ func (s *Store) lookup(ctx context.Context, id string) ([]string, error) {
 	return lookupScript.Run(ctx, s.client, []string{s.entry(id)}, rand.Text(), s.ttl.Milliseconds()).StringSlice()
 }
 
+func (s *Store) fill(ctx context.Context, id, lease string, record apikey.Record) error {
+	encoded, err := json.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return fillScript.Run(ctx, s.client, []string{s.entry(id)}, lease, encoded).Err()
+}
+
+// probeCache takes an entry through its whole life. A full server lets a lookup
+// pass, because its script begins by deleting, and refuses only the fill.
 func (s *Store) probeCache(ctx context.Context) error {
-	_, err := s.lookup(ctx, "probe-"+rand.Text()) // a new id, so that the script writes
-	return err
+	id := "probe-" + rand.Text() // a new id, so that the script writes
+	reply, err := s.lookup(ctx, id)
+	if err != nil || len(reply) == 0 {
+		return err
+	}
+	return errors.Join(s.fill(ctx, id, reply[0], apikey.Record{}), s.remove(ctx, id))
 }
 
 // LoadKey implements [apikey.Cache].
 func (s *Store) LoadKey(
 	ctx context.Context, id string, load func(context.Context, string) (apikey.Record, error),
 ) (apikey.Record, error) {
-	reply, ok := try(ctx, s, (*Store).probeCache, func(ctx context.Context) ([]string, error) {
+	reply, ok := try(ctx, s, &s.cache, func(ctx context.Context) ([]string, error) {
 		return s.lookup(ctx, id)
 	})
 	if !ok || len(reply) != 2 {
@@ -83,12 +98,8 @@ func (s *Store) LoadKey(
 	if err != nil {
 		return record, err
 	}
-	try(ctx, s, (*Store).probeCache, func(ctx context.Context) (struct{}, error) {
-		encoded, err := json.Marshal(record)
-		if err == nil {
-			err = fillScript.Run(ctx, s.client, []string{s.entry(id)}, lease, encoded).Err()
-		}
-		return struct{}{}, err
+	try(ctx, s, &s.cache, func(ctx context.Context) (struct{}, error) {
+		return struct{}{}, s.fill(ctx, id, lease, record)
 	})
 	return record, nil
 }
@@ -99,7 +110,7 @@ func (s *Store) LoadKey(
 func (s *Store) InvalidateKey(ctx context.Context, id string) error {
 	err := s.remove(ctx, id)
 	if err != nil {
-		s.lose(err, (*Store).probeCache, id)
+		s.lose(&s.cache, err, id)
 	}
 	return err
 }

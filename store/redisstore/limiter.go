@@ -19,7 +19,7 @@ const (
 // Redis is down, each replica has a bucket of its own.
 func (s *Store) Allow(ctx context.Context, key string, perSecond float64, burst int) (time.Duration, bool) {
 	if perSecond >= minSharedRate && perSecond <= maxSharedRate {
-		result, ok := try(ctx, s, (*Store).probeLimiter, func(ctx context.Context) (*redis_rate.Result, error) {
+		result, ok := try(ctx, s, &s.limiter, func(ctx context.Context) (*redis_rate.Result, error) {
 			sum := sha256.Sum256([]byte(key)) // of one size, and shows no address or user
 			limit := redis_rate.Limit{Rate: 1, Period: time.Duration(float64(time.Second) / perSecond), Burst: burst}
 			return s.shared.Allow(ctx, s.prefix+hex.EncodeToString(sum[:16]), limit)

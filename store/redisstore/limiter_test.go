@@ -48,7 +48,7 @@ func TestReplicasShareABucketWhileRedisIsUp(t *testing.T) {
 	}
 	s.Args = append(s.Args, "--rename-command", "INFO", "") // the limiter alone does not need it
 	s.Restart()
-	eventually(t, "Redis is regained", func() bool { return !a.cache.down.Load() && !b.cache.down.Load() })
+	eventually(t, "Redis is regained", func() bool { return a.limitsShared() && b.limitsShared() })
 	if got := allowed(t, "user-3", a, b); got != 5 {
 		t.Errorf("with Redis back, allowed %d, want 5", got)
 	}
@@ -68,7 +68,7 @@ func TestABucketRefillsAndARefusalTakesNothing(t *testing.T) {
 			t.Fatalf("a new bucket at %d/7 a second was empty", i+1)
 		}
 	}
-	if a.cache.down.Load() {
+	if !a.limitsShared() {
 		t.Error("the local limiter answered")
 	}
 }

@@ -2,28 +2,44 @@ package redisstore
 
 import (
 	"context"
+	"errors"
 	"maps"
+	"sync/atomic"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 const checkInterval = 250 * time.Millisecond
 
-// A probe runs the kind of script that failed, since a server that is full,
-// read-only or short of a permission still answers PING.
-type probe func(*Store, context.Context) error
+// A breaker keeps requests from something that has failed. The connection has
+// one, and so do the cache and the limiter: a server that is full or short of a
+// permission may refuse one of them and serve the other.
+type breaker struct {
+	lost, regained string      // for the log
+	open           atomic.Bool // written under Store.mu
+}
 
-// try runs a request's command unless Redis is known to be down.
-func try[T any](
-	ctx context.Context, s *Store, check probe, command func(context.Context) (T, error),
-) (reply T, ok bool) {
-	if s.down.Load() {
+// A feature is the cache or the limiter.
+type feature struct {
+	breaker
+	// probe makes every kind of write that the feature makes, since a server that
+	// is full, read-only or short of a permission still answers PING.
+	probe func(context.Context) error
+}
+
+func (s *Store) usable(f *feature) bool { return !s.connection.open.Load() && !f.open.Load() }
+
+// try runs a request's command unless it is known to fail.
+func try[T any](ctx context.Context, s *Store, f *feature, command func(context.Context) (T, error)) (reply T, ok bool) {
+	if !s.usable(f) {
 		return reply, false
 	}
 	// The command outlasts its caller. One who hangs up must still be counted,
 	// and callers with short deadlines must still find out that Redis hangs.
 	reply, err := within(context.WithoutCancel(ctx), s.timeout, command)
 	if err != nil {
-		s.lose(err, check)
+		s.lose(f, err)
 	}
 	return reply, err == nil
 }
@@ -52,36 +68,49 @@ func within[T any](
 	}
 }
 
-// lose marks Redis as down, so that requests skip it, and notes the keys whose cache entries must still be
-// deleted.
-func (s *Store) lose(cause error, check probe, owed ...string) {
+// answered reports whether Redis replied, if only to refuse.
+func answered(err error) bool {
+	_, refused := errors.AsType[redis.Error](err)
+	return err == nil || refused
+}
+
+// lose makes requests skip what has failed: the feature if Redis refused it, and otherwise the connection. It also
+// notes the keys whose cache entries must still be deleted.
+func (s *Store) lose(f *feature, cause error, owed ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, id := range owed {
 		s.owed[id] = time.Now()
 	}
-	if !s.down.Swap(true) && s.lifetime.Err() == nil {
-		s.log.Warn("Redis is unavailable: API keys are read from the database, and rate limits are local",
-			"error", cause)
-		s.watcher.Go(func() { s.watch(check) })
+	if !answered(cause) {
+		s.trip(&s.connection, cause, func() bool { return answered(s.probe(f)) })
+	}
+	if answered(cause) || len(owed) > 0 {
+		s.trip(&f.breaker, cause, func() bool { return (f != &s.cache || s.settle()) && s.probe(f) == nil })
 	}
 }
 
-// watch probes Redis in the background while it is down, so that no request waits to learn whether it is back.
-func (s *Store) watch(check probe) {
-	ticker := time.NewTicker(checkInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-s.lifetime.Done():
-			return
-		case <-ticker.C:
-			if s.settle() && s.passes(check) && s.regain() {
-				s.log.Info("Redis is available again")
+// trip opens b, and checks in the background until it is well, so that no request waits to learn that. The caller
+// holds s.mu.
+func (s *Store) trip(b *breaker, cause error, well func() bool) {
+	if b.open.Swap(true) || s.lifetime.Err() != nil {
+		return
+	}
+	s.log.Warn(b.lost, "error", cause)
+	s.watcher.Go(func() {
+		ticker := time.NewTicker(checkInterval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-s.lifetime.Done():
+				return
+			case <-ticker.C:
+			}
+			if well() && s.regain(b) {
 				return
 			}
 		}
-	}
+	})
 }
 
 // settle repeats the invalidations that failed.
@@ -104,16 +133,21 @@ func (s *Store) settle() bool {
 	return true
 }
 
-func (s *Store) passes(check probe) bool {
+func (s *Store) probe(f *feature) error {
 	_, err := within(s.lifetime, s.timeout, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, check(s, ctx)
+		return struct{}{}, f.probe(ctx)
 	})
-	return err == nil
+	return err
 }
 
-func (s *Store) regain() bool {
+// regain closes b, unless it is the cache's and an invalidation has failed meanwhile.
+func (s *Store) regain(b *breaker) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.down.Store(len(s.owed) > 0)
-	return len(s.owed) == 0
+	if b == &s.cache.breaker && len(s.owed) > 0 {
+		return false
+	}
+	b.open.Store(false)
+	s.log.Info(b.regained)
+	return true
 }

@@ -85,7 +85,7 @@ func TestACallerWhoHangsUpIsNoOutage(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	b.accepts(key{k.id, k.request.WithContext(ctx)})
-	if b.cache.down.Load() {
+	if !b.cache.usable(&b.cache.cache) {
 		t.Error("one cancelled request turned the cache off")
 	}
 }

@@ -4,7 +4,8 @@
 //
 // Nothing depends on Redis being up. After one failure, keys are read from the
 // database and limits are kept in process memory, with no further wait, until a
-// check in the background finds Redis well again.
+// check in the background finds Redis well again. If Redis refuses only the
+// cache or only the limiter, the other goes on.
 package redisstore
 
 import (
@@ -13,7 +14,6 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-redis/redis_rate/v10"
@@ -54,7 +54,9 @@ type Store struct {
 	shared  *redis_rate.Limiter
 	local   *ratelimit.Local
 
-	down     atomic.Bool // written under mu
+	connection     breaker
+	cache, limiter feature
+
 	mu       sync.Mutex
 	owed     map[string]time.Time // invalidations that failed, by key id, and when
 	lifetime context.Context
@@ -99,6 +101,18 @@ func New(client redis.UniversalClient, c Config) (*Store, error) {
 		local:   ratelimit.New(),
 		owed:    map[string]time.Time{},
 	}
+	s.connection = breaker{
+		lost:     "Redis is unavailable: API keys are read from the database, and rate limits are local",
+		regained: "Redis is available again",
+	}
+	s.cache = feature{probe: s.probeCache, breaker: breaker{
+		lost:     "the cache in Redis cannot be used: API keys are read from the database",
+		regained: "the cache in Redis is in use again",
+	}}
+	s.limiter = feature{probe: s.probeLimiter, breaker: breaker{
+		lost:     "the limiter in Redis cannot be used: rate limits are local",
+		regained: "the limiter in Redis is in use again",
+	}}
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	return s, nil
 }
