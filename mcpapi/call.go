@@ -88,6 +88,7 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 		built, err = e.builder.Build(args, c.site.Host)
 	}
 	if err != nil {
+		request.LogRemedy(ctx, s.config.Logger, e.Name, err)
 		return result.Error(result.Invalid, err.Error())
 	}
 	// This comes last, so that no user signs in again for a call that fails anyway.

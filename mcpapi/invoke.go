@@ -25,7 +25,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	if err := j.permitRequest(ctx, t, writes); err != nil {
 		return err
 	}
-	built, err := j.buildRequest(t, raw)
+	built, err := j.buildRequest(ctx, t, raw)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ func (j *job) permitRequest(ctx context.Context, t *tool.Tool, writes bool) erro
 	return nil
 }
 
-func (j *job) buildRequest(t *tool.Tool, raw json.RawMessage) (*request.Request, error) {
+func (j *job) buildRequest(ctx context.Context, t *tool.Tool, raw json.RawMessage) (*request.Request, error) {
 	builder, err := request.New(t, j.server.tools.routes)
 	if err != nil {
 		return nil, err
@@ -95,6 +95,7 @@ func (j *job) buildRequest(t *tool.Tool, raw json.RawMessage) (*request.Request,
 	}
 	built, err := builder.Build(args, j.site.Host)
 	if err != nil {
+		request.LogRemedy(ctx, j.server.config.Logger, j.tool.Name, err)
 		return nil, &tool.VisibleError{Message: err.Error(), Status: http.StatusBadRequest}
 	}
 	return built, nil

@@ -68,7 +68,8 @@ func (c *Catalog) Route(method, path string) {
 // WalkRoute is [Catalog.Route] in the form that chi.Walk takes:
 //
 //	chi.Walk(router, cat.WalkRoute)
-func (c *Catalog) WalkRoute(method, path string, _ http.Handler, _ ...func(http.Handler) http.Handler) error {
+func (c *Catalog) WalkRoute(method, path string, _ http.Handler, uses ...func(http.Handler) http.Handler) error {
+	c.inner().AddRoutes(route.Sources{CutsExtensions: route.HasURLFormat(uses)})
 	c.Route(method, path)
 	// chi lists a sub-router's "/" with the slash, and serves it without too.
 	if len(path) > 1 && strings.HasSuffix(path, "/") {

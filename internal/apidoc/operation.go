@@ -146,11 +146,11 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 		return nil, op.Err
 	}
 	declared, err := op.parameters()
-	if err != nil {
+	if err := cmp.Or(err, checkMarks(declared)); err != nil {
 		return nil, err
 	}
 	t := &tool.Tool{Method: op.Method, Hints: tool.DefaultHints(op.Method), Description: op.description(),
-		Output: op.replies()}
+		Documented: true, Output: op.replies()}
 	const maxTitle = 120
 	title, _, _ := strings.Cut(op.Summary, "\n")
 	t.Title = text.Clip(strings.TrimSpace(title), maxTitle)
@@ -170,8 +170,8 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 // Route returns the route that the operation is served at, whether or not it can be a tool.
 func (op *Operation) Route(basePath string) tool.Route {
 	declared, _ := op.parameters() // those that can be read are enough
-	path, _, _ := op.template(basePath, declared)
-	return tool.Route{Method: op.Method, Path: path}
+	path, params, _ := op.template(basePath, declared)
+	return tool.Route{Method: op.Method, Path: path, Notes: op.doc.notes(params)}
 }
 
 func (op *Operation) description() string {

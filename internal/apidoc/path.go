@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -66,7 +67,8 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 		param := tool.Param{Schema: &schema.Schema{Types: schema.String}}
 		if p != nil {
 			param = op.doc.param(*p)
-			multi = multi || p.Get("x-multi-segment").True() || p.Get("x-ms-skip-url-encoding").True()
+			multi = multi || p.Get("x-ms-skip-url-encoding").True()
+			param.Slashes = op.doc.slashes(*p)
 			// Outside a gateway's document, the pattern .+ only means "not empty".
 			pattern := strings.Trim(op.doc.cleaner.Flat(param.Schema).Pattern, "^$")
 			if pattern != ".+" || op.fromGateway() {
@@ -74,7 +76,11 @@ func (op *Operation) template(basePath string, declared []parameter) (string, []
 			}
 		}
 		if !strings.Contains(form, "/") || !resourceName.MatchString(form) {
-			wildcard(name, param, last && (multi || form == "**"))
+			multi = multi || form == "**"
+			if multi && param.Slashes != route.SlashesRefused {
+				param.Slashes = route.SlashesSegments
+			}
+			wildcard(name, param, last && (multi || p != nil && p.Get("x-multi-segment").True()))
 			continue
 		}
 		// Each variable segment of a resource name is an argument, so no value needs a slash.

@@ -69,6 +69,7 @@ func (c *Catalog) AddRoutes(more route.Sources) {
 		c.routes.Listed = append(c.routes.Listed, more.Listed...)
 		c.routes.Documented = append(c.routes.Documented, more.Documented...)
 		c.routes.Reserved = append(c.routes.Reserved, more.Reserved...)
+		c.routes.CutsExtensions = c.routes.CutsExtensions || more.CutsExtensions
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
@@ -151,6 +152,9 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	if p.In == tool.InPath && !p.Required {
 		return p, errors.New("a path value is always required; remove the required tag")
 	}
+	if p.In == tool.InPath && strings.Contains(f.Tag.Get("example"), "/") {
+		p.Slashes = route.SlashesEncoded
+	}
 	if err := setStyle(p, option); err != nil {
 		return p, err
 	}
@@ -167,6 +171,10 @@ func setStyle(p *tool.Param, option string) error {
 	switch {
 	case option == "json":
 		p.MediaType = "application/json"
+	case option == "slashes" && p.In == tool.InPath && !nested:
+		p.Slashes = route.SlashesEncoded
+	case option == "segments" && p.In == tool.InPath && !nested:
+		p.Slashes = route.SlashesSegments
 	case option == "deepObject" && query && types&schema.Object != 0:
 		p.Style, p.Explode = tool.DeepObject, true
 	case option == "" && nested:
@@ -176,7 +184,7 @@ func setStyle(p *tool.Param, option string) error {
 		p.Explode = query
 	case option != "comma" || types&schema.Array == 0 || nested:
 		return fmt.Errorf("the option %q is unknown or does not apply; use comma on a list, deepObject on an object "+
-			"in a query, json, or omitempty", option)
+			"in a query, slashes or segments in a path, json, or omitempty", option)
 	}
 	return nil
 }

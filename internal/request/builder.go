@@ -62,6 +62,7 @@ type call struct {
 	request  Request
 	url      url.URL
 	mistakes tool.Mistakes
+	remedy   string // how the host can allow a value that was refused
 }
 
 // Build returns the request for values, which are keyed by Param.Arg. Other keys
@@ -94,7 +95,7 @@ func (b *Builder) Build(values map[string]json.RawMessage, host string) (*Reques
 		c.refuse(p, p.Arg, manyFields)
 	}
 	if err := c.mistakes.Err(); err != nil {
-		return nil, err
+		return nil, withRemedy(err, c.remedy)
 	}
 	c.url.RawQuery = string(query)
 	return &c.request, nil

@@ -19,6 +19,7 @@ type pathValue struct {
 	// words that it may be are the members of its enum.
 	noWords bool
 	members []string
+	slashes route.Slashes
 }
 
 // CheckRoutes returns a fault for each tool whose route does not exist.
@@ -70,6 +71,7 @@ func (b *Builder) guardPath(routes *route.Table) error {
 			continue
 		}
 		v := pathValue{Param: &t.Params[i], noWords: standing == route.Unknown && t.Params[i].Fixed == nil}
+		v.slashes = Slashes(v.Param)
 		if v.noWords && admitsWords(v.Schema, &v.members, 0) && matchesWords(w.Regexp) {
 			words = append(words, v.Arg)
 		}
@@ -102,12 +104,16 @@ func (c *call) setPath(values map[string]json.RawMessage, host string) {
 		if n.Text != "" || len(n.Items) > 0 || n.Kind != jsontree.Null && tool.IsJSONType(p.MediaType) {
 			v = route.Value{Text: c.expand(p.Param, n), Matrix: p.Style == tool.Matrix && !tool.IsJSONType(p.MediaType)}
 		}
+		v.Slashes = p.slashes
 		filled = append(filled, v)
 	}
 	path, refusals := c.guard.Path(filled, host)
 	for _, r := range refusals {
 		p := c.path[r.Wildcard]
 		c.refuse(p.Param, p.Arg, r.Reason)
+		if r.Unasked {
+			c.remedy = slashRemedy(c.tool, p.Param)
+		}
 	}
-	c.url.Path = path
+	c.url.Path, c.url.RawPath = path.Text, path.Raw
 }

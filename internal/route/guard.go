@@ -8,16 +8,20 @@ import (
 
 // Guard fills in one route's path. It is safe for concurrent use.
 type Guard struct {
-	table  *Table
-	method string
-	ranks  []rank
-	slots  []slot
-	suffix string // the text after the last wildcard
-	turn   int    // as for an entry
+	table   *Table
+	method  string
+	pattern Pattern
+	ranks   []rank
+	slots   []slot
+	suffix  string // the text after the last wildcard
+	turn    int    // as for an entry
 
 	gateways []gateway
 	probes   []probe
 	ordinary string // the path for values that no route spells out
+	// escapes says that a semicolon is sent as %3B. To a router in this process it is not: chi and echo would hand the
+	// escape to the handler, and none of Go's routers cuts at a semicolon.
+	escapes bool
 }
 
 // A slot is a wildcard and its surroundings.
@@ -27,13 +31,20 @@ type slot struct {
 	segment     int
 	left, right string // the text that parts it from another wildcard of its segment
 	stop        string // the byte at which chi ends it, if not a slash
+	spans       bool   // the router's own wildcard here takes real segments
 }
 
 // Refusal says why the value of one wildcard was refused.
 type Refusal struct {
 	Wildcard int    // an index into Pattern.Wildcards
 	Reason   string // reads on from the value's name
+	// Unasked says that the value was refused for a slash which the API's description could allow.
+	Unasked bool
 }
+
+// Path is a filled template, as the fields of a url.URL. Raw is set only where it must be, since chi and echo then
+// hand every escape of the path to the handler.
+type Path struct{ Text, Raw string }
 
 // Guard returns the guard of the route with this method and pattern.
 func (t *Table) Guard(method string, p Pattern) *Guard {
@@ -42,10 +53,9 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	}
 	g := &Guard{table: t, method: strings.ToUpper(method)}
 	p = t.served(g.method, p)
-	g.ranks, g.ordinary, g.gateways = p.ranks(), p.ordinary(), t.gateways(g.method, p)
-	for _, m := range t.muxes {
-		g.probes = append(g.probes, probe{m, m.reached(g.method, t.host, g.ordinary)})
-	}
+	g.pattern, g.ranks, g.ordinary, g.gateways = p, p.ranks(), p.ordinary(), t.gateways(g.method, p)
+	g.probes = t.probes(g.method, p)
+	g.escapes = t.onlyDocumented(g.method, p)
 	for _, e := range t.byOutline[p.Outline()] {
 		if e.serves(g.method) {
 			g.turn = max(g.turn, e.turn)
@@ -59,6 +69,7 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 				continue
 			}
 			next := slot{Wildcard: part.wildcard, before: g.suffix, segment: i}
+			next.spans = g.turn > 0 && next.Wildcard.spans() || i == len(p.segments)-1 && g.endsInMount()
 			if n := len(g.slots); n > 0 && g.slots[n-1].segment == i {
 				g.slots[n-1].right, next.left = g.suffix, g.suffix
 			}
@@ -71,51 +82,86 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	return g
 }
 
-// Path returns the path with one value for each wildcard, or why it cannot. The
-// path is for url.URL.Path, with RawPath left empty: chi and echo would hand a
-// RawPath's escapes to the handler. host is the request's Host header.
-func (g *Guard) Path(values []Value, host string) (string, []Refusal) {
+// endsInMount reports whether a router serves the route's last segment by a wildcard for the rest of the path.
+func (g *Guard) endsInMount() bool {
+	return slices.ContainsFunc(g.gateways, func(w gateway) bool { return len(w.mount.ranks) == len(g.ranks) })
+}
+
+// Path returns the path with one value for each wildcard, or why it cannot. It
+// may change values. host is the request's Host header.
+func (g *Guard) Path(values []Value, host string) (Path, []Refusal) {
 	if len(g.slots) == 0 {
-		return g.suffix, nil
+		return Path{Text: g.suffix}, nil
 	}
 	var refusals []Refusal
-	fragile := false
+	fragile, plain, raw := false, true, false
 	for i := range g.slots {
-		s, v := &g.slots[i], values[i]
+		s, v := &g.slots[i], &values[i]
+		said := v.Slashes
+		v.Slashes = g.sendsSlashes(s, *v)
 		reason := v.refusal(s.Wildcard)
 		if reason == "" {
 			reason = s.spills(v.Text)
 		}
 		if reason != "" {
-			refusals = append(refusals, Refusal{i, reason})
+			refusals = append(refusals, Refusal{i, reason, said == SlashesUnsaid && s.needsOnlySlashes(*v)})
 		}
 		fragile = fragile || s.stop != "" && strings.Contains(v.Text, s.stop)
+		plain = plain && v.isPlain(s.Wildcard)
+		raw = raw || v.hidesSlash() || g.escapes && !v.Matrix && strings.Contains(v.Text, ";")
+		v.unasked = !said.Allowed()
 	}
 	if refusals != nil {
-		return "", refusals
+		return Path{}, refusals
 	}
 
-	path := g.join(values)
-	rival := g.rival(path, func(c contest) bool {
-		// Where chi would cut a value short and miss the tool's route, even a
-		// weaker route gets the request.
-		return c == winsByText || c == mayWin || c == loses && fragile
-	})
-	if rival == nil {
-		rival = g.lenientRival(values)
+	path := Path{Text: g.join(values, func(text string) string { return text }, func(v Value) string { return v.Text })}
+	if raw {
+		path.Raw = g.join(values, escapePath, Value.escaped)
 	}
-	if rival != nil {
-		return "", strayed(g.blame(rival.ranks), strings.TrimSpace(rival.method+" "+rival.pattern.text))
+	if plain {
+		refusals = g.checkPlain(path.Text, values, host, fragile)
+	} else {
+		refusals = g.checkReadings(path.Raw, values, host, fragile)
 	}
-	if name := g.muxRival(host, path); name != "" {
-		p, _ := parseMuxPattern(name)
-		return "", strayed(g.blame(p.ranks()), name)
+	if refusals != nil {
+		return Path{}, refusals
 	}
 	return path, nil
 }
 
+// sendsSlashes decides how the slashes of v go into s.
+func (g *Guard) sendsSlashes(s *slot, v Value) Slashes {
+	segments := s.Multi || s.spans && (v.Slashes.Allowed() || v.Slashes == SlashesUnsaid && s.Regexp != "") ||
+		v.Slashes == SlashesSegments
+	encoded := v.Slashes.Allowed() ||
+		v.Slashes == SlashesUnsaid && slices.ContainsFunc(g.probes, func(m probe) bool { return m.has })
+	// Servers merge real slashes that are side by side, as those of a URL are.
+	if segments && (!encoded || !strings.Contains(v.Text, "//")) {
+		return SlashesSegments
+	}
+	if encoded {
+		return SlashesEncoded
+	}
+	return SlashesRefused
+}
+
+// needsOnlySlashes reports whether v, which was refused, could fill s if its slashes were allowed.
+func (s *slot) needsOnlySlashes(v Value) bool {
+	v.Slashes = SlashesEncoded
+	return !s.Multi && v.holdsSlash() && v.refusal(s.Wildcard) == "" && s.spills(v.Text) == ""
+}
+
+// checkPlain refuses a path that has one reading, if another route would get it.
+func (g *Guard) checkPlain(path string, values []Value, host string, fragile bool) []Refusal {
+	if e := g.closeRival(path, fragile); e != nil {
+		return strayed(g.blame(e.ranks), e.name())
+	}
+	return g.askMuxes(host, path, values, -1)
+}
+
 func strayed(wildcard int, rival string) []Refusal {
-	return []Refusal{{wildcard, "cannot take this value: the path would match another route, " + rival}}
+	return []Refusal{{Wildcard: wildcard, Reason: "cannot take this value: the path would match another route, " + rival}}
 }
 
 // spills refuses a value that some router would share out differently between
@@ -131,7 +177,8 @@ func (s *slot) spills(text string) string {
 	return ""
 }
 
-func (g *Guard) join(values []Value) string {
+// join writes the template's text and the values, each through its own function.
+func (g *Guard) join(values []Value, text func(string) string, value func(Value) string) string {
 	size := len(g.suffix)
 	for i := range g.slots {
 		size += len(g.slots[i].before) + len(values[i].Text)
@@ -139,45 +186,39 @@ func (g *Guard) join(values []Value) string {
 	var b strings.Builder
 	b.Grow(size)
 	for i := range g.slots {
-		b.WriteString(g.slots[i].before)
-		b.WriteString(values[i].Text)
+		b.WriteString(text(g.slots[i].before))
+		b.WriteString(value(values[i]))
 	}
-	b.WriteString(g.suffix)
+	b.WriteString(text(g.suffix))
 	return b.String()
 }
 
-func (g *Guard) rival(path string, want func(contest) bool) *entry {
+// find returns a route of the guard's method that matches path and that want accepts.
+func (g *Guard) find(path string, want func(*entry) bool) *entry {
 	return g.table.root.find(strings.TrimSuffix(path, "/"), func(e *entry) bool {
-		return e.serves(g.method) && (want(compare(g.ranks, e.ranks)) || narrows(g.ranks, e.ranks) && g.follows(e))
+		return e.serves(g.method) && e.admits(path) && want(e)
 	})
+}
+
+// closeRival returns a route that may win a path which the guard's own route matches too.
+func (g *Guard) closeRival(path string, fragile bool) *entry {
+	triedFirst := func(e *entry) bool { return narrows(g.ranks, e.ranks) && g.follows(e) }
+	rival := g.find(path, func(e *entry) bool {
+		// Where chi would cut a value short and miss the tool's route, even a
+		// weaker route gets the request.
+		c := compare(g.ranks, e.ranks)
+		return c == winsByText || c == mayWin || c == loses && fragile || triedFirst(e)
+	})
+	if stem := g.withoutFormat(path); rival == nil && stem != path {
+		return g.find(stem, func(e *entry) bool { return compare(g.ranks, e.ranks) == winsByText || triedFirst(e) })
+	}
+	return rival
 }
 
 // follows reports whether e is tried before the guard's route, however specific that is: on a router that goes by
 // order, or on one that only mounts the route's own.
 func (g *Guard) follows(e *entry) bool {
 	return 0 < e.turn && e.turn < g.turn || slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.losesTo(e) })
-}
-
-// lenientRival looks for a route that spells out what the values become on a
-// server that decodes, trims or drops a part of them.
-func (g *Guard) lenientRival(values []Value) *entry {
-	byText := func(c contest) bool { return c == winsByText }
-	var stack [4]Value
-	read := append(stack[:0], values...)
-	for i, v := range values {
-		read[i].Text = v.lenient()
-	}
-	if !slices.Equal(read, values) {
-		if e := g.rival(g.join(read), byText); e != nil {
-			return e
-		}
-	}
-	last := &read[len(read)-1]
-	if stem := withoutExtension(last.Text); stem != last.Text && g.suffix == "" {
-		last.Text = stem
-		return g.rival(g.join(read), byText)
-	}
-	return nil
 }
 
 // blame returns the first wildcard in whose segment the rival differs.

@@ -13,7 +13,7 @@ import (
 
 func routeOf(pattern string) Route {
 	if method, path, ok := strings.Cut(pattern, " "); ok {
-		return Route{method, path}
+		return Route{Method: method, Path: path}
 	}
 	return Route{Path: pattern}
 }
@@ -38,7 +38,7 @@ func fill(t *testing.T, own, known, values string) string {
 	if refusals != nil {
 		return fmt.Sprintf("!%d %s", refusals[0].Wildcard, refusals[0].Reason)
 	}
-	return path
+	return path.Text
 }
 
 func TestValuesStayInTheirPlace(t *testing.T) {
@@ -126,8 +126,8 @@ func TestAgreesWithServeMux(t *testing.T) {
 				path += "/" + strings.Replace(s, "{}", fmt.Sprintf("{w%d}", i), 1)
 			}
 			r := Route{
-				rapid.SampledFrom([]string{"GET", "DELETE", ""}).Draw(t, "method"),
-				path + rapid.SampledFrom([]string{"", "", "/", "/{$}", "/{rest...}"}).Draw(t, "end"),
+				Method: rapid.SampledFrom([]string{"GET", "DELETE", ""}).Draw(t, "method"),
+				Path:   path + rapid.SampledFrom([]string{"", "", "/", "/{$}", "/{rest...}"}).Draw(t, "end"),
 			}
 			func() {
 				defer func() { _ = recover() }() // the mux refuses a conflict
@@ -147,9 +147,9 @@ func TestAgreesWithServeMux(t *testing.T) {
 				continue
 			}
 			reached = nil
-			mux.ServeHTTP(httptest.NewRecorder(), &http.Request{Method: own.Method, URL: &url.URL{Path: path}})
+			mux.ServeHTTP(httptest.NewRecorder(), &http.Request{Method: own.Method, URL: &url.URL{Path: path.Text, RawPath: path.Raw}})
 			if reached == nil || reached.Pattern != own.Method+" "+own.Path {
-				t.Fatalf("%v filled as %s did not reach it, among %v", own, path, routes)
+				t.Fatalf("%v filled as %v did not reach it, among %v", own, path, routes)
 			}
 			for i, w := range p.Wildcards() {
 				if got := reached.PathValue(w.Name); got != values[i].Text {
@@ -164,7 +164,7 @@ func BenchmarkPath(b *testing.B) {
 	for _, size := range []int{10, 10_000} {
 		var routes []Route
 		for i := range size {
-			routes = append(routes, Route{"GET", fmt.Sprintf("/api/r%d/{id}", i)}, Route{"GET", fmt.Sprintf("/api/r0/n%d", i)})
+			routes = append(routes, Route{Method: "GET", Path: fmt.Sprintf("/api/r%d/{id}", i)}, Route{Method: "GET", Path: fmt.Sprintf("/api/r0/n%d", i)})
 		}
 		g := tableOf(routes).Guard("GET", mustParse(b, "/api/r0/{id}"))
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
@@ -176,7 +176,7 @@ func BenchmarkPath(b *testing.B) {
 }
 
 func TestOneRouteIsKeptOfThoseThatAreAlike(t *testing.T) {
-	table := tableOf([]Route{{"GET", "/a/{x}"}, {"get", "/a/:y"}, {"PUT", "/a/{x}"}})
+	table := tableOf([]Route{routeOf("GET /a/{x}"), routeOf("get /a/:y"), routeOf("PUT /a/{x}")})
 	if kept := table.byOutline["/a/{}"]; len(kept) != 2 {
 		t.Errorf("%d routes are kept", len(kept))
 	}

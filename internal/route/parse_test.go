@@ -101,11 +101,11 @@ func FuzzParse(f *testing.F) {
 		for i, w := range p.Wildcards() {
 			values[i].Text, multi = value, w.Multi
 		}
-		path, refusals := tableOf([]Route{{"GET", template}, {"", "/p/all"}}).Guard("GET", p).Path(values, "")
+		path, refusals := tableOf([]Route{{Method: "GET", Path: template}, {Path: "/p/all"}}).Guard("GET", p).Path(values, "")
 		if refusals != nil {
 			return
 		}
-		segments := strings.Split(path, "/")[1:]
+		segments := strings.Split(path.Text, "/")[1:]
 		if len(segments) < len(p.segments) || !multi && len(segments) > len(p.segments) {
 			t.Fatalf("%q filled as %q", template, path)
 		}

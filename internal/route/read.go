@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"reflect"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -15,6 +17,8 @@ type listing struct {
 	ordered bool
 	// parents has, for each chi router with sub-routers, the routes and mounts that it chooses among itself.
 	parents [][]Route
+	// cutsExtensions is as for a Table.
+	cutsExtensions bool
 }
 
 // read lists the routes of a chi, gin, echo or gorilla/mux router. It uses
@@ -44,7 +48,7 @@ func readRoutes(prefix string, router reflect.Value) listing {
 	if t := method.Type(); t.NumIn() != 0 || t.NumOut() != 1 || t.Out(0).Kind() != reflect.Slice {
 		return listing{}
 	}
-	var l listing
+	l := listing{cutsExtensions: usesURLFormat(router)}
 	var routes, mounts []Route
 	for _, item := range method.Call(nil)[0].Seq2() {
 		r := reflect.Indirect(item)
@@ -53,10 +57,10 @@ func readRoutes(prefix string, router reflect.Value) listing {
 		}
 		verb, path := r.FieldByName("Method"), r.FieldByName("Path")
 		if verb.Kind() == reflect.String && path.Kind() == reflect.String { // gin and echo
-			routes = append(routes, Route{verb.String(), path.String()})
+			routes = append(routes, Route{Method: verb.String(), Path: path.String()})
 			// Both read /all-:kind as a wildcard. The text stays too, since hosts describe /users:batch as it is.
 			if braced := innerWildcard.ReplaceAllString(path.String(), "$1{$2}"); braced != path.String() {
-				routes = append(routes, Route{verb.String(), braced})
+				routes = append(routes, Route{Method: verb.String(), Path: braced})
 			}
 			continue
 		}
@@ -67,14 +71,15 @@ func readRoutes(prefix string, router reflect.Value) listing {
 		if !sub.IsNil() {
 			inner := readRoutes(prefix+strings.TrimSuffix(pattern.String(), "/*"), sub)
 			l.routes, l.parents = append(l.routes, inner.routes...), append(l.parents, inner.parents...)
+			l.cutsExtensions = l.cutsExtensions || inner.cutsExtensions
 			mounts = append(mounts, Route{Path: prefix + pattern.String()})
 			continue
 		}
 		for _, key := range handlers.MapKeys() {
 			verb := strings.TrimPrefix(key.String(), "*") // any method
-			routes = append(routes, Route{verb, prefix + pattern.String()})
+			routes = append(routes, Route{Method: verb, Path: prefix + pattern.String()})
 			if pattern.String() == "/" && prefix != "" { // chi serves a sub-router's root without the slash too
-				routes = append(routes, Route{verb, prefix})
+				routes = append(routes, Route{Method: verb, Path: prefix})
 			}
 		}
 	}
@@ -83,6 +88,23 @@ func readRoutes(prefix string, router reflect.Value) listing {
 	}
 	l.routes = append(l.routes, routes...)
 	return l
+}
+
+// usesURLFormat reports whether a chi router has the URLFormat middleware.
+func usesURLFormat(router reflect.Value) bool {
+	method := router.MethodByName("Middlewares")
+	if !method.IsValid() || method.Type().NumIn() != 0 || method.Type().NumOut() != 1 {
+		return false
+	}
+	list, want := method.Call(nil)[0], reflect.TypeFor[[]func(http.Handler) http.Handler]()
+	return list.CanConvert(want) && HasURLFormat(list.Convert(want).Interface().([]func(http.Handler) http.Handler))
+}
+
+// HasURLFormat reports whether chi's URLFormat, which drops any extension from a path, is among the middleware.
+func HasURLFormat(middleware []func(http.Handler) http.Handler) bool {
+	return slices.ContainsFunc(middleware, func(m func(http.Handler) http.Handler) bool {
+		return strings.HasSuffix(runtime.FuncForPC(reflect.ValueOf(m).Pointer()).Name(), "/middleware.URLFormat")
+	})
 }
 
 // gorillaRoute is the part of gorilla/mux's Route that describes it.
@@ -139,7 +161,7 @@ func gorillaRoutes(r gorillaRoute) []Route {
 	var routes []Route
 	for _, method := range methods {
 		for _, path := range paths {
-			routes = append(routes, Route{method, path})
+			routes = append(routes, Route{Method: method, Path: path})
 		}
 	}
 	return routes

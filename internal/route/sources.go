@@ -25,6 +25,8 @@ type Sources struct {
 	Reserved []Route
 	// Tools are the tools' own routes, which count as reserved.
 	Tools []Route
+	// CutsExtensions says that the router of Listed drops any extension from a path before it routes it.
+	CutsExtensions bool
 }
 
 // A Router is a ServeMux, or a chi, gin, echo or gorilla/mux router.
@@ -52,10 +54,10 @@ const noMount = -1
 // Table reads the routers and indexes the routes. host is the Host header of
 // calls, or "" if that varies. The table is usable even beside an error.
 func (s Sources) Table(host string) (*Table, error) {
-	t := &Table{host: host, byOutline: map[string][]*entry{}}
+	t := &Table{host: host, byOutline: map[string][]*entry{}, cutsExtensions: s.CutsExtensions}
 	var faults startup.Faults
 	for _, r := range s.Routers {
-		faults.Add(t.addRouter(r))
+		faults.Add(t.addRouter(r, s.Front))
 	}
 	if front, err := read(s.Front); err == nil {
 		t.addListing(front, "", nil)
@@ -68,12 +70,12 @@ func (s Sources) Table(host string) (*Table, error) {
 	// route, the tool's own would look like a rival.
 	t.addList(slices.DeleteFunc(slices.Clone(s.Tools), func(r Route) bool {
 		p, err := Parse(r.Path)
-		return err == nil && t.served(r.Method, p).Shape() != p.Shape()
+		return err == nil && (t.served(r.Method, p).Shape() != p.Shape() || t.isDocumented(r.Method, p))
 	}), false)
 	return t, faults.Err()
 }
 
-func (t *Table) addRouter(r Router) error {
+func (t *Table) addRouter(r Router, front http.Handler) error {
 	text := strings.TrimSuffix("/"+strings.Trim(r.Prefix, "/"), "/")
 	prefix, err := Parse(text + "/")
 	if err != nil {
@@ -84,8 +86,9 @@ func (t *Table) addRouter(r Router) error {
 		s.depth = noMount
 	}
 	if mux, ok := r.Handler.(*http.ServeMux); ok && mux != nil {
+		first, _ := front.(*http.ServeMux)
 		for _, stripped := range slices.Compact([]int{0, len(s.prefix)}) {
-			m := mountedMux{mux, s.prefix, stripped}
+			m := mountedMux{mux: mux, prefix: s.prefix, stripped: stripped, front: mux == first, open: r.Open}
 			s.find = func(method string, p Pattern) (bool, int) { return m.find(method, t.host, p) }
 			t.muxes, t.scopes = append(t.muxes, m), append(t.scopes, s)
 		}
@@ -105,7 +108,7 @@ func (t *Table) addListing(l listing, text string, prefix []segment) list {
 	add := func(routes []Route) list {
 		var whole []Route
 		for _, r := range routes {
-			whole = append(whole, Route{r.Method, text + r.Path})
+			whole = append(whole, Route{Method: r.Method, Path: text + r.Path})
 			if p, err := parse(r.Path); err == nil && text != "" && p.isUnder(prefix) {
 				whole = append(whole, r)
 			}
@@ -114,6 +117,7 @@ func (t *Table) addListing(l listing, text string, prefix []segment) list {
 		t.lists = append(t.lists, added)
 		return added
 	}
+	t.cutsExtensions = t.cutsExtensions || l.cutsExtensions
 	for _, routes := range l.parents {
 		add(routes)
 	}
@@ -166,6 +170,18 @@ func (t *Table) Find(method string, p Pattern) (standing Standing, prefix string
 	return Unknown, strings.Join(strings.Split(p.text, "/")[:max(mount, 0)+1], "/")
 }
 
+func (t *Table) isDocumented(method string, p Pattern) bool {
+	return t.documented.outlines[Route{Method: method, Path: p.Outline()}]
+}
+
+// onlyDocumented reports whether a document has the route, and no router that lists its routes leads to it.
+func (t *Table) onlyDocumented(method string, p Pattern) bool {
+	return t.isDocumented(method, p) && !slices.ContainsFunc(t.lists, func(l list) bool {
+		found, _ := l.find(method, p)
+		return found
+	})
+}
+
 // A list is a set of routes by outline, so that /p/{id} finds /p/{id:[0-9]+}.
 type list struct {
 	outlines map[Route]bool
@@ -174,7 +190,7 @@ type list struct {
 
 func (l list) find(method string, p Pattern) (found bool, mount int) {
 	outline := p.Outline()
-	if l.outlines[Route{method, outline}] || l.outlines[Route{Path: outline}] {
+	if l.outlines[Route{Method: method, Path: outline}] || l.outlines[Route{Path: outline}] {
 		return true, noMount
 	}
 	if rest := withRest(p.text); rest != p.text {
@@ -229,5 +245,5 @@ func (t *Table) gateways(method string, p Pattern) (passed []gateway) {
 func (g gateway) losesTo(rival *entry) bool {
 	c := compare(g.mount.ranks, rival.ranks)
 	return (c == winsByText || c == mayWin || 0 < rival.turn && rival.turn < g.mount.turn) &&
-		g.router.outlines[Route{rival.method, rival.pattern.Outline()}]
+		g.router.outlines[Route{Method: rival.method, Path: rival.pattern.Outline()}]
 }

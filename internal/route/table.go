@@ -10,6 +10,7 @@ import (
 type Route struct {
 	Method string
 	Path   string
+	Notes  *Notes // of a documented route; may be nil
 }
 
 // Table holds the routes that are known to exist. It is safe for concurrent
@@ -18,6 +19,9 @@ type Table struct {
 	root      node
 	byOutline map[string][]*entry
 	size      int
+	depth     int // the most segments that a route has
+	// cutsExtensions says that a router drops any extension from a path before it routes it.
+	cutsExtensions bool
 
 	host               string
 	scopes             []scope
@@ -30,8 +34,12 @@ type entry struct {
 	method  string
 	pattern Pattern
 	ranks   []rank
-	turn    int // its place on a router that tries routes in order, or 0
+	turn    int   // its place on a router that tries routes in order, or 0
+	spans   []int // the segments whose wildcards take slashes
+	enums   []enumSegment
 }
+
+func (e *entry) name() string { return strings.TrimSpace(e.method + " " + e.pattern.text) }
 
 // A node is one segment in a tree of routes.
 type node struct {
@@ -51,11 +59,17 @@ func (t *Table) addList(routes []Route, ordered bool) list {
 		if err != nil {
 			continue
 		}
+		size := t.size
 		e := t.addRoute(strings.ToUpper(r.Method), p)
+		if t.size > size {
+			e.note(r.Notes, ordered)
+		} else {
+			e.enums = nil // its other source may take more
+		}
 		if ordered && e.turn == 0 {
 			e.turn = t.size
 		}
-		l.outlines[Route{e.method, p.Outline()}] = true
+		l.outlines[Route{Method: e.method, Path: p.Outline()}] = true
 		if p.takesRest() {
 			l.mounts = append(l.mounts, e)
 		}
@@ -73,7 +87,7 @@ func (t *Table) addRoute(method string, p Pattern) *entry {
 	}
 	e := t.add(method, p, segments)
 	t.byOutline[outline] = append(t.byOutline[outline], e)
-	t.size++
+	t.size, t.depth = t.size+1, max(t.depth, len(segments))
 	if n := len(segments); n < len(p.segments) && !p.anchored {
 		// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
 		below := segment{parts: []part{{wildcard: &Wildcard{Multi: true}}}}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 )
 
@@ -33,6 +34,8 @@ type Tool struct {
 	OptionalSlash bool
 	// BodyOnRead says that the API's own document gives this GET a body.
 	BodyOnRead bool
+	// Documented says that the tool is an operation of an OpenAPI document.
+	Documented bool
 
 	// Func answers a call. It is given the checked arguments, fixed ones
 	// included, as one JSON object.
@@ -117,6 +120,8 @@ type Param struct {
 	Mask *schema.Mask
 	// PageSize says that the argument is how many records a page holds.
 	PageSize bool
+	// Slashes is what the source says of slashes in a path value.
+	Slashes route.Slashes
 
 	Encoding
 	// Parts gives the encoding of members of a form or multipart body. One that
