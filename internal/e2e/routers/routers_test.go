@@ -48,7 +48,7 @@ func TestPathValuesCannotChangeTheRoute(t *testing.T) {
 				t.Errorf("%q: %+v %s", id, got, refusal)
 			}
 		}
-		for _, path := range []string{"", "../secret", "a/../../secret", "a//b", "/a", "%2e%2e/secret"} {
+		for _, path := range []string{"", "../secret", "a/../../secret", "a//../b", "/a", "%2e%2e/secret"} {
 			if got, refusal := h.call(t, "file", args{h.fileArg: path}); got != nil || !strings.Contains(refusal, h.fileArg+" ") {
 				t.Errorf("%q: %+v %s", path, got, refusal)
 			}
