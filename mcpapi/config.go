@@ -24,14 +24,16 @@ type Config struct {
 	// Instructions tell the model how to use the server.
 	Instructions string
 
-	// PublicURL is the origin that clients use, like https://api.example.com.
-	// Every URL that the server names comes from it, never from a request.
+	// PublicURL is the address that clients use, like https://api.example.com or
+	// https://example.com/reader. Every URL that the server names comes from it,
+	// never from a request. A proxy in front may keep its path or strip it.
 	PublicURL string
 	// Tenants takes the place of PublicURL on a host with a site for each
-	// tenant. It must look r.Host up and never echo it. An empty URL gives 404
-	// and an error 503. An identity from another tenant is refused.
+	// tenant. It must look r.Host or the start of r.URL.Path up, and never echo
+	// either. An empty URL gives 404 and an error 503. An identity from another
+	// tenant is refused.
 	Tenants func(r *http.Request) (publicURL, tenant string, err error)
-	// Path is the endpoint's path. Default: "/mcp".
+	// Path is the endpoint's path, below PublicURL. Default: "/mcp".
 	Path string
 	// Gate is asked on each request, and false gives 404 ahead of
 	// authentication. Default: open.

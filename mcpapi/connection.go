@@ -21,6 +21,7 @@ type connection struct {
 	apiChecksPermissions bool
 
 	request   *http.Request // nil on stdio
+	path      string        // the endpoint's, below the site's, as the client spelt it
 	forwarded []string      // the request's headers that hold the host's own credential
 }
 

@@ -14,13 +14,13 @@ import (
 const maxQuery = 2048
 
 func (s *Server) route(w http.ResponseWriter, r *http.Request, next http.Handler) {
-	path, metadata := strings.CutPrefix(r.URL.EscapedPath(), metadataPrefix)
-	if !strings.EqualFold(strings.TrimSuffix(path, "/"), s.config.Path) {
+	at, metadata, err := s.match(r)
+	if errors.Is(err, site.ErrElsewhere) {
 		next.ServeHTTP(w, r)
 		return
 	}
-	here, ok := s.sites.Admit(w, r, s.config.Logger)
-	if !ok {
+	if err != nil {
+		site.Refuse(w, r, err, s.config.Logger)
 		return
 	}
 	if caller.InToolCall(r.Context()) {
@@ -32,26 +32,46 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request, next http.Handler
 		return
 	}
 	if metadata {
-		s.serveMetadata(w, r, here)
+		s.serveMetadata(w, r, at)
 		return
 	}
-	if !s.admitOrigin(w, r, here) {
+	if !s.admitOrigin(w, r, at.site) {
 		return
 	}
-	if conn := s.connect(w, r, here); conn != nil {
+	if conn := s.connect(w, r, at); conn != nil {
 		s.servePost(w, r, conn)
 	}
 }
 
+// match finds the site of a request for the endpoint or for its metadata.
+func (s *Server) match(r *http.Request) (at address, metadata bool, err error) {
+	described, metadata := strings.CutPrefix(r.URL.EscapedPath(), site.ResourceMetadata)
+	if !metadata {
+		at.site, at.path, err = s.sites.Match(r, s.isEndpoint)
+		return at, false, err
+	}
+	start := max(0, len(strings.TrimSuffix(described, "/"))-len(s.config.Path))
+	if !s.isEndpoint(described[start:]) {
+		return at, true, site.ErrElsewhere
+	}
+	here, err := s.sites.At(r, described[:start])
+	return address{here, described[start:]}, true, err
+}
+
+func (s *Server) isEndpoint(path string) bool {
+	return strings.EqualFold(strings.TrimSuffix(path, "/"), s.config.Path)
+}
+
 // connect finds out who is calling and which tools they chose. If it cannot, the
 // request has been refused and the result is nil.
-func (s *Server) connect(w http.ResponseWriter, r *http.Request, here site.Site) *connection {
+func (s *Server) connect(w http.ResponseWriter, r *http.Request, at address) *connection {
+	here := at.site
 	// A bad selection is reported only to a known caller, since the report
 	// names the toolsets, but the challenge needs to know of read-only mode.
 	chosen, selectionErr := s.tools.choose(r.URL.RawQuery, r.Header)
 	id, forwarded, err := s.authenticate(r, here)
 	if err != nil {
-		s.turnAway(w, r, here, chosen, err)
+		s.turnAway(w, r, at, chosen, err)
 		return nil
 	}
 	if rebound(r, here) {
@@ -64,14 +84,14 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request, here site.Site)
 		return nil
 	}
 	conn := s.newConnection(here, id, chosen, r.RemoteAddr)
-	conn.request, conn.forwarded = r, forwarded
+	conn.request, conn.path, conn.forwarded = r, at.path, forwarded
 	return conn
 }
 
 // turnAway answers a request that could not be authenticated.
-func (s *Server) turnAway(w http.ResponseWriter, r *http.Request, here site.Site, chosen selection, err error) {
+func (s *Server) turnAway(w http.ResponseWriter, r *http.Request, at address, chosen selection, err error) {
 	if refusal, refused := errors.AsType[*caller.RefusedError](err); refused || errors.Is(err, caller.ErrNotMine) {
-		s.challenge(w, r, here, chosen.readOnly, refusal)
+		s.challenge(w, r, at, chosen.readOnly, refusal)
 		return
 	}
 	// Never 401, on which a client would throw its credential away.

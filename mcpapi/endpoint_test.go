@@ -230,7 +230,7 @@ func TestNewReportsEveryFault(t *testing.T) {
 	toolcatalog.AddFunc[struct{ C chan int }, func()](h.catalog.Toolset("notes"), nil, toolcatalog.Tool{})
 	toolcatalog.AddPrompt[int](h.catalog, nil, toolcatalog.Prompt{})
 	_, err := mcpapi.New(mcpapi.Config{
-		PublicURL: "https://example.com/api", Path: "mcp", Catalog: h.catalog, Mux: h.mux, AllowedOrigins: []string{"*"},
+		PublicURL: "https://example.com?api", Path: "mcp", Catalog: h.catalog, Mux: h.mux, AllowedOrigins: []string{"*"},
 		CopyHeaders: []string{"cookie"}, DefaultToolsets: []string{"nope"}, Pinned: []string{"gone"}, Limits: mcpapi.Limits{Burst: -1},
 	})
 	h.config.Issuers = []caller.Issuer{{URL: publicURL, Resource: publicURL + "/api/mcp"}}

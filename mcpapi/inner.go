@@ -24,8 +24,9 @@ import (
 func copiedHeaders(extra []string) map[string]bool {
 	copied := map[string]bool{}
 	for _, name := range slices.Concat(extra, []string{
-		"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "CF-Connecting-IP", "True-Client-IP",
-		"X-Request-ID", "X-Correlation-ID", "Request-ID", "X-Amzn-Trace-Id", "X-Cloud-Trace-Context", "User-Agent",
+		"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Forwarded-Prefix",
+		"X-Real-IP", "CF-Connecting-IP", "True-Client-IP", "X-Request-ID",
+		"X-Correlation-ID", "Request-ID", "X-Amzn-Trace-Id", "X-Cloud-Trace-Context", "User-Agent",
 	}) {
 		copied[http.CanonicalHeaderKey(name)] = true
 	}
@@ -53,6 +54,12 @@ func (j *job) send(ctx context.Context, built *request.Request, w *dispatch.Reco
 // newRequest returns the request as a server would hand it to a handler.
 func (j *job) newRequest(ctx context.Context, built *request.Request) *http.Request {
 	here := j.site
+	if here.Path != "" && j.wantsSitePath(built) {
+		built.URL.Path = here.Path + built.URL.Path
+		if built.URL.RawPath != "" {
+			built.URL.RawPath = here.Path + built.URL.RawPath
+		}
+	}
 	r := (&http.Request{
 		Method: built.Method, URL: built.URL, RequestURI: built.URL.RequestURI(), Host: here.Host,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,
@@ -94,6 +101,8 @@ func (j *job) copyHeaders(r *http.Request) {
 			values = []string{r.Host}
 		case "X-Forwarded-Proto":
 			values = []string{r.URL.Scheme}
+		case "X-Forwarded-Prefix":
+			values = []string{j.site.Path}
 		case "Forwarded":
 			for i, value := range values {
 				value = forwardedProto.ReplaceAllLiteralString(value, "proto="+r.URL.Scheme)

@@ -51,7 +51,7 @@ func (s *Server) wrappedIssuers(r *http.Request, here site.Site) []caller.Issuer
 	}))
 	// Nothing that one client sent may decide what all of them are told.
 	probe.Method, probe.Body = http.MethodPost, http.NoBody
-	probe.URL, probe.RequestURI = &url.URL{Path: s.config.Path}, s.config.Path
+	probe.URL, probe.RequestURI = &url.URL{Path: here.Path + s.config.Path}, here.Path+s.config.Path
 	probe.Header = http.Header{"Authorization": {"Bearer " + inproc.ProbeToken}}
 	complete := true
 	for _, a := range s.config.Auth {

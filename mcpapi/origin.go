@@ -25,7 +25,8 @@ func parseOrigins(origins []string) (map[string]bool, error) {
 			faults.Addf("AllowedOrigins: %w", err)
 			continue
 		}
-		allowed[parsed.URL] = true
+		faults.AddIf(parsed.Path != "", "AllowedOrigins: %q has a path, which no browser sends: use %s", origin, parsed.Origin)
+		allowed[parsed.Origin] = true
 	}
 	return allowed, faults.Err()
 }
@@ -38,7 +39,7 @@ func (s *Server) admitOrigin(w http.ResponseWriter, r *http.Request, here site.S
 	if len(origins) == 0 {
 		return true
 	}
-	if origin := strings.ToLower(origins[0]); len(origins) > 1 || origin != here.URL && !s.origins[origin] {
+	if origin := strings.ToLower(origins[0]); len(origins) > 1 || origin != here.Origin && !s.origins[origin] {
 		w.Header().Add("Vary", "Origin")
 		site.Problem(w, http.StatusForbidden, "this Origin is not allowed")
 		return false

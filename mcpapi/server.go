@@ -35,6 +35,8 @@ type Server struct {
 	advisor     advisor
 	sdk         *mcp.Server
 	resultStart []byte // of every result in a stateless version
+
+	routesDirectly bool // API is a router that has the tools' paths as they are written
 }
 
 // New returns a server, or every fault of the configuration and the catalogue
@@ -67,9 +69,13 @@ func (s *Server) load() error {
 	set, catalogErr := catalog.Of(s.config.Catalog).Resolve()
 	var toolErr error
 	s.tools, toolErr = newToolTable(&s.config, set)
+	s.routesDirectly = routesDirectly(s.config, set.Tools)
 	s.newSDK()
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
+
+// Config returns the settings that the server runs with, defaults filled in.
+func (s *Server) Config() Config { return s.config }
 
 // Wrap returns a handler that answers the endpoint's own paths and passes
 // every other request to next. Put it in front of the host's authentication,
@@ -79,7 +85,8 @@ func (s *Server) Wrap(next http.Handler) http.Handler {
 }
 
 // ServeHTTP answers the endpoint's own paths, and any other with 404. They are
-// Config.Path, and the same under /.well-known/oauth-protected-resource.
+// Config.Path, with or without the public URL's path in front, and its metadata
+// under /.well-known/oauth-protected-resource.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.route(w, r, http.NotFoundHandler())
 }

@@ -68,6 +68,9 @@ func (c Config) check() error {
 			"Issuers: %s has a scope with a space or a quote: give one scope in each field", issuer.URL)
 	}
 	if here, err := site.Parse(cmp.Or(c.PublicURL, "https://tenant.example")); err == nil {
+		base, isEndpoint := strings.CutSuffix(here.URL, c.Path)
+		faults.AddIf(isEndpoint && strings.HasSuffix(here.Path, c.Path),
+			"PublicURL ends with the endpoint's own path, which is added to it: use %s", base)
 		for _, issuer := range c.issuersAt(here.URL) {
 			faults.AddIf(issuer.Resource != "" && !strings.EqualFold(issuer.Resource, here.URL+c.Path),
 				"an issuer makes tokens for %s, and this endpoint is %s: give both the same PublicURL or Tenants, "+

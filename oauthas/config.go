@@ -24,8 +24,8 @@ import (
 // Config configures a [Server]. The first six fields are required, unless
 // Tenants replaces PublicURL or ConsentURL replaces LoginURL.
 type Config struct {
-	// PublicURL is the origin that clients use, like https://api.example.com.
-	// It is the issuer, and must equal mcpapi's.
+	// PublicURL is the address that clients use, like https://api.example.com or
+	// https://example.com/reader. It is the issuer, and must equal mcpapi's.
 	PublicURL string
 	// Secrets is one random secret of at least 32 bytes, or a ring of them:
 	// "1:verify:OLD,2:sign:NEW". A version is sign, verify or retired.

@@ -64,7 +64,7 @@ func (s *Server) consent(r *http.Request, at site.Site, handle string) (Consent,
 }
 
 func (s *Server) describeRequest(w http.ResponseWriter, r *http.Request, at site.Site) error {
-	c, err := s.consent(r, at, s.handleIn(r.URL.Path))
+	c, err := s.consent(r, at, s.handleOf(r, at))
 	if err == nil {
 		site.JSON(w, http.StatusOK, c)
 	}
@@ -78,7 +78,7 @@ func (s *Server) answerRequest(approve bool) endpoint {
 		if err := readJSON(w, r, &d, "invalid_request", json.RejectUnknownMembers(true)); err != nil {
 			return err
 		}
-		location, err := s.decide(r, at, s.handleIn(r.URL.Path), d)
+		location, err := s.decide(r, at, s.handleOf(r, at), d)
 		if err == nil {
 			site.JSON(w, http.StatusOK, map[string]string{"redirectUrl": location})
 		}

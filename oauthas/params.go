@@ -106,7 +106,7 @@ func (s *Server) owns(at site.Site, g Grant) bool {
 }
 
 // checkResource accepts the spellings of the one resource that clients send:
-// any letter case, a final slash, a query, or the bare origin.
+// any letter case, a final slash, a query, or the bare origin or public URL.
 func (s *Server) checkResource(at site.Site, params url.Values) error {
 	for _, resource := range params["resource"] {
 		if resource == "" { // as if omitted (RFC 6749 §3.1)
@@ -114,8 +114,9 @@ func (s *Server) checkResource(at site.Site, params url.Values) error {
 		}
 		resource, _, _ = strings.Cut(resource, "?")
 		u, err := url.Parse(resource)
-		if err == nil && u.User == nil && u.Fragment == "" && page.OriginOf(resource) == at.URL {
-			if path := strings.TrimSuffix(u.Path, "/"); path == "" || strings.EqualFold(path, s.config.MCPPath) {
+		if err == nil && u.User == nil && u.Fragment == "" && page.OriginOf(resource) == at.Origin {
+			path := strings.TrimSuffix(u.Path, "/")
+			if path == "" || path == at.Path || strings.EqualFold(path, at.Path+s.config.MCPPath) {
 				continue
 			}
 		}

@@ -1,6 +1,7 @@
 package oauthas
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"net/http"
@@ -11,9 +12,8 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// The paths of the endpoints. All but metadataPath are under Config.Prefix.
+// The paths of the endpoints. They are under Config.Prefix.
 const (
-	metadataPath  = "/.well-known/oauth-authorization-server"
 	authorizePath = "/authorize"
 	consentPath   = "/consent"
 	tokenPath     = "/token"
@@ -47,7 +47,6 @@ func (s *Server) addRoutes() {
 	post := func(e endpoint) map[string]endpoint { return map[string]endpoint{http.MethodPost: e} }
 	prefix := s.config.Prefix
 	s.routes = map[string]route{
-		metadataPath:           {clients, map[string]endpoint{http.MethodGet: s.metadata, http.MethodHead: s.metadata}},
 		prefix + authorizePath: {people, get(s.authorize)},
 		prefix + tokenPath:     {clients, post(s.countingFailures(s.token))},
 		prefix + revokePath:    {clients, post(s.countingFailures(s.revoke))},
@@ -66,6 +65,20 @@ func (s *Server) addRoutes() {
 	}
 }
 
+// match finds the route and the site of a request. The error is site.ErrElsewhere if it is the host's.
+func (s *Server) match(r *http.Request) (route, site.Site, error) {
+	if sitePath, ok := strings.CutPrefix(r.URL.Path, site.ServerMetadata); ok {
+		at, err := s.sites.At(r, sitePath)
+		return route{clients, map[string]endpoint{http.MethodGet: s.metadata, http.MethodHead: s.metadata}}, at, err
+	}
+	at, path, err := s.sites.Match(r, func(path string) bool {
+		_, ok := s.route(path)
+		return ok
+	})
+	rt, _ := s.route(path)
+	return rt, at, err
+}
+
 func (s *Server) route(path string) (route, bool) {
 	routes := s.routes
 	if handle := s.handleIn(path); handle != "" {
@@ -73,6 +86,11 @@ func (s *Server) route(path string) (route, bool) {
 	}
 	rt, ok := routes[path]
 	return rt, ok
+}
+
+// handleOf returns the handle in a request to the JSON API.
+func (s *Server) handleOf(r *http.Request, at site.Site) string {
+	return cmp.Or(s.handleIn(r.URL.Path), s.handleIn(strings.TrimPrefix(r.URL.Path, at.Path)))
 }
 
 // handleIn returns the handle in a path of the JSON API, or "".
@@ -85,8 +103,12 @@ func (s *Server) handleIn(path string) string {
 	return ""
 }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request, rt route) {
-	at, err := s.sites.Resolve(r)
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, next http.Handler) {
+	rt, at, err := s.match(r)
+	if errors.Is(err, site.ErrElsewhere) {
+		next.ServeHTTP(w, r)
+		return
+	}
 	if errors.Is(err, site.ErrUnknown) {
 		http.NotFound(w, r)
 		return

@@ -97,17 +97,12 @@ func (s *Server) Issuer(publicURL string) caller.Issuer {
 // Wrap returns a handler that answers the server's own paths and passes every
 // other request to next.
 func (s *Server) Wrap(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if rt, ok := s.route(r.URL.Path); ok {
-			s.serve(w, r, rt)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, next) })
 }
 
 // ServeHTTP answers the server's own paths, and 404 for any other. Mount it
-// at Config.Prefix and at /.well-known/oauth-authorization-server.
+// at Config.Prefix and at /.well-known/oauth-authorization-server, which the
+// public URL's path follows.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.Wrap(http.NotFoundHandler()).ServeHTTP(w, r)
+	s.serve(w, r, http.NotFoundHandler())
 }

@@ -9,19 +9,18 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-func origin(at site.Site) string { return at.Scheme + "://" + at.Host }
-
 // Link returns a path under the site as a browser needs it: from the root of the origin.
-func Link(at site.Site, path string) string { return strings.TrimPrefix(at.URL, origin(at)) + path }
+func Link(at site.Site, path string) string { return at.Path + path }
 
 // Absolute returns the URL of one of the host's pages. A path is at the site, never at the request's Host. It may
 // be written with or without the site's own path in front.
 func Absolute(at site.Site, address string) string {
+	path, _, _ := strings.Cut(address, "?")
 	switch {
 	case !strings.HasPrefix(address, "/"):
 		return address
-	case strings.HasPrefix(address, Link(at, "/")):
-		return origin(at) + address
+	case at.Holds(path):
+		return at.Origin + address
 	}
 	return at.URL + address
 }
@@ -52,7 +51,7 @@ func OriginOf(address string) string {
 		return ""
 	}
 	at, _ := site.Parse(u.Scheme + "://" + u.Host) // a path has no site
-	return at.URL
+	return at.Origin
 }
 
 // WithQuery adds params to a URL, leaving the rest of it byte for byte.

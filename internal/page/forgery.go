@@ -98,7 +98,7 @@ func FromOwnPage(r *http.Request, at site.Site, frontEnd string) bool {
 	if from == "" || from == "null" {
 		return fetchSite == "same-origin" || (from == "" && fetchSite == "")
 	}
-	return from == origin(at) || from == OriginOf(frontEnd)
+	return from == at.Origin || from == OriginOf(frontEnd)
 }
 
 // Token returns the value of csrf_token for the page's forms. It holds only in this browser, for this user and

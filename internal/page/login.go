@@ -66,7 +66,7 @@ func (v *Visit) loginURL(login, path string) string {
 	}
 	login = Absolute(v.Site, login)
 	back := Link(v.Site, path)
-	if OriginOf(login) != origin(v.Site) {
+	if OriginOf(login) != v.Site.Origin {
 		back = v.Site.URL + path
 	}
 	if strings.Contains(login, "{return}") {
@@ -84,7 +84,7 @@ func (v *Visit) MoveToSite() bool {
 		return false
 	}
 	for _, host := range []string{r.Host, r.Header.Get("X-Forwarded-Host")} {
-		if OriginOf(v.Site.Scheme+"://"+host) == origin(v.Site) {
+		if OriginOf(v.Site.Scheme+"://"+host) == v.Site.Origin {
 			return false
 		}
 	}

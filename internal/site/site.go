@@ -1,43 +1,58 @@
-// Package site is the host as the web sees it: the public origin and tenant that
+// Package site is the host as the web sees it: the public URL and tenant that
 // a request is for, the address that it came from, and how it is refused.
 package site
 
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
-// Site is one public origin of the host.
+// Site is one public address of the host. Every URL that Portico names is URL and
+// then a path, and every link on a page is Path and then a path.
 type Site struct {
-	URL    string // scheme://host in lower case, with no default port or final slash
+	URL    string // Origin and Path
+	Origin string // scheme://host in lower case, with no default port, as a browser writes it
+	Path   string // like /reader with no final slash, or "" at the root
 	Scheme string
 	Host   string
 	Tenant string
 }
 
-// Parse reads a public URL, which must be an origin.
+// plainPath matches paths that every proxy, browser and client writes alike.
+var plainPath = regexp.MustCompile(`^(/[A-Za-z0-9_~@-][A-Za-z0-9._~@-]*)*$`)
+
+// Parse reads a public URL: an origin, and perhaps a path.
 func Parse(publicURL string) (Site, error) {
 	u, err := url.Parse(strings.TrimSpace(publicURL))
 	if err != nil || (u.Scheme != "https" && u.Scheme != "http") || u.Hostname() == "" {
-		return Site{}, fmt.Errorf("%q is not an origin: write it like https://api.example.com", publicURL)
+		return Site{}, fmt.Errorf("%q is not an http or https URL: write it like https://api.example.com", publicURL)
 	}
-	host := strings.ToLower(u.Host)
-	host = strings.TrimSuffix(host, map[string]string{"https": ":443", "http": ":80"}[u.Scheme])
-	s := Site{URL: u.Scheme + "://" + host, Scheme: u.Scheme, Host: host}
+	defaultPort := ":443"
+	if u.Scheme == "http" {
+		defaultPort = ":80"
+	}
+	s := Site{Scheme: u.Scheme, Host: strings.TrimSuffix(strings.ToLower(u.Host), defaultPort)}
+	s.Origin, s.Path = s.Scheme+"://"+s.Host, strings.TrimSuffix(u.EscapedPath(), "/")
+	s.URL = s.Origin + s.Path
 	if addr, err := netip.ParseAddr(u.Hostname()); err == nil && addr.IsUnspecified() {
 		return Site{}, fmt.Errorf(
 			"%s is an address to listen on, not one to dial: use the name that clients use, like http://localhost:8080",
 			s.URL)
 	}
-	if u.User != nil || (u.Path != "" && u.Path != "/") || u.RawQuery != "" || u.Fragment != "" {
-		return Site{}, fmt.Errorf(
-			"%q has more than a scheme and a host, and clients look for discovery documents at the root: use %s",
-			u.Redacted(), s.URL)
+	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
+		return Site{}, fmt.Errorf("%q has more than a scheme, a host and a path: use %s", u.Redacted(), s.URL)
+	}
+	if s.Path != "" && !plainPath.MatchString(s.Path) {
+		return Site{}, fmt.Errorf("the path of %q is not plain: use letters, digits and -._~@ between single slashes, "+
+			"and start no segment with a dot", s.URL)
+	}
+	if strings.Count(s.Path, "/") > maxDepth {
+		return Site{}, fmt.Errorf("the path of %q has more than %d segments: use a shorter one", s.URL, maxDepth)
 	}
 	return s, nil
 }
@@ -73,7 +88,7 @@ func NewResolver(publicURL string, tenants Lookup, gate func(*http.Request) bool
 		return r, nil
 	case publicURL == "":
 		return nil, errors.New(
-			"PublicURL is empty: set it to the origin that clients use, like https://api.example.com")
+			"PublicURL is empty: set it to the address that clients use, like https://api.example.com")
 	}
 	var err error
 	r.fixed, err = Parse(publicURL)
@@ -95,7 +110,7 @@ func (r *Resolver) Resolve(req *http.Request) (Site, error) {
 	if r.lookup == nil {
 		return r.fixed, nil
 	}
-	publicURL, tenant, err := r.lookup(req)
+	publicURL, tenant, err := r.lookup(withoutDiscovery(req))
 	if err != nil {
 		return Site{}, err
 	}
@@ -105,18 +120,4 @@ func (r *Resolver) Resolve(req *http.Request) (Site, error) {
 	s, err := Parse(publicURL)
 	s.Tenant = tenant
 	return s, err
-}
-
-// Admit is Resolve for a handler: if there is no site, it has answered 404 or
-// 503 and returns false.
-func (r *Resolver) Admit(w http.ResponseWriter, req *http.Request, log *slog.Logger) (Site, bool) {
-	s, err := r.Resolve(req)
-	switch {
-	case errors.Is(err, ErrUnknown):
-		http.NotFound(w, req)
-	case err != nil:
-		log.ErrorContext(req.Context(), "the Tenants function failed", "error", err)
-		Problem(w, http.StatusServiceUnavailable, "the site could not be looked up; try again")
-	}
-	return s, err == nil
 }
