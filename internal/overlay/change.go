@@ -17,23 +17,21 @@ var errTooLarge = fmt.Errorf("the overlays write more than %d values; narrow the
 const markKey = "x-mcp"
 
 func remove(targets []*value) error {
-	gone, parents := map[*value]bool{}, map[*value]bool{}
+	parents := map[*value]bool{}
 	for _, v := range targets {
 		if v.parent == nil {
 			return errors.New("the whole document cannot be removed; aim at a part of it")
 		}
-		gone[v], parents[v.parent] = true, true
+		parents[v.parent] = true
+		v.parent = nil
 	}
 	for parent := range parents {
-		parent.items = slices.DeleteFunc(parent.items, func(v *value) bool { return gone[v] })
+		parent.items = slices.DeleteFunc(parent.items, func(v *value) bool { return v.parent == nil })
 		parent.byName = nil
 		parent.mirror()
 	}
-	// A parent may itself be a target, so all are mended before any is linked in again.
-	for parent := range parents {
-		if !gone[parent] {
-			parent.publish()
-		}
+	for parent := range parents { // only now are the positions in every array final
+		parent.publish()
 	}
 	return nil
 }

@@ -27,7 +27,11 @@ type Document struct {
 }
 
 // NewDocument returns a document with the content of root.
-func NewDocument(root *jsontree.Node) *Document { return &Document{root: newValue(root, nil)} }
+func NewDocument(root *jsontree.Node) *Document {
+	d := &Document{root: &value{index: index{}}}
+	d.root.fill(root)
+	return d
+}
 
 // Tree returns the document as it now is.
 func (d *Document) Tree() *jsontree.Node { return new(d.root.tree()) }

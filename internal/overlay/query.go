@@ -23,8 +23,10 @@ func (q *query) find(root *value) ([]*value, error) {
 	current := []*value{root}
 	for _, segment := range q.segments {
 		s := selection{root: root, seen: map[*value]bool{}}
-		for _, v := range current {
-			s.take(segment, v)
+		if !s.takeIndexed(segment, current) {
+			for _, v := range current {
+				s.take(segment, v)
+			}
 		}
 		if len(s.found) == 0 {
 			return nil, fmt.Errorf("%s matches nothing: %s", q.label, explainMiss(current, segment))
@@ -41,6 +43,7 @@ type selection struct {
 	seen  map[*value]bool
 }
 
+// take adds what the segment selects from v.
 func (s *selection) take(segment *spec.Segment, v *value) {
 	if len(v.items) == 0 {
 		return

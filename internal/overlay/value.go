@@ -14,20 +14,27 @@ type value struct {
 	kind       jsontree.Kind
 	repeated   bool
 	name, text string
-	parent     *value
+	parent     *value // nil at the root, and once it is removed
+	index      index
 	items      []*value
 	plain      any
 	byName     map[string]*value // of a large object, once it has been searched
 }
 
 func newValue(n *jsontree.Node, parent *value) *value {
-	v := &value{repeated: n.Repeated, name: n.Name, parent: parent}
+	v := &value{repeated: n.Repeated, name: n.Name, parent: parent, index: parent.index}
+	if parent.kind == jsontree.Object {
+		v.index[v.name] = append(v.index[v.name], v)
+	}
 	v.fill(n)
 	return v
 }
 
 // fill gives v the content of n.
 func (v *value) fill(n *jsontree.Node) {
+	for _, item := range v.items {
+		item.parent = nil
+	}
 	v.kind, v.text, v.items, v.byName = n.Kind, n.Text, make([]*value, len(n.Items)), nil
 	for i := range n.Items {
 		v.items[i] = newValue(&n.Items[i], v)
