@@ -20,7 +20,7 @@ const (
 )
 
 // Lint reports what the major hosts would refuse or degrade, tools that look as
-// if they issue credentials, and the size of the list.
+// if they issue credentials or have the wrong read-only hint, and the size of the list.
 func Lint(s Snapshot) Report {
 	r := Report{Findings: []Finding{}}
 	seen := map[string]bool{}
@@ -79,8 +79,13 @@ func lintText(found *contract.Findings, t ToolInfo) {
 		found.Warnf("name-length", contract.Hosts, "the name has %d characters, and with a host's prefix must fit "+
 			"in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
 	}
-	if strings.TrimSpace(t.Description) == "" {
-		found.Warnf("description", nil, "it has no description; say what it does and when to use it")
+	wording := contract.Wording{Name: t.Name, Description: t.Description, Method: t.Method, Path: t.Path,
+		ReadOnly: t.ReadOnly}
+	if rule, reason := wording.Doubt(); rule != "" {
+		found.Warnf(rule, nil, "%s; if so, set its read-only hint to %t", reason, !t.ReadOnly)
+	}
+	if wording.IsUndescribed() {
+		found.Warnf(contract.Undescribed, nil, "it has no description; say what it does and when to use it")
 	} else if n := len(t.Description); n > tool.MaxDescription {
 		found.Warnf("description-length", []string{contract.Claude},
 			"the description has %d bytes and is cut at %d; move the detail to a skill", n, tool.MaxDescription)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -15,7 +14,8 @@ import (
 type lintCommand struct {
 	Spec string `arg:"" help:"An OpenAPI document or a snapshot, or - for standard input."`
 	toolFlags
-	JSON bool `name:"json" help:"Print the report as JSON."`
+	JSON    bool `name:"json" xor:"form" help:"Print the report as JSON."`
+	Suggest bool `xor:"form" help:"Print an overlay of suggested corrections instead, as comments to review."`
 }
 
 func (c lintCommand) Run() error {
@@ -23,29 +23,49 @@ func (c lintCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	if loaded == nil && len(c.Overlay) > 0 {
-		return fmt.Errorf("%s is a snapshot, and --overlay needs a document", c.Spec)
+	if loaded == nil && (c.Suggest || len(c.Overlay) > 0) {
+		return fmt.Errorf("%s is a snapshot, and an overlay needs a document", c.Spec)
 	}
-	loaded = cmp.Or(loaded, new(openapi.Report))
+	if c.Suggest {
+		_, err := fmt.Print(suggestedOverlay(loaded.Title, suggestionsFor(snapshot, loaded.Suggestions)))
+		return err
+	}
 	served, err := c.loadSkills()
 	if err != nil {
 		return err
 	}
+
 	report := toolcatalog.Lint(snapshot)
-	var faults []toolcatalog.Finding
-	for _, p := range loaded.Skipped {
-		faults = append(faults, toolcatalog.Finding{Severity: toolcatalog.Fault, Rule: "skipped", Message: p.String()})
-	}
 	for _, f := range skills.Lint(served) {
-		faults = append(faults, toolcatalog.Finding{Severity: toolcatalog.Fault, Rule: "skill", Message: f.String()})
+		report.Findings = append(report.Findings,
+			toolcatalog.Finding{Severity: toolcatalog.Fault, Rule: "skill", Message: f.String()})
 	}
-	report.Findings = slices.Insert(report.Findings, 0, faults...)
+	hint := ""
+	if loaded != nil {
+		suggestions := suggestionsFor(snapshot, loaded.Suggestions)
+		report.Findings = append(withSuggestions(report.Findings, suggestions), documentFindings(loaded)...)
+		if len(suggestions) > 0 {
+			hint = fmt.Sprintf("Findings that need a decision: %d. With --suggest, they come as an overlay to review.\n",
+				len(suggestions))
+		}
+	}
+	order := []toolcatalog.Severity{toolcatalog.Fault, toolcatalog.Warning, toolcatalog.Note}
+	slices.SortStableFunc(report.Findings, func(a, b toolcatalog.Finding) int {
+		return slices.Index(order, a.Severity) - slices.Index(order, b.Severity)
+	})
+	return conclude(c.JSON, report, report.String()+hint, len(report.Faults()) > 0)
+}
+
+// documentFindings returns the operations that were skipped, and the flaws that were worked around.
+func documentFindings(loaded *openapi.Report) []toolcatalog.Finding {
+	var found []toolcatalog.Finding
+	for _, p := range loaded.Skipped {
+		found = append(found, toolcatalog.Finding{Severity: toolcatalog.Fault, Rule: "skipped", Message: p.String()})
+	}
 	for _, p := range loaded.Warnings {
-		report.Findings = append(report.Findings, toolcatalog.Finding{
-			Severity: toolcatalog.Warning, Rule: "document", Message: p.String(),
-		})
+		found = append(found, toolcatalog.Finding{Severity: toolcatalog.Warning, Rule: "document", Message: p.String()})
 	}
-	return conclude(c.JSON, report, report.String(), len(report.Faults()) > 0)
+	return found
 }
 
 // conclude prints a report in one of its forms, and sets the exit code.

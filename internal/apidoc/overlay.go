@@ -2,9 +2,7 @@ package apidoc
 
 import (
 	"fmt"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/overlay"
@@ -92,7 +90,7 @@ func (d *Document) Removed() []*Operation {
 // below it. This lets an overlay reach the paths and operations of a document that is split up.
 func (d *Document) inline(n *node, levels int) node {
 	whole := *n
-	if ref := n.Get("$ref").Str(); ref != "" && ref[0] != '#' {
+	if n.Get("$ref") != nil && d.referent(n) == nil {
 		if target, err := d.extended(n); err == nil { // a broken one is reported with its operation
 			whole.Kind = target.Kind
 			whole.Items = slices.DeleteFunc(slices.Clone(target.Items), func(m node) bool { return m.Name == "$ref" })
@@ -105,35 +103,4 @@ func (d *Document) inline(n *node, levels int) node {
 		}
 	}
 	return whole
-}
-
-// Target returns the JSONPath by which an overlay reaches the operation.
-func (op *Operation) Target() string {
-	var names []string
-	for _, name := range jsontree.Steps(op.Pointer) {
-		names = append(op.doc.holder(names, name), name)
-	}
-	return overlay.Target(names...)
-}
-
-// holder returns the path of the object that has the named member: the one at path, or what that refers to
-// within the document.
-func (d *Document) holder(path []string, name string) []string {
-	const maxHops = 64
-	for range maxHops {
-		n := d.files.main.Find(jsontree.Pointer(path...))
-		pointer, within := strings.CutPrefix(n.Get("$ref").Str(), "#")
-		if !within || n.Get(name) != nil {
-			break
-		}
-		path = jsontree.Steps(unescaped(pointer))
-	}
-	return path
-}
-
-func unescaped(fragment string) string {
-	if plain, err := url.PathUnescape(fragment); err == nil {
-		return plain
-	}
-	return fragment
 }

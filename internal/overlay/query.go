@@ -126,5 +126,11 @@ func step(name string) string {
 	if shorthand.MatchString(name) {
 		return "." + name
 	}
-	return strings.TrimPrefix(spec.Normalized(spec.Name(name)).String(), "$")
+	return "[" + Quote(name) + "]"
+}
+
+// Quote returns s as a string in a JSONPath.
+func Quote(s string) string {
+	selector := spec.Normalized(spec.Name(s)).String()
+	return selector[len("$[") : len(selector)-len("]")]
 }

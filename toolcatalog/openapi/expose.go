@@ -20,6 +20,7 @@ type candidate struct {
 	// mistake takes what the host could have got wrong.
 	mistake func(*apidoc.Operation, error)
 	made    *tool.Tool
+	mark    mark // its x-mcp, after Customize
 }
 
 // tools returns the tools of the operations that are exposed.
@@ -48,6 +49,7 @@ func (im *importer) tools(operations []*apidoc.Operation) []*tool.Tool {
 	}
 
 	var tools []*tool.Tool
+	suggestions := suggester{at: map[[2]string]int{}}
 	for _, c := range candidates {
 		if c.made == nil {
 			continue
@@ -57,12 +59,14 @@ func (im *importer) tools(operations []*apidoc.Operation) []*tool.Tool {
 			continue
 		}
 		tools = append(tools, c.made)
+		suggestions.review(c)
 		if wanted := ownName(c.Operation); c.made.Name == c.name && c.name != wanted {
 			reason := fmt.Sprintf("another operation also asks for the name %s, so this one is %s; give each its "+
 				"own operationId or x-mcp name", wanted, c.name)
 			im.report.Warnings = append(im.report.Warnings, Problem{c.Pointer, reason})
 		}
 	}
+	im.report.Suggestions = suggestions.all
 	return tools
 }
 
@@ -83,12 +87,12 @@ func (im *importer) choose(op *apidoc.Operation) (*candidate, string) {
 	m, _ := parseMark(op.Extensions("x-mcp"), Tool{}) // a mistake is reported with the tool
 	picked, named := im.picker.picks(c.about)
 	switch {
-	case m.Enabled != nil && !*m.Enabled:
+	case m.Enabled.choice != nil && !*m.Enabled.choice:
 		if named {
 			im.refuse(op, errors.New("it is in IDs, but marked x-mcp: false; remove one of the two"))
 		}
 		return nil, ""
-	case m.Enabled == nil && !picked:
+	case m.Enabled.choice == nil && !picked:
 		return nil, ""
 	}
 	// A document that is taken whole may be another's, whose mistakes the host cannot correct.
@@ -125,6 +129,7 @@ func (im *importer) tool(c *candidate) *tool.Tool {
 		c.mistake(c.Operation, err)
 		return nil
 	}
+	c.mark = m
 	return made
 }
 

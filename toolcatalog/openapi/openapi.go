@@ -87,6 +87,8 @@ type Report struct {
 	// Warnings lists the flaws that were worked around, such as a broken $ref in
 	// a response.
 	Warnings []Problem
+	// Suggestions lists the corrections that the tools probably need.
+	Suggestions []Suggestion
 }
 
 // A Problem is a part of the document and what is wrong with it.

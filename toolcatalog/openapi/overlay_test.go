@@ -64,7 +64,7 @@ func TestOverlayReachesOperationsInOtherFiles(t *testing.T) {
 func TestRemovedOperationStaysAKnownRoute(t *testing.T) {
 	set, _ := load(t, v30+`paths: {"/pets/{id}": {delete: {}}, /pets/all: {delete: {}}}`,
 		overlaid(`- {target: "$.paths['/pets/all']", remove: true}`))
-	if got := send(set, `{"id":"all"}`); strings.Contains(got, "DELETE /pets/all") {
+	if got := send(set, `{"id":"all"}`); !strings.HasPrefix(got, "refused") {
 		t.Errorf("the removed operation was reached: %s", got)
 	}
 	set, _ = load(t, v30+`paths: {"/files/{name}": {get: {}}}`, overlaid(`

@@ -84,9 +84,30 @@ type Tool struct {
 // mark is an operation's x-mcp extension.
 type mark struct {
 	Tool
-	Enabled        *bool       `json:"enabled"`
+	Enabled        enabled     `json:"enabled"`
 	TimeoutSeconds int32       `json:"timeoutSeconds"`
 	ConfirmMark    confirmMark `json:"confirm"`
+}
+
+// enabled says whether an operation is exposed.
+type enabled struct {
+	choice *bool // nil leaves it to Config
+	auto   bool  // the latest extension says "auto", and so keeps the choice of those before it
+}
+
+// UnmarshalJSON reads true, false or "auto", and the words that YAML 1.1 has for the first two.
+func (e *enabled) UnmarshalJSON(data []byte) error {
+	switch strings.ToLower(strings.Trim(string(data), `"`)) {
+	case "true", "yes", "null":
+		e.choice = new(true)
+	case "false", "no":
+		e.choice = new(false)
+	case "auto":
+		e.auto = true
+	default:
+		return fmt.Errorf("%s is not true, false or auto", data)
+	}
+	return nil
 }
 
 // parseMark reads the extensions, each over those before it and the first over
@@ -96,20 +117,21 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	m := mark{Tool: t}
 	var invalid error
 	for _, extension := range extensions {
-		switch strings.ToLower(strings.Trim(string(extension), `"`)) {
-		case "", "null":
+		if written := string(extension); written == "null" || written == `""` {
 			continue
-		case "true", "yes":
-			m.Enabled = new(true)
-		case "false", "no":
-			m.Enabled = new(false)
-		default:
-			m.Enabled = new(true)
+		}
+		before := m.Enabled.choice
+		m.Enabled = enabled{choice: new(true)}
+		if extension[0] == '{' {
 			dec := json.NewDecoder(bytes.NewReader(extension))
 			dec.DisallowUnknownFields()
 			dec.UseNumber()
 			invalid = cmp.Or(invalid, dec.Decode(&m))
-			m.Enabled = cmp.Or(m.Enabled, new(true))
+		} else {
+			invalid = cmp.Or(invalid, json.Unmarshal(extension, &m.Enabled))
+		}
+		if m.Enabled.auto {
+			m.Enabled.choice = before
 		}
 	}
 	if invalid != nil {
