@@ -100,10 +100,10 @@ func (t *toolTable) index() *search.Index {
 		}
 		d := &docs[i]
 		var args []schema.Property
-		for _, p := range e.Params {
+		for _, p := range e.Arguments() {
 			switch {
 			case p.Fixed != nil:
-			case p.In == tool.InBody:
+			case p.In == tool.InBody && p.Name == tool.BodyArg:
 				members, _ := contents(p.Schema)
 				args = append(args, members...)
 			default:

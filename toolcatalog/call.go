@@ -119,9 +119,9 @@ func prepare(pattern constant, input reflect.Type) (*call, error) {
 		return c.(*call), nil
 	}
 	// The values are not validated, so problems with their schemas do not matter.
-	request, err := reader(gotype.New(nil)).Request(input)
-	request.Reveal()
 	method, path := route.Split(string(pattern))
+	request, err := reader(gotype.New(nil)).Request(method, path, input)
+	request.Reveal()
 	t := &tool.Tool{Method: method, Path: path, Params: request.Params, Hints: tool.DefaultHints(method)}
 	if err := errors.Join(err, tool.CheckRequest(t)); err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ import (
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
 	_, file, line, _ := runtime.Caller(1)
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
-		input, err := reader(w).FuncInput(reflect.TypeFor[In]())
+		input, err := t.reader(w).FuncInput(reflect.TypeFor[In]())
 		made := &tool.Tool{Params: input.Params, Output: output(w, reflect.TypeFor[Out]())}
 		made.Added = tool.Position{File: file, Line: line}
 		made.Func = func(ctx context.Context, args json.RawMessage) (*tool.Reply, error) {
@@ -43,11 +43,12 @@ func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error)
 			}
 			return reply(&out, made.Output)
 		}
-		problems := startup.Faults{err, t.apply(ts, made)}
+		problems := startup.Faults{err, t.apply(w, ts, made)}
+		input.Params = made.Params // its errors then use the names that the model sees
 		if fn == nil {
 			problems.Addf("the function is nil; pass one")
 		}
-		if t.Input != nil || t.Output != nil {
+		if t.Input != nil || t.Body != nil || t.Output != nil {
 			problems.Addf("Input and Output come from the function's signature; remove them")
 		}
 		return made, problems.Err()
@@ -69,13 +70,10 @@ func reply(out any, declared tool.Output) (*tool.Reply, error) {
 	case **File:
 		return (*out).reply(), nil
 	}
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(out); err != nil {
-		return nil, fmt.Errorf("encoding the result: %w", err)
+	encoded, err := encode(out)
+	if err != nil {
+		return nil, err
 	}
-	encoded := bytes.TrimSpace(body.Bytes())
 	// To a model, null does not say "there are none".
 	if string(encoded) == "null" && declared.Schema.Types&schema.Array != 0 {
 		encoded = []byte("[]")
@@ -83,6 +81,16 @@ func reply(out any, declared tool.Output) (*tool.Reply, error) {
 		encoded = []byte("{}")
 	}
 	return content("application/json", encoded), nil
+}
+
+func encode(result any) (json.RawMessage, error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(result); err != nil {
+		return nil, fmt.Errorf("encoding the result: %w", err)
+	}
+	return bytes.TrimSpace(body.Bytes()), nil
 }
 
 func (f *File) reply() *tool.Reply {

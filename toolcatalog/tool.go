@@ -27,9 +27,14 @@ type Tool struct {
 	// header, and a field named Body for the request's body. Only its type is
 	// used. Default: no arguments. [AddFunc] takes the type from its function.
 	Input any
+	// Body is a value of the type that a JSON body is decoded into, so that the
+	// API's own type needs no Input around it. It is optional if it is a pointer.
+	// Default: Input's field named Body, if it has one.
+	Body any
 	// Output is a value of the type that a successful reply's JSON is encoded
 	// from; or "" for text, a [File], or [NoContent]. Default: nothing is declared.
-	// [AddFunc] takes the type from its function.
+	// [AddFunc] takes the type from its function. [Rewrite] gives an Output that is
+	// made from the reply.
 	Output any
 
 	// Permissions are all needed to see and call the tool. Default: none.
@@ -52,14 +57,31 @@ type Tool struct {
 	// search or an email does. Default: false.
 	OpenWorld *bool
 
-	// Hide names optional arguments that the model neither sees nor can send, or
-	// members of them, such as "requestBody.force". Default: none.
+	// Flat advertises the members of the body as arguments, in place of requestBody.
+	// A body that is not an object with fixed members stays as it is. Default: false.
+	Flat bool
+	// Rename gives arguments the names that the model sees, as in
+	// {"entryID": "entry_id"}. Default: the API's names.
+	Rename map[string]string
+	// Pick names all that the model sees, beside path values and what Require names.
+	// The rest is hidden. Like the settings below, it takes arguments, members of
+	// the body, and dotted paths such as "options.force". Default: everything.
+	Pick []string
+	// Require names what the model must give. With Require or Pick, a member is not
+	// required just because it is no pointer. Default: what the types and tags say.
+	Require []string
+	// Tags adds struct tags to the fields of a type that you would rather not change,
+	// as in {"status": `enum:"read,unread" doc:"The new status."`}. Default: none.
+	Tags map[string]string
+	// Hide names optional arguments or members that the model neither sees nor can
+	// send. Default: none.
 	Hide []string
 	// Fix gives arguments, or members of them, a value that is always sent, and
 	// hides them. Default: none.
 	Fix map[string]any
 	// Rewrite changes a successful JSON reply before the model gets it. Output
-	// describes what it returns. Default: the reply stays as it is.
+	// describes what it returns. The function [Rewrite] does both with types.
+	// Default: the reply stays as it is.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	// KeepUndeclared passes on the members of a reply that Output lacks.
 	// Default: they are left out, and the log names them once.
@@ -102,7 +124,7 @@ type File struct {
 type NoContent struct{}
 
 // apply gives made, which has its arguments, all else that t says.
-func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
+func (t Tool) apply(w *gotype.Walker, ts *Toolset, made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
 	made.Hints = tool.DefaultHints(made.Method)
@@ -113,7 +135,11 @@ func (t Tool) apply(ts *Toolset, made *tool.Tool) error {
 	}
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
-		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
+		Changes: tool.Changes{
+			Flat: t.Flat, Rename: t.Rename, Pick: t.Pick, Require: t.Require, Hide: t.Hide, Fix: t.Fix,
+			Restate: w.Retag(t.Tags),
+		},
+		Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
@@ -127,6 +153,13 @@ func reader(w *gotype.Walker) gotype.Reader {
 	return gotype.Reader{Walker: w, File: reflect.TypeFor[File]()}
 }
 
+// reader returns a reader of t's input.
+func (t Tool) reader(w *gotype.Walker) gotype.Reader {
+	r := reader(w)
+	r.Body, r.OnlyStated = reflect.TypeOf(t.Body), t.Pick != nil || t.Require != nil
+	return r
+}
+
 func output(w *gotype.Walker, t reflect.Type) tool.Output {
 	switch t {
 	case nil:
@@ -138,5 +171,9 @@ func output(w *gotype.Walker, t reflect.Type) tool.Output {
 	case reflect.TypeFor[File](), reflect.TypeFor[*File]():
 		return tool.Output{MediaTypes: []string{"*/*"}}
 	}
+	return jsonOutput(w, t)
+}
+
+func jsonOutput(w *gotype.Walker, t reflect.Type) tool.Output {
 	return tool.Output{Schema: w.Value(t, gotype.Output), MediaTypes: []string{"application/json"}}
 }

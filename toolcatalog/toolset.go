@@ -1,6 +1,7 @@
 package toolcatalog
 
 import (
+	"errors"
 	"net/http"
 	"reflect"
 	"strings"
@@ -67,13 +68,24 @@ func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
 			path = "/" + path
 		}
-		request, err := reader(w).Request(reflect.TypeOf(t.Input))
+		request, err := t.reader(w).Request(method, ts.prefix+path, reflect.TypeOf(t.Input))
 		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params, Hidden: request.Hidden}
 		made.OptionalSlash = !verbatim && ts.prefix != "" && path == "/"
-		made.Output = output(w, reflect.TypeOf(t.Output))
-		if file, ok := t.Output.(File); ok && file.MediaType != "" {
-			made.Output.MediaTypes = []string{file.MediaType}
-		}
-		return made, startup.Faults{err, t.apply(ts, made)}.Err()
+		return made, startup.Faults{err, t.declareOutput(w, made), t.apply(w, ts, made)}.Err()
 	})
+}
+
+// declareOutput gives the tool of a route its Output.
+func (t Tool) declareOutput(w *gotype.Walker, made *tool.Tool) error {
+	if rewritten, ok := t.Output.(Rewritten); ok {
+		if t.Rewrite != nil {
+			return errors.New("the Output is a Rewrite, and the field Rewrite is set too; keep one")
+		}
+		return rewritten.applyTo(w, made)
+	}
+	made.Output = output(w, reflect.TypeOf(t.Output))
+	if file, ok := t.Output.(File); ok && file.MediaType != "" {
+		made.Output.MediaTypes = []string{file.MediaType}
+	}
+	return nil
 }

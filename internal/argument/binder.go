@@ -16,14 +16,14 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// Values are a call's arguments, by Param.Arg.
+// Values are a call's arguments, by Param.Arg. A flat body is there both whole and as its members.
 type Values = map[string]json.RawMessage
 
 // Schema returns the input schema of t before clean-up: a closed object of the
 // parameters that are not fixed, and then extra.
 func Schema(t *tool.Tool, extra []schema.Property) *schema.Schema {
 	root := &schema.Schema{Types: schema.Object, Closed: true}
-	for _, p := range t.Params {
+	for _, p := range t.Arguments() {
 		if p.Fixed != nil {
 			continue
 		}
@@ -77,7 +77,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 
 	args := sent
 	if !root.fits(&sent, true) {
-		if args, notes, err = root.mend(raw, sent); err != nil {
+		if args, notes, err = root.mend(raw, b.regroup(root, sent)); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -94,6 +94,9 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 		} else {
 			values[arg.Name] = arg.AppendCompact(nil)
 		}
+	}
+	if args, err = b.gather(args, values); err != nil {
+		return nil, nil, err
 	}
 	if err := b.fix(args, values); err != nil {
 		return nil, nil, err
@@ -162,7 +165,7 @@ func (b *Binder) fix(args jsontree.Node, values Values) error {
 				continue
 			}
 			if arg, bad := p.Mask.Apply(arg); bad != nil {
-				list.Addf(p.Arg, jsontree.Under(p.Arg, bad.Path), "%s", bad.Reason)
+				list.Addf(p.Arg, p.Shown(jsontree.Under(p.Arg, bad.Path)), "%s", bad.Reason)
 			} else if p.Mask.Fixes() {
 				values[p.Arg] = arg.AppendCompact(nil)
 			}

@@ -42,7 +42,6 @@ func TestMessageNamesEveryMistake(t *testing.T) {
 - requestBody.titel is not a known member; did you mean "title"?
 - state must be one of "open", "Closed", but is the string "done".
 - pageSize is not an argument of this tool; did you mean "page_size"?
-- title is not an argument of this tool; put it inside requestBody.
 - zzz is not an argument of this tool; the valid names, nearest first, are id, state, labels, filter, page_size, requestBody.`
 	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {
 		t.Error(diff)

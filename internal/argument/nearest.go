@@ -2,6 +2,8 @@ package argument
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
@@ -27,6 +29,11 @@ func (r *rule) unknown(name string, isArgument bool) string {
 	names, near := text.Nearest(name, names)
 	if near {
 		return fmt.Sprintf("%s; did you mean %q?", reason, names[0])
+	}
+	if body := r.members[tool.BodyArg]; isArgument && body != nil && len(body.members) > 0 {
+		if members, near := text.Nearest(name, slices.Sorted(maps.Keys(body.members))); near {
+			return fmt.Sprintf("%s; did you mean %q, inside %s?", reason, members[0], tool.BodyArg)
+		}
 	}
 	return fmt.Sprintf("%s; the valid names, nearest first, are %s", reason, text.Series(names, 400))
 }

@@ -62,10 +62,11 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 	c := &compiler{readOnly: t.Hints.ReadOnly, cleaner: schema.NewCleaner()}
 	root := c.compile(&schema.Schema{Types: schema.Object, Required: input.Required, Closed: true}, place{})
 	root.Properties, root.blankIsAbsent = input.Properties, c.readOnly
+	arguments := t.Arguments()
 	for _, property := range input.Properties {
 		var p tool.Param
-		if i := slices.IndexFunc(t.Params, func(p tool.Param) bool { return p.Arg == property.Name }); i >= 0 {
-			p = t.Params[i]
+		if i := slices.IndexFunc(arguments, func(p tool.Param) bool { return p.Arg == property.Name }); i >= 0 {
+			p = arguments[i]
 		}
 		at := place{filter: p.In == tool.InQuery, source: p.Schema}
 		if n := len(property.Schema.Properties); at.filter && n > 0 && p.Schema != nil {

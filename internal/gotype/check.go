@@ -17,7 +17,10 @@ import (
 	"github.com/portico/portico/internal/schema"
 )
 
-var tagPair = regexp.MustCompile(`^ *([^\x00- :"\x7f]+):("(?:[^"\\]|\\.)*")`)
+var (
+	anyTagPair = regexp.MustCompile(` *([^\x00- :"\x7f]+):("(?:[^"\\]|\\.)*")`)
+	tagPair    = regexp.MustCompile(`^` + anyTagPair.String())
+)
 
 // tagKeys is every key that Portico reads.
 var tagKeys = func() []string {

@@ -99,7 +99,7 @@ func (w *Walker) marshalled(t reflect.Type, use Use) *schema.Schema {
 	// the type does not say whether the handler's will be.
 	plain := new(schema.Schema)
 	either := &schema.Schema{AnyOf: []*schema.Schema{s, plain}}
-	w.done[visit{t, use}] = either
+	w.done[visit{t, use, w.reading}] = either
 	w.fill(plain, t, use)
 	return either
 }

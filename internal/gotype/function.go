@@ -24,6 +24,7 @@ func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
 	if err != nil {
 		return in, err
 	}
+	defer r.Walker.read(reading{onlyStated: r.OnlyStated})()
 	var problems startup.Faults
 	for _, m := range r.Walker.Members(t) {
 		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: Mask(m.Type)}

@@ -67,7 +67,7 @@ func (w *Walker) required(f field, use Use) bool {
 	required := !f.omittable && !f.indirect
 	if use != Output {
 		_, hasDefault := f.Tag.Lookup("default")
-		required = required && !hasDefault && f.Type.Kind() != reflect.Pointer
+		required = required && !w.reading.onlyStated && !hasDefault && f.Type.Kind() != reflect.Pointer
 	}
 	tagged := w.flag(f.Tag, "required", required)
 	if use == Output {

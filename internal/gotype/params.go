@@ -18,6 +18,9 @@ import (
 type Reader struct {
 	Walker *Walker
 	File   reflect.Type // the type that stands for a file
+	Body   reflect.Type // the type of a JSON body that is no field of the input, if any
+	// OnlyStated makes a member required only if a tag says so.
+	OnlyStated bool
 }
 
 // Request is a struct that describes an HTTP request.
@@ -39,15 +42,13 @@ func (r *Request) Reveal() {
 
 // Request reads the fields of t that are tagged path, query or header, and the
 // one named Body. A nil t has none.
-func (r Reader) Request(t reflect.Type) (*Request, error) {
+func (r Reader) Request(method, path string, t reflect.Type) (*Request, error) {
 	req := new(Request)
-	if t == nil {
-		return req, nil
-	}
-	t, err := structType(t)
+	t, err := structType(cmp.Or(t, reflect.TypeFor[struct{}]()))
 	if err != nil {
 		return req, err
 	}
+	defer r.Walker.read(reading{onlyStated: r.OnlyStated})()
 	var problems startup.Faults
 	for _, f := range reflect.VisibleFields(t) {
 		if isInsideArgument(t, f) {
@@ -65,6 +66,11 @@ func (r Reader) Request(t reflect.Type) (*Request, error) {
 		} else if p := r.hidden(t, f); p != nil {
 			req.Hidden, req.hiddenFields = append(req.Hidden, *p), append(req.hiddenFields, f.Index)
 		}
+	}
+	if r.Body != nil {
+		p, _ := r.body(t, reflect.StructField{Name: "Body", Type: r.Body}) // only a tag can be wrong
+		problems.AddIf(slices.ContainsFunc(req.Params, p.SameAs), "Input has a field named Body, and Body is set; keep one")
+		req.Params = append(req.Params, *p)
 	}
 	tool.NameArguments(req.Params)
 	return req, problems.Err()

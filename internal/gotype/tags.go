@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -81,6 +82,27 @@ func (w *Walker) tagged(s *schema.Schema, tag reflect.StructTag, use Use) *schem
 		}
 	}
 	return s
+}
+
+// Retag returns, for each name, a function that changes a schema as that name's struct tag says. Problems are left
+// in w.
+func (w *Walker) Retag(tags map[string]string) map[string]func(*schema.Schema) *schema.Schema {
+	changes := map[string]func(*schema.Schema) *schema.Schema{}
+	for name, tag := range tags {
+		changes[name] = func(s *schema.Schema) *schema.Schema {
+			outer := w.where
+			w.where = name + " in Tags"
+			defer func() { w.where = outer }()
+			for _, pair := range anyTagPair.FindAllStringSubmatch(tag, -1) {
+				isKeyword := slices.ContainsFunc(keywords, func(k keyword) bool { return k.key == pair[1] })
+				if !isKeyword && pair[1] != "nullable" {
+					w.problemf("tag %s does not describe a value; remove it, or use Require, Hide or Rename", pair[1])
+				}
+			}
+			return w.tagged(s, reflect.StructTag(tag), Input)
+		}
+	}
+	return changes
 }
 
 func (k keyword) apply(s *schema.Schema, value string) (*schema.Schema, error) {

@@ -25,6 +25,7 @@ const (
 type Walker struct {
 	registered map[reflect.Type]*schema.Schema
 	done       map[visit]*schema.Schema
+	reading    reading
 	where      string // the field being converted, for problems
 	problems   startup.Faults
 }
@@ -32,6 +33,19 @@ type Walker struct {
 type visit struct {
 	t   reflect.Type
 	use Use
+	reading
+}
+
+// A reading says how the fields of an input are read.
+type reading struct {
+	onlyStated bool // a member is required only if a tag says so
+}
+
+// read makes w read fields as given until the function that it returns is called.
+func (w *Walker) read(as reading) (restore func()) {
+	before := w.reading
+	w.reading = as
+	return func() { w.reading = before }
 }
 
 // New returns a Walker that prefers the registered schemas to its own.
@@ -56,7 +70,7 @@ func (w *Walker) problemf(format string, args ...any) {
 
 // Of returns the schema of t.
 func (w *Walker) Of(t reflect.Type, use Use) *schema.Schema {
-	if s := w.done[visit{t, use}]; s != nil {
+	if s := w.done[visit{t, use, w.reading}]; s != nil {
 		return s
 	}
 	s := w.registered[t]
@@ -72,10 +86,10 @@ func (w *Walker) Of(t reflect.Type, use Use) *schema.Schema {
 	}
 	if s == nil {
 		s = new(schema.Schema)
-		w.done[visit{t, use}] = s
+		w.done[visit{t, use, w.reading}] = s
 		w.fill(s, t, use)
 	}
-	w.done[visit{t, use}] = s
+	w.done[visit{t, use, w.reading}] = s
 	return s
 }
 

@@ -110,7 +110,7 @@ func (c *call) parse(p *tool.Param, raw json.RawMessage) (jsontree.Node, bool) {
 }
 
 func (c *call) refuse(p *tool.Param, path, reason string) {
-	c.mistakes.Addf(p.Arg, path, "%s", reason)
+	c.mistakes.Addf(p.Arg, p.Shown(path), "%s", reason)
 }
 
 // FuncInput returns the object for t.Func: values, keyed by Param.Name.

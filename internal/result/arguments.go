@@ -50,7 +50,7 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 		return
 	}
 	taken := func(name string) bool {
-		return slices.ContainsFunc(t.Params, func(p tool.Param) bool { return strings.EqualFold(p.Arg, name) })
+		return slices.ContainsFunc(t.Arguments(), func(p tool.Param) bool { return strings.EqualFold(p.Arg, name) })
 	}
 	returnsJSON := s.declared.json || s.declared.anything
 	s.hasFields = returnsJSON && !taken(fieldsArg) && !t.Shaping.NoFields && !server.NoFields
@@ -61,7 +61,7 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 		for s.offsetArg = "offset"; taken(s.offsetArg); {
 			s.offsetArg = "_" + s.offsetArg
 		}
-		for _, p := range t.Params {
+		for _, p := range t.Arguments() {
 			if p.Fixed == nil && strings.EqualFold(p.Arg, "offset") {
 				s.ownOffset = p.Arg
 			}

@@ -107,7 +107,7 @@ func (s *Shaper) notAToken(given string) string {
 	why := fmt.Sprintf("%s takes only the _info.nextOffset of a result that was cut, copied exactly, "+
 		"and %.60q is not one. Leave it out to start at the beginning.", s.offsetArg, given)
 	var paging []string
-	for _, p := range s.tool.Params {
+	for _, p := range s.tool.Arguments() {
 		pages := p.PageSize || tool.IsPageSize(p.Name) || slices.Contains(pagingNames, text.Fold(p.Name))
 		if pages && p.Fixed == nil && p.In != tool.InPath {
 			paging = append(paging, p.Arg)

@@ -48,7 +48,10 @@ func Check(t *Tool) error {
 		p = append(p, CheckRequest(t))
 	}
 	seen := map[string]bool{}
-	for _, a := range t.Params {
+	if body := t.Body(); body != nil && body.Flat {
+		seen[body.Arg] = true
+	}
+	for _, a := range t.Arguments() {
 		switch {
 		case !IsArgumentName(a.Arg):
 			p.Addf("the argument name %q is illegal; use 1 to 64 letters, digits, _, . and -", a.Arg)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
-	"github.com/portico/portico/internal/startup"
 )
 
 // Confirmation is toolcatalog.Confirmation.
@@ -35,12 +34,11 @@ func (a Arguments) Tool() string { return a.tool.Name }
 // what into points to. It leaves that alone if the call has no such value. A name
 // that the tool does not declare is an error, so that a misspelt rule lets no call through.
 func (a Arguments) Get(name string, into any) error {
-	var unknown startup.Faults
-	i, path := find(a.tool.Params, name, "Arguments.Get", &unknown)
-	if i < 0 {
-		return unknown.Err()
+	at, err := a.tool.find(name)
+	if err != nil {
+		return fmt.Errorf("Arguments.Get names %q, %w", name, err)
 	}
-	p := &a.tool.Params[i]
+	p, path := at.param, at.member
 	steps, declared := p.stepsTo(path)
 	if !declared {
 		return fmt.Errorf("%s has no member %q outside a list", p.Arg, path)

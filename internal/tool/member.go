@@ -20,14 +20,15 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 	case p.Fixed != nil:
 		return fmt.Errorf("all of %s is fixed; remove one of the two", p.Arg)
 	case r.member == nil:
-		return fmt.Errorf("%s has no such member, or it is hidden or fixed already; correct the name", p.Arg)
+		return noMember(p)
 	case len(r.steps) > 1 && !p.IsJSON():
 		return errors.New("servers disagree about how a nested member of a form or query is named; name the outer " +
 			"member")
 	case r.fix && r.inList:
 		return errors.New("it lies within a list; use Hide, or a function tool")
 	case !r.fix && r.required:
-		return errors.New("it is required, so it cannot be hidden; give it a value with Fix")
+		return errors.New("it is required, so it cannot be hidden; give it a value with Fix. If the API does not " +
+			"need it, list in Require the members that it does need")
 	}
 	var value *jsontree.Node
 	if r.fix {
@@ -44,13 +45,25 @@ func (p *Param) withhold(path string, fixed json.RawMessage) error {
 	if !ok {
 		return errors.New("it holds a fixed member; remove one of the two")
 	}
-	if n, bad := jsontree.Parse(p.Default, 0); bad == nil {
-		if _, bad := mask.Apply(n); bad != nil {
-			return fmt.Errorf("the default of %s sets it; take it out of the default", p.Arg)
-		}
+	if p.Default != nil && !p.allowsDefault(mask) {
+		return fmt.Errorf("the default of %s sets it; take it out of the default", p.Arg)
 	}
 	p.Schema, p.Mask = rest, mask
 	return nil
+}
+
+func noMember(p *Param) error {
+	return fmt.Errorf("%s has no such member, or it is hidden or fixed already; correct the name", p.Arg)
+}
+
+// allowsDefault reports whether p's default sets no member that mask withholds.
+func (p *Param) allowsDefault(mask *schema.Mask) bool {
+	if mask == nil {
+		return true
+	}
+	n, _ := jsontree.Parse(p.Default, 0) // SendDefault has parsed it
+	_, bad := mask.Apply(n)
+	return bad == nil
 }
 
 // A removal takes one member out of a schema, which it leaves as it was.

@@ -42,6 +42,11 @@ func NameArguments(params []Param) {
 			}
 		}
 	}
+	alias(params, taken)
+}
+
+// alias gives each Param that has no Arg a legal one that is not taken.
+func alias(params []Param, taken map[string]bool) {
 	for i, p := range params {
 		if p.Arg != "" {
 			continue

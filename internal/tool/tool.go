@@ -123,6 +123,12 @@ type Param struct {
 	// Slashes is what the source says of slashes in a path value.
 	Slashes route.Slashes
 
+	// Flat says that the model gives a body's Members as arguments, and does not see the body itself.
+	Flat    bool
+	Members []Param
+	// RequiredWithOthers says that a member of a flat body, which is optional, is required once another is given.
+	RequiredWithOthers bool
+
 	Encoding
 	// Parts gives the encoding of members of a form or multipart body. One that
 	// is not listed is in exploded form style, or JSON if it is a multipart object.

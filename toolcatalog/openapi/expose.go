@@ -148,6 +148,9 @@ func (im *importer) customize(about Operation, t *Tool, made *tool.Tool) {
 			t.Arguments = append(t.Arguments, p.Arg)
 		}
 	}
+	if t.Rename == nil {
+		t.Rename = map[string]string{}
+	}
 	if t.Fix == nil {
 		t.Fix = map[string]any{}
 	}

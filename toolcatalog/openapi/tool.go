@@ -47,6 +47,18 @@ type Tool struct {
 	// Arguments names the operation's arguments as the model would see them, for
 	// use in Hide and Fix. Changing it has no effect.
 	Arguments []string `json:"-"`
+	// Flat advertises the members of the body as arguments, in place of requestBody.
+	// A body that is not an object with fixed members stays as it is. Default: false.
+	Flat bool `json:"flat"`
+	// Rename gives arguments the names that the model sees, as in
+	// {"entryID": "entry_id"}. It is not nil in Customize. Default: the API's names.
+	Rename map[string]string `json:"rename"`
+	// Pick names all the arguments and members that the model sees, beside path
+	// values and what Require names. The rest is hidden. Default: everything.
+	Pick []string `json:"pick"`
+	// Require names what the model must give although the document does not
+	// require it. Default: none.
+	Require []string `json:"require"`
 	// Hide names optional arguments that the model neither sees nor can send, or
 	// members of them, as in requestBody.force. Default: none.
 	Hide []string `json:"hide"`
@@ -136,7 +148,8 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	}
 	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, "+
-			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, hide, "+
+			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, flat, "+
+			"rename, pick, require, hide, "+
 			"fix, confirm, meta, replyHeaders, noOffset, noFields, maxResultChars and timeoutSeconds", invalid)
 	}
 	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
@@ -153,7 +166,10 @@ func (t Tool) apply(made *tool.Tool) error {
 	}
 	problems := startup.Faults{tool.Override{
 		ReadOnly: t.ReadOnly, Destructive: t.Destructive, Idempotent: t.Idempotent, OpenWorld: t.OpenWorld,
-		Hide: t.Hide, Fix: t.Fix, Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
+		Changes: tool.Changes{
+			Flat: t.Flat, Rename: t.Rename, Pick: t.Pick, Require: t.Require, Hide: t.Hide, Fix: t.Fix,
+		},
+		Rewrite: t.Rewrite, MaxResultChars: t.MaxResultChars, Timeout: t.Timeout,
 		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made), tool.Check(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
