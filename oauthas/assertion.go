@@ -23,18 +23,11 @@ var assertionAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", 
 // verifyAssertion checks a private_key_jwt assertion (RFC 7523 §3), and writes nothing.
 func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client) (*jwt.RegisteredClaims, error) {
 	var claims jwt.RegisteredClaims
-	var keyErr error
-	_, err := jwt.ParseWithClaims(q.assertion, &claims, func(t *jwt.Token) (any, error) {
-		kid, _ := t.Header["kid"].(string)
-		keys, err := s.config.Resolver.Key(ctx, &cimd.Client{ID: c.ID, JWKSURI: c.JWKSURI, JWKS: c.JWKS}, kid)
-		var set jwt.VerificationKeySet
-		for _, key := range keys {
-			set.Keys = append(set.Keys, key)
-		}
-		keyErr = resolverError(err)
-		return set, keyErr
-	}, jwt.WithValidMethods(assertionAlgorithms), jwt.WithIssuer(c.ID), jwt.WithSubject(c.ID),
-		jwt.WithExpirationRequired(), jwt.WithLeeway(assertionLeeway),
+	keys := func(t *jwt.Token) (jwt.VerificationKeySet, error) {
+		set, err := keysFor(ctx, s.config.Resolver, t, c.JWKSURI, c.JWKS)
+		return set, resolverError(err)
+	}
+	keyErr, err := parseAssertion(q.assertion, &claims, keys, jwt.WithIssuer(c.ID), jwt.WithSubject(c.ID),
 		jwt.WithAudience(q.at.URL, s.endpointURL(q.at, tokenPath), s.endpointURL(q.at, revokePath)))
 	switch {
 	case keyErr != nil:
@@ -44,12 +37,49 @@ func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client)
 			"and the issuer or this endpoint as aud")
 	case err != nil:
 		return nil, invalidClient("client_assertion is not a JWT signed by one of the client's keys")
-	case claims.ID == "":
-		return nil, invalidClient("client_assertion has no jti")
-	case time.Until(claims.ExpiresAt.Time) > maxAssertionTTL+assertionLeeway:
-		return nil, invalidClient("client_assertion must expire within an hour")
+	}
+	if problem := assertionProblem(&claims); problem != "" {
+		return nil, invalidClient("client_assertion " + problem)
 	}
 	return &claims, nil
+}
+
+// parseAssertion verifies a client's or an identity provider's JWT. It returns
+// the error of keys apart from the parser's, since that one may be an outage.
+func parseAssertion(
+	assertion string, claims jwt.Claims, keys func(*jwt.Token) (jwt.VerificationKeySet, error), more ...jwt.ParserOption,
+) (keyErr, err error) {
+	_, err = jwt.ParseWithClaims(assertion, claims, func(t *jwt.Token) (set any, _ error) {
+		set, keyErr = keys(t)
+		return set, keyErr
+	}, append(more, jwt.WithValidMethods(assertionAlgorithms), jwt.WithExpirationRequired(),
+		jwt.WithLeeway(assertionLeeway))...)
+	return keyErr, err
+}
+
+// keysFor returns the keys, at uri or in jwks, that may have signed t.
+func keysFor(
+	ctx context.Context, r *cimd.Resolver, t *jwt.Token, uri string, jwks []byte,
+) (set jwt.VerificationKeySet, err error) {
+	kid, _ := t.Header["kid"].(string)
+	keys, err := r.Key(ctx, &cimd.Client{JWKSURI: uri, JWKS: jwks}, kid)
+	for _, key := range keys {
+		set.Keys = append(set.Keys, key)
+	}
+	return set, err
+}
+
+// assertionProblem says what is wrong with an assertion that parseAssertion has passed, or returns "".
+func assertionProblem(claims *jwt.RegisteredClaims) string {
+	switch {
+	case len(claims.Audience) != 1: // any other audience could replay it here
+		return "must have only one aud"
+	case claims.ID == "":
+		return "has no jti"
+	case time.Until(claims.ExpiresAt.Time) > maxAssertionTTL+assertionLeeway:
+		return "must expire within an hour"
+	}
+	return ""
 }
 
 // spendAssertion makes an assertion, if there is one, single-use. It follows

@@ -37,7 +37,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site)
 	if err := cmp.Or(checkAuthorization(params), s.checkResource(at, params)); err != nil {
 		return err
 	}
-	client, err := s.findClient(r.Context(), params.Get("client_id"), params.Get("redirect_uri"))
+	client, redirectURI, err := s.findClient(r.Context(), params.Get("client_id"), params.Get("redirect_uri"))
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site)
 		Grant: Grant{
 			Tenant: at.Tenant, Client: client, Resource: s.resource(at), Access: askedFor(params.Get("scope")),
 		},
-		RedirectURI: params.Get("redirect_uri"),
+		RedirectURI: redirectURI,
 		State:       params.Get("state"),
 		Challenge:   params.Get("code_challenge"),
 		Browser:     digest(browserMark.Set(w, r, at)),
@@ -66,8 +66,6 @@ func checkAuthorization(params url.Values) error {
 	switch {
 	case params.Get("client_id") == "":
 		return invalidRequest("client_id is missing")
-	case params.Get("redirect_uri") == "":
-		return invalidRequest("redirect_uri is missing")
 	case params.Get("response_type") != "code":
 		return badRequest("unsupported_response_type", "response_type must be code")
 	case params.Get("code_challenge_method") != "S256":
@@ -76,6 +74,8 @@ func checkAuthorization(params url.Values) error {
 		return invalidRequest("code_challenge must be a SHA-256 hash in 43 characters of base64url")
 	case len(params.Get("state")) > maxStateBytes:
 		return invalidRequest("state is longer than 2,048 bytes")
+	case params.Get("redirect_uri") == "": // the client may have only one
+		return nil
 	}
 	if err := redirect.Check(params.Get("redirect_uri")); err != nil {
 		return invalidRequest(err.Error())

@@ -13,12 +13,6 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// The ways in which a client may authenticate.
-const (
-	methodNone          = "none"
-	methodPrivateKeyJWT = "private_key_jwt"
-)
-
 // Label names the client for a list or a log, with what vouches for the name:
 // "Claude (claude.ai)", or "Cursor (unverified)".
 func (c Client) Label() string {
@@ -31,16 +25,23 @@ func (c Client) Label() string {
 	return cmp.Or(c.Host, c.Name, c.ID)
 }
 
-// findClient returns the client with the id, if it lists redirectURI.
-func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client, error) {
+// findClient returns the client with the id, and where its code will go: to
+// redirectURI if the client lists it, or if that is empty, to the client's only one.
+func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client, string, error) {
 	found, kind, err := s.describeClient(ctx, id)
 	if err != nil {
-		return Client{}, err
+		return Client{}, "", err
+	}
+	if redirectURI == "" && len(found.RedirectURIs) != 1 {
+		return Client{}, "", invalidRequest("redirect_uri is missing, and the client does not list exactly one")
+	}
+	if redirectURI == "" { // OAuth 2.1 §4.1.1
+		redirectURI = found.RedirectURIs[0]
 	}
 	if !redirect.Match(found.RedirectURIs, redirectURI) {
-		return Client{}, invalidRequest("redirect_uri is not one that the client lists")
+		return Client{}, "", invalidRequest("redirect_uri is not one that the client lists")
 	}
-	return factsOf(found, kind), nil
+	return factsOf(found, kind), redirectURI, nil
 }
 
 func factsOf(found *cimd.Client, kind ClientKind) Client {
@@ -65,10 +66,36 @@ func (s *Server) describeClient(ctx context.Context, id string) (*cimd.Client, C
 		c, err := parseRegisteredID(id)
 		return c, RegisteredClient, err
 	case strings.Contains(id, "://"):
-		c, err := s.config.Resolver.Resolve(ctx, id)
-		return c, DocumentClient, resolverError(err)
+		c, err := s.resolveDocument(ctx, id)
+		return c, DocumentClient, err
 	}
 	return nil, "", invalidClient("client_id is not a known client or the URL of a client metadata document")
+}
+
+func (s *Server) resolveDocument(ctx context.Context, id string) (*cimd.Client, error) {
+	if s.config.Offline {
+		c, err := s.config.Resolver.Pinned(id)
+		if c == nil && err == nil {
+			return nil, invalidClient("this server fetches no client metadata documents: " +
+				"remove it from the app and add it again, or ask for a client id")
+		}
+		return c, resolverError(err)
+	}
+	c, err := s.config.Resolver.Resolve(ctx, id)
+	if cimd.RetryAfter(err) > 0 {
+		s.offlineAdvice.Do(func() {
+			s.config.Logger.WarnContext(ctx, "oauthas: a client's metadata document could not be fetched; if this "+
+				"server cannot reach the internet, set Config.Offline and Config.Registration", "client", id)
+		})
+	}
+	return c, resolverError(err)
+}
+
+// outage is a 503 that tells how long cimd will wait before it fetches again.
+func outage(description string, cause error) error {
+	e := unavailable(description)
+	e.retryAfter = cmp.Or(cimd.RetryAfter(cause), e.retryAfter)
+	return e
 }
 
 // resolverError tells an outage from a fault of the client.
@@ -78,7 +105,7 @@ func resolverError(err error) error {
 		return nil
 	case errors.Is(err, cimd.ErrUnavailable), errors.Is(err, context.Canceled),
 		errors.Is(err, context.DeadlineExceeded):
-		return unavailable(err.Error())
+		return outage(err.Error(), err)
 	}
 	return invalidClient(err.Error())
 }

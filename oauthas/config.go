@@ -50,13 +50,19 @@ type Config struct {
 	// Registration lets clients register themselves (RFC 7591), which Cursor,
 	// Gemini CLI and MCP Inspector need. Default: off.
 	Registration bool
-	// Clients holds pre-registered clients. One with JWKS or JWKSURI and no
-	// AuthMethods must use private_key_jwt. Changing a client's keys, or removing
-	// it, applies to its sessions at their next refresh. Default: none.
+	// Clients holds pre-registered clients. One with keys or SecretHashes, and no
+	// AuthMethods, must authenticate with them. Changing those, or removing the
+	// client, applies to its sessions at their next refresh. Default: none.
 	Clients []cimd.Client
 	// Resolver fetches clients' metadata documents. Default: cimd's defaults.
 	Resolver *cimd.Resolver
-	// Allow is asked at consent, when a code is redeemed and on every refresh.
+	// Offline is for a server that cannot reach the internet. It neither offers
+	// nor fetches metadata documents, so clients register or use an id from
+	// Clients. Pinned documents still work. Default: documents are fetched.
+	Offline bool
+	// Enterprise lets employers' identity providers vouch for users. Default: off.
+	Enterprise *Enterprise
+	// Allow is asked at consent and whenever a token is issued.
 	// It returns nil, an error from caller.Refuse, whose reason is shown, or any
 	// other error if it cannot tell. Default: every active user may connect.
 	Allow func(context.Context, Grant) error
@@ -97,8 +103,9 @@ type Config struct {
 	// SessionMax is how long a session lasts in all. Default: 90 days.
 	SessionMax time.Duration
 	// RefreshGrace is how long a replaced refresh token is answered with the
-	// current one, and so how long its theft goes undetected. Codex can need
-	// 10 minutes. Negative means none. Default: 60 seconds.
+	// current one, and so how long its theft goes undetected. Negative means
+	// none. Default: 10 minutes for a session whose code went to a loopback
+	// address, as a desktop client's does, and 60 seconds for any other.
 	RefreshGrace time.Duration
 	// LastUseInterval is the least time between two writes of a session's last
 	// use, across all replicas. Default: 5 minutes.
@@ -125,7 +132,8 @@ type Limits struct {
 	// Failures counts refused token requests from one address. Past it they get
 	// 429, while valid ones still succeed. Default: 60.
 	Failures int
-	// Refreshes counts the refreshes of one session. Default: 120.
+	// Refreshes counts the refreshes of one session, and the assertions that an
+	// identity provider makes for one user. Default: 120.
 	Refreshes int
 }
 
@@ -137,7 +145,6 @@ func (c *Config) setDefaults() {
 	c.AccessTTL = cmp.Or(c.AccessTTL, time.Hour)
 	c.SessionIdle = cmp.Or(c.SessionIdle, 30*day)
 	c.SessionMax = cmp.Or(c.SessionMax, 90*day)
-	c.RefreshGrace = cmp.Or(c.RefreshGrace, time.Minute)
 	c.LastUseInterval = cmp.Or(c.LastUseInterval, lastuse.DefaultInterval)
 	c.Limits = Limits{cmp.Or(c.Limits.Authorize, 30), cmp.Or(c.Limits.Failures, 60), cmp.Or(c.Limits.Refreshes, 120)}
 	c.Logger = cmp.Or(c.Logger, slog.Default())
@@ -159,6 +166,8 @@ func (c *Config) check() error {
 			strings.HasSuffix((&url.URL{Host: at.Host}).Hostname(), ".localhost"),
 			"PublicURL %q would send tokens in the clear: use https, or localhost in development", c.PublicURL)
 	}
+	need(!c.Offline || c.Registration || len(c.Clients) > 0,
+		"Offline leaves clients no way to become known: set Registration, or list them in Clients")
 	need(c.Store != nil, "Store is nil: use sqlstore.New, or memstore.New in tests")
 	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
 	need(page.IsAddress(c.ConsentURL) || c.ConsentURL == "",
@@ -170,7 +179,7 @@ func (c *Config) check() error {
 		c.SessionIdle)
 	need(c.SessionMax >= time.Second, "SessionMax is %v: make it at least a second, like 90 * 24 * time.Hour",
 		c.SessionMax)
-	need(c.RefreshGrace < 0 || c.RefreshGrace >= time.Second,
+	need(c.RefreshGrace <= 0 || c.RefreshGrace >= time.Second,
 		"RefreshGrace is %v: make it at least a second, like time.Minute", c.RefreshGrace)
 	need(c.LastUseInterval > 0, "LastUseInterval is negative: leave it zero for 5 minutes")
 	need(min(c.Limits.Authorize, c.Limits.Failures, c.Limits.Refreshes) > 0,

@@ -2,11 +2,11 @@ package oauthas
 
 import (
 	"net/http"
+	"slices"
 
+	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/internal/site"
 )
-
-var grantTypes = []string{"authorization_code", "refresh_token"}
 
 func (s *Server) endpointURL(at site.Site, path string) string {
 	return at.URL + s.config.Prefix + path
@@ -15,6 +15,9 @@ func (s *Server) endpointURL(at site.Site, path string) string {
 // metadata serves the server's description (RFC 8414).
 func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) error {
 	authMethods := []string{methodNone, methodPrivateKeyJWT}
+	if slices.ContainsFunc(s.config.Clients, func(c cimd.Client) bool { return len(c.SecretHashes) > 0 }) {
+		authMethods = append(authMethods, methodSecretBasic, methodSecretPost)
+	}
 	document := map[string]any{
 		"issuer":                                at.URL,
 		"authorization_endpoint":                s.endpointURL(at, authorizePath),
@@ -23,9 +26,9 @@ func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) 
 		"scopes_supported":                      ReadWrite.scopes(),
 		"response_types_supported":              []string{"code"},
 		"response_modes_supported":              []string{"query"},
-		"grant_types_supported":                 grantTypes,
+		"grant_types_supported":                 s.grantTypes(),
 		"code_challenge_methods_supported":      []string{"S256"},
-		"client_id_metadata_document_supported": true,
+		"client_id_metadata_document_supported": !s.config.Offline,
 
 		"authorization_response_iss_parameter_supported":        true,
 		"token_endpoint_auth_methods_supported":                 authMethods,
@@ -35,6 +38,9 @@ func (s *Server) metadata(w http.ResponseWriter, _ *http.Request, at site.Site) 
 	}
 	if s.config.Registration {
 		document["registration_endpoint"] = s.endpointURL(at, registerPath)
+	}
+	if s.enterprise != nil {
+		document["authorization_grant_profiles_supported"] = []string{idJAGProfile}
 	}
 	site.JSON(w, http.StatusOK, document)
 	return nil

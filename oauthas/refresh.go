@@ -11,6 +11,13 @@ import (
 // maxRetired is how many of a session's replaced refresh tokens can be within their grace period at once.
 const maxRetired = 256
 
+// The default graces. A desktop client, whose code goes to a loopback address, can run several processes on one
+// stored token, and one of them may refresh minutes after the others.
+const (
+	defaultGrace  = time.Minute
+	loopbackGrace = 10 * time.Minute
+)
+
 var errRefreshToken = invalidGrant("the refresh token is not valid, or its session has ended; sign in again")
 
 // refresh returns the session whose current tokens the client should get.
@@ -25,7 +32,7 @@ func (s *Server) refresh(ctx context.Context, q clientRequest) (Session, error) 
 	if q.namesAnother(session.Client) {
 		return Session{}, invalidGrant("the refresh token was issued to another client")
 	}
-	signed, err := s.authenticateClient(ctx, q, session.Client)
+	signed, err := s.authenticateHolder(ctx, q, session)
 	if err != nil {
 		return Session{}, err
 	}
@@ -64,7 +71,7 @@ func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (
 	next.Generation = session.Generation + 1
 	next.Retired = []time.Time{now}
 	for _, retired := range session.Retired {
-		if len(next.Retired) == maxRetired || !s.inGrace(retired) {
+		if len(next.Retired) == maxRetired || !s.inGrace(session, retired) {
 			break
 		}
 		next.Retired = append(next.Retired, retired)
@@ -97,9 +104,13 @@ func (s *Server) issuedAt(now time.Time, session Session) Rotation {
 // stale reports whether the generation was replaced longer ago than the grace.
 func (s *Server) stale(session Session, generation int64) bool {
 	behind := session.Generation - generation
-	return behind > 0 && (behind > int64(len(session.Retired)) || !s.inGrace(session.Retired[behind-1]))
+	return behind > 0 && (behind > int64(len(session.Retired)) || !s.inGrace(session, session.Retired[behind-1]))
 }
 
-func (s *Server) inGrace(retired time.Time) bool {
-	return s.config.RefreshGrace > 0 && time.Since(retired) <= s.config.RefreshGrace
+func (s *Server) inGrace(session Session, retired time.Time) bool {
+	grace := cmp.Or(s.config.RefreshGrace, defaultGrace)
+	if session.Loopback {
+		grace = cmp.Or(s.config.RefreshGrace, loopbackGrace)
+	}
+	return grace > 0 && time.Since(retired) <= grace
 }

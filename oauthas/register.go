@@ -64,7 +64,7 @@ func (s *Server) register(w http.ResponseWriter, r *http.Request, _ site.Site) e
 		AuthMethod    string   `json:"token_endpoint_auth_method"`
 		GrantTypes    []string `json:"grant_types"`
 		ResponseTypes []string `json:"response_types"`
-	}{id, time.Now().Unix(), saved.Name, usable, methodNone, grantTypes, []string{"code"}})
+	}{id, time.Now().Unix(), saved.Name, usable, methodNone, []string{grantCode, grantRefresh}, []string{"code"}})
 	return nil
 }
 

@@ -13,7 +13,7 @@ import (
 
 // revoke ends the session of an access or refresh token (RFC 7009).
 func (s *Server) revoke(w http.ResponseWriter, r *http.Request, at site.Site) error {
-	q, err := readClientRequest(w, r, at)
+	q, err := s.readClientRequest(w, r, at)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (s *Server) revoke(w http.ResponseWriter, r *http.Request, at site.Site) er
 	case q.namesAnother(session.Client):
 		return badRequest("unauthorized_client", "the token was issued to another client")
 	}
-	signed, err := s.authenticateClient(r.Context(), q, session.Client)
+	signed, err := s.authenticateHolder(r.Context(), q, session)
 	if err != nil {
 		return err
 	}

@@ -34,11 +34,12 @@ type Server struct {
 	requestRoutes map[string]route // the JSON API, by what follows the handle
 
 	preregistered map[string]cimd.Client
+	enterprise    *enterprise // nil if it is off
 	accessKeys    *keyring.Keys
 	refreshKeys   *keyring.Keys
 	uses          *lastuse.Writer
 
-	proxyAdvice, sharedAdvice, crowdAdvice, purgeDue rate.Sometimes
+	proxyAdvice, sharedAdvice, crowdAdvice, offlineAdvice, purgeDue rate.Sometimes
 }
 
 // New returns a server, or every problem with c. It needs no network.
@@ -50,24 +51,27 @@ func New(c Config) (*Server, error) {
 		ringErr = fmt.Errorf("Config.Secrets: %w", ringErr)
 	}
 	proxies, proxyErr := site.ParseProxies(c.TrustedProxies)
-	clients, clientErr := preregister(c.Clients)
+	clients, clientErr := preregister(c.Clients, c.Enterprise != nil)
+	enterprise, enterpriseErr := newEnterprise(&c)
 	pages, pagesErr := newPages(&c)
 	var resolverErr error
 	if c.Resolver == nil {
 		c.Resolver, resolverErr = cimd.New(cimd.Config{Logger: c.Logger})
 	}
-	if err := errors.Join(siteErr, ringErr, c.check(), pagesErr, proxyErr, clientErr, resolverErr); err != nil {
+	err := errors.Join(siteErr, ringErr, c.check(), pagesErr, proxyErr, clientErr, enterpriseErr, resolverErr)
+	if err != nil {
 		return nil, fmt.Errorf("oauthas: %w", err)
 	}
 	s := &Server{
-		config: c, sites: sites, proxies: proxies, pages: pages, preregistered: clients,
-		accessKeys:   ring.For("oauth access token"),
-		refreshKeys:  ring.For("oauth refresh token"),
-		uses:         lastuse.New("session", c.Store.TouchSession, c.LastUseInterval, c.Logger),
-		proxyAdvice:  rate.Sometimes{Interval: time.Hour},
-		sharedAdvice: rate.Sometimes{Interval: time.Hour},
-		crowdAdvice:  rate.Sometimes{Interval: time.Hour},
-		purgeDue:     rate.Sometimes{Every: purgeBatch / 5, Interval: time.Minute},
+		config: c, sites: sites, proxies: proxies, pages: pages, preregistered: clients, enterprise: enterprise,
+		accessKeys:    ring.For("oauth access token"),
+		refreshKeys:   ring.For("oauth refresh token"),
+		uses:          lastuse.New("session", c.Store.TouchSession, c.LastUseInterval, c.Logger),
+		proxyAdvice:   rate.Sometimes{Interval: time.Hour},
+		sharedAdvice:  rate.Sometimes{Interval: time.Hour},
+		crowdAdvice:   rate.Sometimes{Interval: time.Hour},
+		offlineAdvice: rate.Sometimes{Interval: time.Minute},
+		purgeDue:      rate.Sometimes{Every: purgeBatch / 5, Interval: time.Minute},
 	}
 	s.addRoutes()
 	if !c.Registration {

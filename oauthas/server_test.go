@@ -106,7 +106,7 @@ func TestMalformedAuthorizationFetchesNothing(t *testing.T) {
 	b := h.browser("user-1")
 	for _, c := range [][2]string{
 		{"response_type", "token"}, {"response_type", ""}, {"client_id", ""}, {"client_id", "http://app.example.org/c"},
-		{"redirect_uri", ""}, {"redirect_uri", "http://app.example.org/"},
+		{"redirect_uri", "http://app.example.org/"},
 		{"code_challenge", ""}, {"code_challenge", challenge + "="}, {"state", strings.Repeat("s", 2049)},
 		{"resource", origin + "/api"}, {"resource", origin + ".evil.example/mcp"},
 		{"resource", "http://api.example.com/mcp"}, {"resource", origin + "/mcp#x"}, {"resource", "/mcp"},

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/portico/portico/oauthas"
 )
 
 const loopbackReturn = "http://127.0.0.1:5000/callback"
@@ -72,4 +74,30 @@ func TestRevokeAllVoidsAnApprovedCode(t *testing.T) {
 	h.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_grant")
 	h.token(code).want(http.StatusBadRequest, "invalid_grant")
 	h.wantSessions(0)
+}
+
+func TestADesktopClientHasALongerGrace(t *testing.T) {
+	for _, c := range []struct {
+		uri          string
+		setting, due time.Duration
+	}{
+		{loopbackReturn, 0, 10 * time.Minute},
+		{"http://localhost:1455/cb", 0, 10 * time.Minute},
+		{"https://localhost/cb", 0, time.Minute},
+		{"cursor://localhost/cb", 0, time.Minute},
+		{loopbackReturn, time.Minute, time.Minute},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			h := newHost(t, func(config *oauthas.Config) { config.RefreshGrace = c.setting })
+			h.publish(appID, object{"redirect_uris": []string{c.uri}})
+			first := h.signIn("redirect_uri", c.uri)
+			second := h.refresh(first.Refresh).tokens()
+			time.Sleep(c.due)
+			current := h.refresh(second.Refresh).tokens() // which must not forget the first too soon
+			check(t, c.uri, h.refresh(first.Refresh).tokens().Refresh, current.Refresh)
+			time.Sleep(time.Second)
+			h.refresh(first.Refresh).want(http.StatusBadRequest, "used before")
+			h.wantToken(current.Access, refused)
+		})
+	}
 }
