@@ -110,7 +110,7 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 		return res, nil
 	})
 	if err != nil {
-		return j.failed(e.shaper, err)
+		return j.unfinished(ctx, e, args, notes, err)
 	}
 	return res
 }

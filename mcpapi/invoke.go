@@ -30,6 +30,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 		return err
 	}
 	recorder := j.newRecorder(writes)
+	recorder.Step = true
 	defer recorder.Release()
 	if writes {
 		j.writes.Add(1) // ahead of the reply, which the function may not wait for
@@ -38,6 +39,10 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	reply, err := dispatch.Guard(func() (*tool.Reply, error) {
 		return j.send(inproc.MarkToolCall(ctx, writes), built, recorder)
 	})
+	if cut, ok := errors.AsType[*dispatch.CutReply](err); ok {
+		reply, err = cut.Reply, nil
+		j.cut.Store(true)
+	}
 	if _, unsent := errors.AsType[*tool.VisibleError](err); writes && unsent {
 		j.writes.Add(-1)
 	}

@@ -29,6 +29,7 @@ type job struct {
 
 	started atomic.Bool  // the host's handler or function has been called
 	writes  atomic.Int32 // how many of a function's requests may have changed something
+	cut     atomic.Bool  // one of a function's requests met a stream that stayed open
 }
 
 // run calls work with the caller's context, within the limits on time and on
@@ -59,11 +60,40 @@ func (j *job) reply(ctx context.Context, built *request.Request, args argument.V
 	if err != nil {
 		return nil, err
 	}
+	if j.cut.Load() {
+		reply.Ending = tool.StepOpen
+	}
 	return j.newRecorder(!j.tool.Hints.ReadOnly).Keep(reply)
 }
 
 func (j *job) newRecorder(writes bool) *dispatch.Recorder {
-	return &dispatch.Recorder{Account: &j.account, Limit: result.MaxReplyBytes, Writes: writes}
+	return &dispatch.Recorder{
+		Account: &j.account, Limit: result.MaxReplyBytes, Writes: writes,
+		Patient: j.tool.Timeout > j.server.config.Limits.Timeout,
+	}
+}
+
+// unfinished answers a call that ended with err, from what had arrived if its reply was cut.
+func (j *job) unfinished(ctx context.Context, e *entry, args argument.Values, notes []string, err error) result.Result {
+	cut, ok := errors.AsType[*dispatch.CutReply](err)
+	if !ok {
+		return j.failed(e.shaper, err)
+	}
+	shape := func(ctx context.Context) (result.Result, error) {
+		res := e.shaper.Shape(ctx, cut.Reply, args, notes)
+		res.Status = cut.Reply.Status
+		return res, nil
+	}
+	var res result.Result
+	if j.tool.Rewrite == nil {
+		res, err = shape(ctx)
+	} else {
+		res, err = run(ctx, j, shape) // it is the host's code, which may hang
+	}
+	if err != nil {
+		return j.failed(e.shaper, err)
+	}
+	return res
 }
 
 // start comes just before the host's code. It marks the job and only then looks
@@ -136,7 +166,9 @@ func notMade(err error) result.Result {
 // resultSettings returns what the server chooses for the results of all its tools.
 func (c *Config) resultSettings() result.Settings {
 	return result.Settings{
-		Shaping:  tool.Shaping{Headers: c.ReplyHeaders, Explain: c.ExplainFailure, NoOffset: c.NoOffset, NoFields: c.NoFields},
-		MaxChars: c.Limits.ResultChars,
+		Shaping: tool.Shaping{
+			Headers: c.ReplyHeaders, Explain: c.ExplainFailure, NoOffset: c.NoOffset, NoFields: c.NoFields,
+		},
+		MaxChars: c.Limits.ResultChars, KeepUndeclared: c.KeepUndeclared, Logger: c.Logger,
 	}
 }

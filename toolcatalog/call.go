@@ -30,7 +30,9 @@ type constant string
 //
 // The type of out declares the reply, as [Tool].Output does. The reply is decoded
 // into out as JSON, except that a *string takes text, a *[File] takes bytes and a
-// *[NoContent] expects no body. With nil, JSON or a file is discarded.
+// *[NoContent] expects no body. With nil, JSON or a file is discarded. JSON lines and
+// events are decoded as a list. A read whose stream stays open gives what has arrived,
+// and the tool's result says so. A write's stream is read to its end.
 //
 // A reply that is not a 2xx, or has a body of another kind, gives an error that
 // the model may see, and [Status] and [Body] give the reply. An HTML page is of

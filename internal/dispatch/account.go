@@ -14,8 +14,10 @@ type Account struct {
 	held    Usage
 	sharers int // besides the first holder; below zero once all have closed it
 
-	stop  context.CancelFunc // ends the request's Run, or nil if it must not end early
-	cause error              // why stop was called
+	stop   context.CancelFunc // ends the request's Run, or nil if it must not end early
+	cause  error              // why stop was called
+	waiter waiter             // the request's Run
+	stream *Recorder          // of a reply that may be a stream, or nil
 }
 
 // Take takes more from the budget, until the account is closed.
@@ -39,12 +41,28 @@ func (a *Account) Give(u Usage) {
 
 // share adds a holder, who must call Close and leave the budget too. stop, if not
 // nil, ends its work.
-func (a *Account) share(stop context.CancelFunc) {
+func (a *Account) share(w waiter, stop context.CancelFunc) {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()
 	a.sharers++
 	a.Budget.entered++
-	a.stop = stop
+	a.waiter, a.stop, a.stream = w, stop, nil
+}
+
+// watch has the request's [Run] ask w for what has arrived, if it times out.
+func (a *Account) watch(w *Recorder) {
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
+	a.stream = w
+}
+
+// answer makes the request's [Run] return cut, and does not end its work.
+func (a *Account) answer(cut *CutReply) {
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
+	if a.waiter != nil {
+		a.waiter.fail(cut)
+	}
 }
 
 // giveUp makes the request's [Run] return cause, unless it must not end early.
@@ -60,8 +78,15 @@ func (a *Account) giveUp(cause error) {
 // whyEnded says why the context of the request's [Run] has ended.
 func (a *Account) whyEnded() error {
 	a.Budget.mu.Lock()
-	defer a.Budget.mu.Unlock()
-	return cmp.Or(a.cause, ErrTimedOut)
+	cause, stream := a.cause, a.stream
+	a.Budget.mu.Unlock()
+	if cause != nil || stream == nil {
+		return cmp.Or(cause, ErrTimedOut)
+	}
+	if cut := stream.atTimeout(); cut != nil {
+		return cut
+	}
+	return ErrTimedOut
 }
 
 // Close by the last holder returns all that the account holds.

@@ -37,8 +37,17 @@ func takeCodings(h http.Header) []string {
 const maxCodings = 3
 
 func decompress(to *Buffer, body []byte, codings []string) error {
+	r, err := decompressor(body, codings)
+	if err != nil {
+		return err
+	}
+	_, err = to.ReadFrom(r)
+	return err
+}
+
+func decompressor(body []byte, codings []string) (io.Reader, error) {
 	if len(codings) > maxCodings {
-		return fmt.Errorf("it has more than %d content codings", maxCodings)
+		return nil, fmt.Errorf("it has more than %d content codings", maxCodings)
 	}
 	var r io.Reader = bytes.NewReader(body)
 	for _, coding := range slices.Backward(codings) {
@@ -52,9 +61,8 @@ func decompress(to *Buffer, body []byte, codings []string) error {
 			err = fmt.Errorf("%.20q is neither gzip nor deflate", coding)
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 	}
-	_, err := to.ReadFrom(r)
-	return err
+	return r, nil
 }

@@ -48,8 +48,9 @@ type Terms struct {
 }
 
 // Run calls work on another goroutine, and waits for it on these terms. The
-// context of work ends when Run returns. Its caller must have entered the
-// account's budget. Work counts as a call in flight, and holds the account and
+// context of work ends when Run returns, except after a [*CutReply]: a write then
+// runs on until its time-out. Run's caller must have entered the account's
+// budget. Work counts as a call in flight, and holds the account and
 // the budget open, until it really returns, however late that is.
 func Run[T any](ctx context.Context, account *Account, terms Terms, work func(context.Context) (T, error)) (T, error) {
 	var none T
@@ -57,24 +58,25 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 		return none, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, terms.Timeout)
-	defer cancel()
-	type answer struct {
-		value T
-		err   error
-	}
-	done := make(chan answer, 1)
+	runsOn := false
+	defer func() {
+		if !runsOn {
+			cancel()
+		}
+	}()
+	done := make(answers[T], 1)
 	if terms.Gone == nil {
-		account.share(nil)
+		account.share(done, nil)
 	} else {
-		account.share(cancel)
+		account.share(done, cancel)
 	}
 	account.Budget.workers.run(func() {
-		a := answer{err: errGoexit}
+		a := answer[T]{err: errGoexit}
 		defer func() {
 			account.Give(oneCall)
 			account.Close()
 			account.Budget.Leave()
-			done <- a
+			done.send(a)
 		}()
 		a.value, a.err = Guard(func() (T, error) { return work(ctx) })
 	})
@@ -90,6 +92,8 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 			if a.err != nil && ctx.Err() != nil {
 				return none, account.whyEnded()
 			}
+			_, cut := errors.AsType[*CutReply](a.err)
+			runsOn = cut && terms.Gone == nil
 			return a.value, a.err
 		case <-ctx.Done():
 			return none, account.whyEnded()
@@ -100,6 +104,26 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 		}
 	}
 }
+
+type answer[T any] struct {
+	value T
+	err   error
+}
+
+// answers holds the first answer that is sent to it.
+type answers[T any] chan answer[T]
+
+func (c answers[T]) send(a answer[T]) {
+	select {
+	case c <- a:
+	default:
+	}
+}
+
+func (c answers[T]) fail(err error) { c.send(answer[T]{err: err}) }
+
+// A waiter is a [Run] of any type. fail makes it return err, unless it already has its answer.
+type waiter interface{ fail(err error) }
 
 var oneCall = Usage{Calls: 1}
 

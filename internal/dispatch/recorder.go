@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"sync"
@@ -32,7 +33,13 @@ type Recorder struct {
 	// Writes says that the request may change something. A read is cancelled when
 	// its body cannot be kept. A write never is, since that could roll it back.
 	Writes bool
+	// Step says that a function makes the request, so that its reply is not the call's answer.
+	Step bool
+	// Patient says that a stream may stay open until the call's time-out.
+	Patient bool
 
+	query  string
+	parent context.Context
 	ctx    context.Context
 	cancel context.CancelFunc
 
@@ -45,6 +52,7 @@ type Recorder struct {
 	lost    error       // why the body is being discarded
 	aborted bool        // the request was cancelled for that
 	overdue *time.Timer // runs from then until the handler returns
+	watch   *watch      // nil unless the reply may be a stream
 }
 
 // Serve sends r, which it takes over, through h, and returns the reply
@@ -52,9 +60,10 @@ type Recorder struct {
 // Reply.Lost, except that a read which finds no room gets the budget's error.
 //
 // If r's context ended first, whatever the handler wrote after that is a reaction to it,
-// so the error is the context's.
+// so the error is the context's. For a stream that stayed open it is a [*CutReply].
 func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 	ctx := r.Context()
+	w.parent, w.query = ctx, r.URL.RawQuery
 	w.ctx, w.cancel = context.WithCancel(ctx)
 	w.sent.Account, w.sent.Limit = w.Account, w.Limit
 	w.header, w.body = http.Header{}, &w.sent
@@ -67,7 +76,10 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 	if w.overdue != nil {
 		w.overdue.Stop()
 	}
+	w.stopWatch()
 	switch {
+	case w.watch != nil && w.watch.cut != nil:
+		return nil, w.watch.cut
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil && !w.aborted: // a reverse proxy panics when it cannot write
@@ -145,7 +157,8 @@ func (w *Recorder) finishBody() {
 	}
 	defer w.sent.Release()
 	w.body = &Buffer{Account: w.Account, Limit: w.Limit}
-	if err := decompress(w.body, w.reply.Body, codings); err != nil {
+	err := decompress(w.body, w.reply.Body, codings)
+	if err != nil && (w.reply.Ending == tool.Finished || !errors.Is(err, io.ErrUnexpectedEOF)) {
 		w.discard(err, nil)
 		return
 	}
@@ -241,8 +254,15 @@ func (w *Recorder) abort() {
 	w.overdue = time.AfterFunc(stopTime, func() { w.Account.giveUp(cause) })
 }
 
-// Flush lets a streaming handler run; its reply is shaped when it ends.
-func (w *Recorder) Flush() { w.WriteHeader(http.StatusOK) }
+// Flush lets a streaming handler run. Its reply is returned when it ends, or early if it stays open.
+func (w *Recorder) Flush() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.writeHeader(http.StatusOK)
+	if w.ctx.Err() == nil {
+		w.startWatch()
+	}
+}
 
 // SetReadDeadline lets a handler use http.ResponseController. Only the call's
 // own time-out applies.

@@ -38,6 +38,8 @@ type Document struct {
 	// Mismatch is the offset of the first value whose type the schema does not
 	// allow, or -1.
 	Mismatch int
+	// Undeclared says that an object has a member that its closed schema lacks.
+	Undeclared bool
 	// HasKey says that the document is an object with the key given to Scan.
 	HasKey bool
 	// Repaired says that U+FFFD stands in for something that was not Unicode.
@@ -53,8 +55,8 @@ type List struct {
 	Items      int
 }
 
-// Scan reads one JSON value. Of s, which may be nil and must have no cycle, it
-// heeds Types, Items, Properties, AdditionalProperties and AnyOf.
+// Scan reads one JSON value. Of s, which may be nil and must have no cycle through
+// AnyOf, it heeds Types, Items, Properties, AdditionalProperties, Closed and AnyOf.
 func Scan(data []byte, s *schema.Schema, key string) (Document, error) {
 	data = bytes.Trim(data, " \t\r\n")
 	doc, err := scanCompact(data, s, key)
@@ -78,10 +80,11 @@ func scanCompact(data []byte, s *schema.Schema, key string) (Document, error) {
 		return Document{}, ErrSyntax
 	}
 	return Document{
-		JSON:     data,
-		Chars:    len(data) - sc.continuations,
-		Lists:    sc.lists,
-		Mismatch: sc.mismatch,
-		HasKey:   sc.hasKey,
+		JSON:       data,
+		Chars:      len(data) - sc.continuations,
+		Lists:      sc.lists,
+		Mismatch:   sc.mismatch,
+		Undeclared: sc.undeclared,
+		HasKey:     sc.hasKey,
 	}, nil
 }

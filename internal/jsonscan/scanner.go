@@ -18,6 +18,7 @@ type scanner struct {
 	escapes       int    // escape sequences so far
 	mismatch      int
 	hasKey        bool
+	undeclared    bool
 	tooDeep       bool
 }
 
@@ -136,7 +137,7 @@ func (sc *scanner) object(i int, s *schema.Schema, depth int) int {
 				member = s.Properties[next].Schema
 				next++
 			} else {
-				member, next = findMember(s, name, next)
+				member, next = sc.findMember(s, name, next)
 			}
 		}
 		i = sc.value(end+1, member, depth)
@@ -155,11 +156,19 @@ func (sc *scanner) object(i int, s *schema.Schema, depth int) int {
 }
 
 // findMember returns a member's schema and the property to expect after it.
-func findMember(s *schema.Schema, name []byte, next int) (*schema.Schema, int) {
+func (sc *scanner) findMember(s *schema.Schema, name []byte, next int) (*schema.Schema, int) {
+	if i := indexOf(s, name); i >= 0 {
+		return s.Properties[i].Schema, i + 1
+	}
+	sc.undeclared = sc.undeclared || s.Closed
+	return s.AdditionalProperties, next
+}
+
+func indexOf(s *schema.Schema, name []byte) int {
 	for i := range s.Properties {
 		if s.Properties[i].Name == string(name) {
-			return s.Properties[i].Schema, i + 1
+			return i
 		}
 	}
-	return s.AdditionalProperties, next
+	return -1
 }

@@ -52,7 +52,7 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 	taken := func(name string) bool {
 		return slices.ContainsFunc(t.Arguments(), func(p tool.Param) bool { return strings.EqualFold(p.Arg, name) })
 	}
-	returnsJSON := s.declared.json || s.declared.anything
+	returnsJSON := s.declared.json || s.declared.anything || s.declared.stream
 	s.hasFields = returnsJSON && !taken(fieldsArg) && !t.Shaping.NoFields && !server.NoFields
 	if t.Shaping.NoOffset || server.NoOffset {
 		return

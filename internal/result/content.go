@@ -13,12 +13,17 @@ import (
 // content answers a 2xx by the kind of its body.
 func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	b := c.declared.read(reply, c.body)
+	c.streamed = isCut(reply.Ending) || b.kind == seriesBody || b.kind != jsonBody && isStreamType(string(b.media)) ||
+		b.kind == jsonBody && reply.Lost != "" && startsAsLines(reply.Body)
+	if b.kind == noBody && isCut(reply.Ending) {
+		return c.notice("Nothing had arrived.")
+	}
 	if c.declared.blank(b, c.status) {
 		return c.empty(b.kind == noBody && c.declared.mayBeEmpty(b.media))
 	}
 	if !c.declared.allows(b) {
 		why := foreign(b, c.status)
-		if c.declared.rewritten {
+		if c.declared.rewritten || c.promise != nil && !isProse(bytes.TrimSpace(b.data)) {
 			return c.fail(why.Redacted, why.Err)
 		}
 		return c.fail(why.Message, why.Err)
@@ -43,10 +48,12 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	switch {
 	case b.kind == jsonBody:
 		return c.json(ctx, b.doc)
-	case c.declared.rewritten:
-		// The rewrite may be there to redact, so nothing goes round it.
-		return c.unusable("The API's reply is not the JSON that this tool expects.",
-			fmt.Errorf("the reply (%s) was withheld: the tool has a rewrite, which takes only JSON", b.media))
+	case b.kind == seriesBody:
+		return c.series(ctx, b)
+	case c.guarded():
+		// A rewrite or a narrow output may be there to redact, so nothing goes round it.
+		return c.unusable(notThatJSON,
+			fmt.Errorf("the reply (%s) was withheld: the tool's Rewrite and Output take only JSON", b.media))
 	case b.kind == fileBody:
 		return c.binary(b.media, b.data)
 	}

@@ -19,16 +19,31 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 		var err error
 		doc, err = c.rewrite(ctx, doc.JSON)
 		if err != nil {
-			why := "The server could not prepare the API's reply."
-			if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-				why = text.Clip(visible.Message, maxReasonBytes)
-			}
-			return c.unusable(why, fmt.Errorf("rewriting the reply: %w", err))
+			return c.notRewritten(err)
 		}
 	}
 	if c.body != nil && c.body.Types&schema.Array != 0 && string(doc.JSON) == "null" {
 		doc = c.rescan([]byte("[]")) // how Go encodes a list with nothing in it
 	}
+	if c.promise != nil && c.hidesRecord(doc.JSON) {
+		return c.unusable(notThatJSON, errors.New("the reply was withheld: it is a string, and the tool's Output is not"))
+	}
+	if doc.Undeclared {
+		doc = c.keepPromise(ctx, doc)
+	}
+	return c.present(doc)
+}
+
+const notThatJSON = "The API's reply is not the JSON that this tool expects."
+
+// hidesRecord reports whether value is a string in place of the declared record, which it may hold in any format.
+func (c *call) hidesRecord(value []byte) bool {
+	return value[0] == '"' && len(c.promise.Properties) > 0 && c.body.Types&schema.String == 0 &&
+		string(value) != `"[DONE]"` && !isProse(jsonscan.Unquote(value))
+}
+
+// present answers with the JSON that the model may see.
+func (c *call) present(doc jsonscan.Document) Result {
 	source := doc
 	if paths := c.paths(); len(paths) > 0 {
 		doc = c.rescan(c.narrow(doc.JSON, paths, c.keyFor(doc)))
@@ -41,18 +56,30 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 			return c.notice("The API answered null in place of a record.")
 		}
 		return c.empty(false)
+	case doc.Mismatch >= 0 && c.streamed:
+		c.info.add(fmt.Sprintf("The reply is a stream, whose items are listed under %q.", key))
 	case doc.Mismatch >= 0:
 		place := "its root"
 		if path := jsonscan.Path(doc.JSON, doc.Mismatch); path != "" {
 			place = fmt.Sprintf("%q", text.Clip(path, maxNameBytes))
 		}
 		c.log = fmt.Errorf("the reply differs from the tool's output schema at %s: correct the declared output", place)
-		c.noteWriteSucceeded()
+		if errorIn(doc.JSON, onlyMessages) == "" {
+			c.noteWriteSucceeded()
+		}
 		c.info.add(fmt.Sprintf("The reply differs from the output schema at %s, so it stands under %q.", place, key))
 	case doc.HasKey && !c.wrapped:
 		c.info.add(fmt.Sprintf("The reply has an %s key of its own, so it stands under %q.", infoKey, key))
 	}
 	return c.fit(source, doc, key)
+}
+
+func (c *call) notRewritten(err error) Result {
+	why := "The server could not prepare the API's reply."
+	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
+		why = text.Clip(visible.Message, maxReasonBytes)
+	}
+	return c.unusable(why, fmt.Errorf("rewriting the reply: %w", err))
 }
 
 func (c *call) rewrite(ctx context.Context, reply []byte) (doc jsonscan.Document, err error) {
@@ -92,7 +119,7 @@ func (c *call) keyFor(doc jsonscan.Document) string {
 }
 
 func (c *call) noteWriteSucceeded() {
-	if !c.read {
-		c.info.add(fmt.Sprintf("The call succeeded (%s).", statusText(c.status)))
+	if !c.read && !c.streamed {
+		c.info.add(c.verdict() + ".")
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/schema"
-	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -29,6 +28,7 @@ type bodyKind int
 const (
 	noBody bodyKind = iota
 	jsonBody
+	seriesBody // JSON lines or events
 	textBody
 	htmlBody
 	fileBody
@@ -44,6 +44,9 @@ type body struct {
 	note  string            // says that decoding may have garbled data
 	// unusable tells the model why the body cannot be passed on, or is empty.
 	unusable string
+
+	series  series
+	summary summary
 }
 
 // declared is what a route tool, or a function's request, says that it gets back.
@@ -51,6 +54,7 @@ type declared struct {
 	types            []mediaType
 	json, text, html bool
 	file             bool
+	stream           bool // JSON lines or events
 	anything         bool // it says nothing, or */*
 	anyBytes         bool // application/octet-stream, which describes text and JSON too
 	noContent        bool
@@ -71,6 +75,7 @@ func declaredBy(out tool.Output, structured bool) declared {
 		d.types = append(d.types, m)
 		d.json = d.json || m.isJSON()
 		d.text = d.text || m.isText() && out.Schema == nil
+		d.stream = d.stream || isStreamType(contentType)
 		d.html = d.html || m.isHTML()
 		d.file = d.file || m.isFile()
 		d.anything = d.anything || m == "*/*"
@@ -84,21 +89,33 @@ func declaredBy(out tool.Output, structured bool) declared {
 func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 	contentType := reply.Header.Get("Content-Type")
 	b := body{media: parseMediaType(contentType), data: reply.Body, unusable: reply.Lost}
-	if len(bytes.TrimSpace(b.data)) == 0 && (len(b.data) == 0 || !d.text && !b.media.isFile()) {
+	labelled, open := isStreamType(contentType), isCut(reply.Ending)
+	if len(bytes.TrimSpace(b.data)) == 0 && !labelled && (len(b.data) == 0 || !d.text && !b.media.isFile()) {
 		if reply.Lost != "" {
 			b.kind = b.media.kind()
 		}
 		return b
 	}
 
-	decoded := false
-	if d.mayBeJSON(b.media) {
+	mayBeJSON := d.mayBeJSON(b.media)
+	decoded := mayBeJSON || labelled || jsonscan.Opens(bytes.TrimPrefix(b.data, []byte("\uFEFF")))
+	if decoded {
 		b.decode(contentType)
-		if d.scan(&b, s) {
-			b.kind = jsonBody
-			return b
-		}
-		decoded = true
+	}
+	// One line is a list too, if the label or the open connection shows that more could have come.
+	if (labelled || open) && d.readSeries(&b, contentType, open) {
+		return b
+	}
+	whole := b
+	isJSON := mayBeJSON && d.scan(&whole, s)
+	if (!isJSON || whole.unusable != "") && decoded && !labelled && !open && d.readSeries(&b, contentType, open) {
+		return b
+	}
+	// A range of a file need not parse.
+	fragment := reply.Status == http.StatusPartialContent && whole.unusable != b.unusable && !d.json
+	if isJSON && !fragment {
+		whole.kind = jsonBody
+		return whole
 	}
 	b.media = d.mediaOf(b.media, reply.Body)
 	b.kind = b.media.kind()
@@ -197,7 +214,7 @@ func (d declared) blank(b body, status int) bool {
 // mayBeEmpty reports whether a reply with this label and no body is an empty text or file, and not a missing record.
 func (d declared) mayBeEmpty(label mediaType) bool {
 	switch {
-	case d.file && !d.json:
+	case d.file && !d.json, d.stream && !label.isHTML():
 		return true
 	case label == "":
 		return d.text || d.quoted
@@ -217,7 +234,9 @@ func (d declared) allows(b body) bool {
 	}
 	switch b.kind {
 	case jsonBody:
-		return d.json || d.undescribed
+		return d.json || d.undescribed || d.stream
+	case seriesBody:
+		return d.json || d.undescribed || d.stream || d.text || slices.Contains(d.types, b.media)
 	case textBody:
 		return d.text || slices.Contains(d.types, b.media) || b.media.isVendors() && (d.file || d.undescribed)
 	case fileBody:
@@ -229,7 +248,7 @@ func (d declared) allows(b body) bool {
 // foreign describes a body that allows has refused. Its Redacted message leaves out the start of the body.
 func foreign(b body, status int) *tool.VisibleError {
 	what := map[bodyKind]string{
-		jsonBody: "JSON", textBody: "text", htmlBody: "an HTML page",
+		jsonBody: "JSON", seriesBody: "a stream", textBody: "text", htmlBody: "an HTML page",
 		fileBody: "a file", unseenBody: "a body of no type",
 	}[b.kind]
 	why := &tool.VisibleError{Status: status}
@@ -238,8 +257,7 @@ func foreign(b body, status int) *tool.VisibleError {
 		statusText(status), what)
 	why.Message = why.Redacted
 	if start := bytes.TrimSpace(b.data); b.kind != fileBody && len(start) > 0 {
-		start = bytes.ToValidUTF8(start[:min(len(start), 2*maxStartBytes)], []byte("\uFFFD"))
-		why.Message += fmt.Sprintf(" It starts: %q.", text.Clip(string(start), maxStartBytes))
+		why.Message += fmt.Sprintf(" It starts: %q.", clipBytes(start, maxStartBytes))
 	}
 	why.Err = fmt.Errorf("the reply (%d, %.100q) is %s, which was not declared: check that the route exists and that "+
 		"no login page stands in front of it, or correct the tool's Output or the type given to Call",

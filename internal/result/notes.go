@@ -76,7 +76,7 @@ func (c *call) continuation(in *info, more bool, token string) {
 		return
 	}
 	if !c.read {
-		in.add("The call succeeded; do not repeat it to see the rest.")
+		in.add(c.verdict() + "; do not repeat it to see the rest.")
 		return
 	}
 	in.withholdPaging()

@@ -15,7 +15,7 @@ func (s *Shaper) CheckStatus(ctx context.Context, reply *tool.Reply) error {
 	if successful(reply.Status) {
 		return nil
 	}
-	told := s.askHost(ctx, reply, s.tool.Rewrite == nil)
+	told := s.askHost(ctx, reply)
 	why := explain(reply, true, told)
 	why.Redacted, why.Body = explain(reply, false, told).Message, bytes.Clone(errorBody(reply))
 	return why
@@ -37,6 +37,9 @@ func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]by
 		why.Body = bytes.Clone(errorBody(reply))
 		return nil, why
 	}
+	if b.kind == seriesBody {
+		return acceptSeries(t, d, b, reply.Status)
+	}
 	if b.kind == jsonBody && (d.text || d.anything) {
 		b.unusable = reply.Lost // as text or bytes, it need not parse
 	}
@@ -52,6 +55,23 @@ func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]by
 		message += " That request succeeded; do not repeat it."
 	}
 	return nil, &tool.VisibleError{Message: message, Status: reply.Status}
+}
+
+// acceptSeries returns JSON lines or events as a list, unless they are wanted as text or bytes. A write whose stream
+// ends with an error has failed.
+func acceptSeries(t *tool.Tool, d declared, b body, status int) ([]byte, error) {
+	asText := d.text || d.anything
+	lost := b.summary.rest != nil && !asText
+	if why := b.summary.failure(everything); why != "" && (!t.Hints.ReadOnly || lost) {
+		return nil, &tool.VisibleError{
+			Message: why, Redacted: b.summary.failure(onlyMessages), Status: status,
+			Body: bytes.Clone(b.data[max(len(b.data)-maxErrorBodyBytes, 0):]),
+		}
+	}
+	if asText {
+		return b.data, nil
+	}
+	return b.series.list(nil), nil
 }
 
 func successful(status int) bool { return status/100 == 2 }

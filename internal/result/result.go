@@ -22,10 +22,10 @@ type Result struct {
 	Structured []byte
 	// Key, if set, says that Structured is not that object but its only member,
 	// which has this name. That spares a copy of a list. It needs no escaping.
-	Key string
-	Blocks     []Block
-	IsError    bool
-	Outcome    Outcome
+	Key     string
+	Blocks  []Block
+	IsError bool
+	Outcome Outcome
 	// Status is that of the API's reply, or 0 if there was none.
 	Status int
 	// Log is for the host's log only. A success may have one too.

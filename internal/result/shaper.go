@@ -1,11 +1,14 @@
 package result
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"slices"
+	"sync/atomic"
 
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
@@ -20,8 +23,11 @@ type Shaper struct {
 	headers  []passedHeader
 	explain  func(context.Context, tool.Failure) tool.Explanation // or nil
 
-	output *schema.Schema // as advertised, or nil
-	body   *schema.Schema // the part of output that a reply is held to
+	output  *schema.Schema // as advertised, or nil
+	body    *schema.Schema // the part of output that a reply is held to, with the promise
+	promise *schema.Schema // the members that may reach the model, or nil for all
+	warned  atomic.Bool    // the log has named members that were left out
+	logger  *slog.Logger
 	// wrapped says that output has the reply under resultKey.
 	wrapped bool
 	// spareKey is a member that output says nothing of, for a reply that does not
@@ -40,11 +46,15 @@ type Settings struct {
 	tool.Shaping
 	// MaxChars is the cap on a result, or 0 for the default.
 	MaxChars int
+	// KeepUndeclared lifts every tool's OnlyDeclared.
+	KeepUndeclared bool
+	// Logger is told once of the members that a tool leaves out. Default: slog.Default().
+	Logger *slog.Logger
 }
 
 // New returns the shaper for t.
 func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
-	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars}
+	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars, logger: cmp.Or(server.Logger, slog.Default())}
 	s.headers, s.explain = headersOf(t, server.Headers), explainerOf(t, server.Shaping)
 	for _, limit := range []int{server.MaxChars, t.MaxResultChars} {
 		if limit > 0 {
@@ -54,6 +64,10 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 	}
 	s.severalSuccesses = !s.read && countSuccesses(t.Output) > 1
 	s.describeOutput(c)
+	if t.OnlyDeclared && !server.KeepUndeclared && s.body != nil {
+		s.promise = promiseOf(c, t.Output.Schema)
+		s.body = withPromise(s.body, s.promise)
+	}
 	s.declared = declaredBy(t.Output, s.body != nil && s.body.Types != 0 && s.body.Types&schema.String == 0)
 	if t.Rewrite != nil {
 		s.declared.json, s.declared.rewritten = true, true
@@ -63,6 +77,9 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 	s.chooseArguments(c, server.Shaping)
 	return s
 }
+
+// guarded reports whether the host has limited what the model sees of a reply, so that nothing may go round that.
+func (s *Shaper) guarded() bool { return s.tool.Rewrite != nil || s.promise != nil }
 
 // call is the shaping of one reply.
 type call struct {
@@ -75,6 +92,10 @@ type call struct {
 	from *cursor // where the call continues from, or nil at the start
 	// changed says that items which the model has not seen may lie before from.
 	changed bool
+
+	// streamed says that the status was sent before the work was done, so that it proves no success.
+	streamed bool
+	failure  string // says how a stream went wrong
 }
 
 // Shape answers a call from its reply, whatever the status. args are the bound
@@ -100,10 +121,15 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	if c.status == http.StatusPartialContent {
 		c.info.add("The reply is partial (206): it is only a range of the whole.")
 	}
-	if bodiless(s.tool.Method, reply.Status) {
+	if bodiless(s.tool.Method, reply.Status) && !isCut(reply.Ending) {
 		return c.empty(false)
 	}
-	return c.content(ctx, reply)
+	c.noteEnding(reply.Ending)
+	r := c.content(ctx, reply)
+	if why := c.doubt(reply.Ending); why != "" && !s.read {
+		return c.inDoubt(r, why)
+	}
+	return r
 }
 
 // empty answers a reply with no body. mayBeEmpty says that it stands for a text or a file of no length.
@@ -134,8 +160,15 @@ func (c *call) unusable(why string, log error) Result {
 		return c.fail(why, log)
 	}
 	c.log = log
-	return c.notice(fmt.Sprintf("The call succeeded (%s); do not repeat it. Its reply is left out. %s",
-		statusText(c.status), why))
+	return c.notice(fmt.Sprintf("%s; do not repeat it. Its reply is left out. %s", c.verdict(), why))
+}
+
+// verdict says as much of a write as its 2xx proves.
+func (c *call) verdict() string {
+	if c.streamed {
+		return fmt.Sprintf("The API took the call (%s)", statusText(c.status))
+	}
+	return fmt.Sprintf("The call succeeded (%s)", statusText(c.status))
 }
 
 func (c *call) structured(object []byte) Result {

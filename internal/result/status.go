@@ -39,9 +39,8 @@ func Refuses(status int) bool {
 const nothingChanged = "Nothing was changed: the API answered 304 Not Modified."
 
 func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
-	// A conflict may answer with the very record that a rewrite would redact.
-	data := s.tool.Rewrite == nil
-	why := explain(reply, data, s.askHost(ctx, reply, data))
+	shown, data := s.showable(reply)
+	why := explain(shown, data, s.askHost(ctx, reply))
 	if words := meaning(s.tool, reply.Status); !repeats(why.Message, s.tool.Output.Statuses[reply.Status]) {
 		why.Message += words
 	}
@@ -53,6 +52,21 @@ func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 	in.readHeaders(s.headers, reply.Header)
 	r.Blocks = append(r.Blocks, in.blocks()...)
 	return r
+}
+
+// showable returns a reply that is no success as the model may see it, and whether its data may be repeated beside
+// its messages. A conflict may answer with the very record that a rewrite or the tool's output would redact.
+func (s *Shaper) showable(reply *tool.Reply) (shown *tool.Reply, data bool) {
+	if s.tool.Rewrite != nil || s.promise == nil || s.tool.Func != nil {
+		return reply, s.tool.Rewrite == nil
+	}
+	doc, err := jsonscan.Scan(errorBody(reply), nil, "")
+	if err != nil {
+		return reply, false
+	}
+	header := reply.Header.Clone()
+	header.Del("Content-Type") // its charset has been undone
+	return &tool.Reply{Status: reply.Status, Header: header, Body: s.withoutRecords(nil, doc.JSON, 0)}, true
 }
 
 // meaning returns a sentence, with a space before it, that gives t's description of a status. It is empty if there is
@@ -95,13 +109,13 @@ func explainerOf(t *tool.Tool, server tool.Shaping) func(context.Context, tool.F
 }
 
 // askHost returns what the host lets the model learn from a reply, which is nothing unless it is a 5xx.
-func (s *Shaper) askHost(ctx context.Context, reply *tool.Reply, data bool) tool.Explanation {
+func (s *Shaper) askHost(ctx context.Context, reply *tool.Reply) tool.Explanation {
 	if s.explain == nil || reply.Status < http.StatusInternalServerError {
 		return tool.Explanation{}
 	}
 	e := s.explain(ctx, tool.Failure{
 		Tool: s.tool.Name, Status: reply.Status, Header: reply.Header,
-		Body: bytes.Clone(errorBody(reply)), Reason: reason(reply, data),
+		Body: bytes.Clone(errorBody(reply)), Reason: reason(s.showable(reply)),
 	})
 	e.Message = text.Clip(strings.TrimSpace(e.Message), maxReasonBytes)
 	return e

@@ -151,7 +151,7 @@ func TestCheckReadsFindsDrift(t *testing.T) {
 	a := newApp(t)
 	mcptest.Connect(t, a.server, "/mcp", admin).CheckReads(a.catalog)
 	for a.reply = range map[string]bool{
-		`[{"id":1,"state":"archived"}]`: true, `[{"id":1}]`: true, `[{"id":"1","state":"open"}]`: true, `[{"id":1,"state":"open","secret":1}]`: true, `[`: true,
+		`[{"id":1,"state":"archived"}]`: true, `[{"id":1}]`: true, `[{"id":"1","state":"open"}]`: true, `[`: true,
 	} {
 		fails(t, "list_notes: ", func(t testing.TB) { mcptest.Connect(t, a.server, "/mcp", admin).CheckReads(a.catalog) })
 	}

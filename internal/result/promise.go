@@ -1,0 +1,246 @@
+package result
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/portico/portico/internal/jsonscan"
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
+)
+
+// A promise is a schema that says which members may reach the model, and nothing of types. It is made from the whole
+// declared output, where the advertised schema stops at a size and at a cycle. A nil one lets anything pass.
+//
+// It also covers a reply that drifts. A list in place of a record is held to the record's members, and so is a record
+// in place of a list. An object in place of a scalar keeps no member.
+type promiser struct {
+	cleaner *schema.Cleaner
+	made    map[string]*schema.Schema
+	lists   []*schema.Schema // the promises of what can only be a list
+}
+
+func promiseOf(c *schema.Cleaner, declared *schema.Schema) *schema.Schema {
+	p := promiser{cleaner: c, made: map[string]*schema.Schema{}}
+	root := p.union([]*schema.Schema{declared})
+	// Only now are the items of a recursive type complete.
+	for _, list := range p.lists {
+		item := list.Items
+		for range p.lists {
+			if slices.Contains(p.lists, item) {
+				item = item.Items
+			}
+		}
+		list.Closed = item != nil && item.Closed
+		if item != nil {
+			list.Properties, list.AdditionalProperties = item.Properties, item.AdditionalProperties
+		}
+	}
+	return root
+}
+
+// union returns the promise of a value that may follow any of the schemas.
+func (p *promiser) union(schemas []*schema.Schema) *schema.Schema {
+	var addresses []string
+	for _, s := range schemas {
+		addresses = append(addresses, fmt.Sprintf("%p", s))
+	}
+	slices.Sort(addresses)
+	key := strings.Join(slices.Compact(addresses), "")
+	if made, ok := p.made[key]; ok {
+		return made
+	}
+	choices := p.choices(nil, schemas)
+	if slices.ContainsFunc(choices, isUntyped) {
+		return nil
+	}
+	promise := &schema.Schema{Closed: true}
+	p.made[key] = promise
+	p.fill(promise, choices)
+	return promise
+}
+
+func isUntyped(flat *schema.Schema) bool { return flat.Types == 0 && len(flat.Properties) == 0 }
+
+// choices appends the flat form of each schema and of each of its alternatives.
+func (p *promiser) choices(all, schemas []*schema.Schema) []*schema.Schema {
+	for _, s := range schemas {
+		f := p.cleaner.Flat(s)
+		if len(f.AnyOf) == 0 || len(f.Properties) > 0 || f.Items != nil || f.AdditionalProperties != nil {
+			all = append(all, f)
+		}
+		for _, choice := range p.choices(nil, f.AnyOf) {
+			// Beside members, a choice with none only says which of them are required.
+			if len(f.Properties) == 0 || len(choice.Properties) > 0 {
+				all = append(all, choice)
+			}
+		}
+	}
+	return all
+}
+
+func (p *promiser) fill(promise *schema.Schema, choices []*schema.Schema) {
+	var types schema.Types
+	var items, values []*schema.Schema
+	members := map[string][]*schema.Schema{}
+	for _, f := range choices {
+		types |= f.Types
+		if f.Types&schema.Array != 0 {
+			items = append(items, f.Items)
+		}
+		freeForm := f.Types&schema.Object != 0 && f.Properties == nil
+		if !f.Closed && (freeForm || f.AdditionalProperties != nil) {
+			promise.Closed, values = false, append(values, f.AdditionalProperties)
+		}
+		for _, m := range f.Properties {
+			if p.cleaner.Flat(m.Schema).WriteOnly {
+				continue
+			}
+			if members[m.Name] == nil {
+				promise.Properties = append(promise.Properties, schema.Property{Name: m.Name})
+			}
+			members[m.Name] = append(members[m.Name], m.Schema)
+		}
+	}
+	for i, m := range promise.Properties {
+		promise.Properties[i].Schema = p.union(members[m.Name])
+	}
+	promise.Items = promise
+	if values != nil {
+		promise.AdditionalProperties = p.union(values)
+		promise.Items = promise.AdditionalProperties
+	}
+	if items != nil {
+		promise.Items = p.union(items)
+	}
+	if items != nil && types&schema.Object == 0 {
+		p.lists = append(p.lists, promise)
+	}
+}
+
+// withPromise returns a schema with the types of advertised and the members of promise, so that one scan checks both.
+func withPromise(advertised, promise *schema.Schema) *schema.Schema {
+	if advertised == nil {
+		return promise
+	}
+	if promise == nil {
+		return advertised
+	}
+	both := *advertised
+	both.Closed, both.Properties = promise.Closed, nil
+	both.Items = withPromise(advertised.Items, promise.Items)
+	both.AdditionalProperties = withPromise(advertised.AdditionalProperties, promise.AdditionalProperties)
+	for _, m := range promise.Properties {
+		m.Schema = withPromise(advertised.Property(m.Name), m.Schema)
+		both.Properties = append(both.Properties, m)
+	}
+	return &both
+}
+
+// maxLoggedMembers is the most members that the log names as left out.
+const maxLoggedMembers = 100
+
+// prune appends value without the members that the tool's output lacks. The first time, the log names them.
+func (s *Shaper) prune(ctx context.Context, dst, value []byte) []byte {
+	if s.warned.Load() {
+		return jsonscan.Prune(dst, value, s.promise, nil)
+	}
+	var names []string
+	dst = jsonscan.Prune(dst, value, s.promise, func(path []string) {
+		if len(names) == maxLoggedMembers {
+			return
+		}
+		if name := text.Clip(strings.Join(path, "."), maxNameBytes); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	})
+	if names != nil && s.warned.CompareAndSwap(false, true) {
+		s.logger.WarnContext(ctx, "members that a tool's Output lacks were left out of its result: "+
+			"to show them, declare them or set KeepUndeclared", "tool", s.tool.Name, "members", strings.Join(names, ", "))
+	}
+	return dst
+}
+
+// keepPromise returns doc without its undeclared members.
+func (c *call) keepPromise(ctx context.Context, doc jsonscan.Document) jsonscan.Document {
+	pruned := c.rescan(c.prune(ctx, make([]byte, 0, len(doc.JSON)), doc.JSON))
+	if string(pruned.JSON) == "{}" {
+		c.info.add("The reply has none of the members that this tool declares, so nothing of it is shown.")
+	}
+	// To drop an error would turn a failure into a success.
+	if why := errorIn(doc.JSON, onlyMessages); why != "" && errorIn(pruned.JSON, onlyMessages) == "" {
+		c.info.add(fmt.Sprintf("The reply reports an error: %q.", why))
+	}
+	return pruned
+}
+
+// dataMarks matches what any format needs in order to hold members.
+var dataMarks = regexp.MustCompile(`[{\[<=:,;|"\t\n\x00]`)
+
+// isProse reports whether words are a plain message, such as "Down for maintenance", and cannot be a record.
+func isProse(words []byte) bool { return len(words) <= maxStartBytes && !dataMarks.Match(words) }
+
+// maxRefusalDepth bounds the work: each level reads the values below it again.
+const maxRefusalDepth = 10
+
+// withoutRecords appends the JSON body of a refusal, in which anything that looks like a record is held to the
+// promise. A conflict often answers with the record that is in the way. The rest explains the refusal, and stays.
+func (s *Shaper) withoutRecords(dst, value []byte, depth int) []byte {
+	if value[0] != '{' && value[0] != '[' {
+		return append(dst, value...)
+	}
+	if depth == maxRefusalDepth {
+		return append(dst, "null"...)
+	}
+	dst = append(dst, value[0])
+	if value[0] == '[' {
+		for item := range jsonscan.Items(value) {
+			dst = append(s.withoutRecords(dst, item, depth+1), ',')
+		}
+		return closeWith(dst, ']')
+	}
+	record := s.looksLikeRecord(value)
+	for name, member := range jsonscan.Members(value) {
+		at := slices.IndexFunc(s.promise.Properties, func(p schema.Property) bool { return p.Name == name })
+		if record && at < 0 && !isProblemKey(name) {
+			continue
+		}
+		dst = append(jsontree.AppendString(dst, name), ':')
+		if record && !isProblemKey(name) {
+			dst = append(jsonscan.Prune(dst, member, s.promise.Properties[at].Schema, nil), ',')
+		} else {
+			dst = append(s.withoutRecords(dst, member, depth+1), ',')
+		}
+	}
+	return closeWith(dst, '}')
+}
+
+// looksLikeRecord reports whether an object has an id or a declared member. A list of messages, as in
+// {"title":["is required"]}, does not count.
+func (s *Shaper) looksLikeRecord(object []byte) bool {
+	for name, value := range jsonscan.Members(object) {
+		declared := slices.ContainsFunc(s.promise.Properties, func(p schema.Property) bool { return p.Name == name })
+		if value[0] != '[' && (isID(name) || declared && !isProblemKey(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+func isProblemKey(name string) bool {
+	key := text.Fold(name)
+	return key == "code" || slices.Contains(messageKeys, key) || slices.Contains(problemListKeys, key) ||
+		slices.Contains(omittedKeys, key)
+}
+
+// closeWith ends a list or an object whose every entry is followed by a comma.
+func closeWith(dst []byte, bracket byte) []byte {
+	if dst[len(dst)-1] == ',' {
+		dst = dst[:len(dst)-1]
+	}
+	return append(dst, bracket)
+}
