@@ -257,3 +257,19 @@ func TestTypedRewrite(t *testing.T) {
 		t.Error(schema)
 	}
 }
+
+// internal/e2e/binding checks these tags against the validator itself.
+func TestValidatorTags(t *testing.T) {
+	type issue struct {
+		Title  string `json:"title" binding:"required,max=5"`
+		Status string `json:"status" binding:"omitempty,oneof=open closed"`
+		Size   int    `json:"size" binding:"omitempty,min=5" minimum:"1"`
+		Note   string `json:"note"`
+	}
+	try(t, routed("POST /p", toolcatalog.Tool{Body: issue{}, Flat: true, Output: ""}), mirror, map[string]string{
+		`{"title":"a","status":""}`:    `got ? {"title":"a","status":""}`,
+		`{"status":""}`:                "call again:\n- title is required",
+		`{"title":"a","status":"new"}`: `status must be one of "open", "closed", but`,
+		`{"title":"a","size":0}`:       `size must be an integer (at least 5)`,
+	})
+}

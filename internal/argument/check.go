@@ -16,6 +16,9 @@ func (r *rule) accepts(n jsontree.Node) bool { return r.fits(&n, false) }
 // fits reports whether n is valid under r, and stops at the first fault. With exact, it also refuses an
 // integer that is written like 5.0, so that what fits needs no repair.
 func (r *rule) fits(n *jsontree.Node, exact bool) bool {
+	if r.takesZero && r.isZero(n) {
+		return true
+	}
 	if !r.fitsItself(n, exact) {
 		return false
 	}
@@ -31,6 +34,14 @@ func (r *rule) fits(n *jsontree.Node, exact bool) bool {
 		}
 	}
 	return r.fitsABranch(n, exact)
+}
+
+// isZero reports whether n is the zero value of a type that r takes.
+func (r *rule) isZero(n *jsontree.Node) bool {
+	if n.Kind == jsontree.Number && r.takes(schema.Number) {
+		return decimalOf(n.Text).sign == 0
+	}
+	return r.takes(typeOf(n)) && (n.Text == "" && len(n.Items) == 0 || n.Kind == jsontree.Number && n.Text == "0")
 }
 
 func (r *rule) fitsABranch(n *jsontree.Node, exact bool) bool {

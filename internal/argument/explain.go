@@ -96,6 +96,9 @@ func (f fault) path() string {
 
 // faults returns the first maxFaults faults of n, which lies at the given place.
 func (r *rule) faults(n *jsontree.Node, at []step) []fault {
+	if r.takesZero && r.isZero(n) {
+		return nil
+	}
 	whole := []fault{{wrongValue, at, r, *n}}
 	if !r.takes(typeOf(n)) || r.enum != nil && !r.lists(n) {
 		return whole

@@ -27,6 +27,7 @@ type rule struct {
 	multipleOf *big.Rat
 	pattern    *regexp.Regexp
 	needsText  bool // "" is refused
+	takesZero  bool // "", 0, [] or {} passes whatever the limits
 
 	members  map[string]*rule
 	tags     []jsontree.Node // the members that can be only one string or boolean
@@ -103,6 +104,7 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	c.addEnum(r)
 
 	source := c.cleaner.Flat(at.source)
+	r.takesZero = source.TakesZero
 	within := func(source *schema.Schema) place { return place{filter: at.filter, source: source} }
 	for _, p := range s.Properties {
 		r.addMember(p.Name, c.compile(p.Schema, within(source.Property(p.Name))))

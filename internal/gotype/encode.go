@@ -20,8 +20,8 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 	}
 	args := make(map[string]any, len(r.Params))
 	for i, p := range r.Params {
-		field, err := reflect.Indirect(v).FieldByIndexErr(r.fields[i])
-		optional := !p.Required && (!write || omitsEmpty(reflect.Indirect(v).Type().FieldByIndex(r.fields[i]), p.In))
+		field, err := reflect.Indirect(v).FieldByIndexErr(r.fields[i].Index)
+		optional := !p.Required && (!write || omitsEmpty(r.fields[i], p.In))
 		absent := err != nil || field.IsZero() && (optional || field.Kind() == reflect.Pointer)
 		switch {
 		case absent && p.Required:
@@ -33,6 +33,10 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 			if !optional {
 				return nil, &tool.VisibleError{Message: fmt.Sprintf("%s is empty; give at least one value", p.Name)}
 			}
+			continue
+		}
+		if r.fields[i].Type == reflect.TypeFor[parsedText]() {
+			args[p.Arg] = ginText(r.fields[i], reflect.Indirect(field).Interface())
 			continue
 		}
 		// Behind a pointer, so that marshalers with pointer receivers are used.

@@ -18,8 +18,9 @@ type field struct {
 	omittable bool // omitempty or omitzero
 	quoted    bool
 	depth     int
-	indirect  bool // promoted through a pointer, which may be nil
-	sealed    bool // promoted through an unexported pointer, which decoding cannot set
+	via       []reflect.StructTag // of the embedded structs that it is promoted through
+	indirect  bool                // promoted through a pointer, which may be nil
+	sealed    bool                // promoted through an unexported pointer, which decoding cannot set
 }
 
 // validName is what every version of encoding/json accepts in a tag.
@@ -68,6 +69,7 @@ func candidates(t reflect.Type, within []reflect.Type) []field {
 				if f.Type.Kind() == reflect.Pointer {
 					promoted.indirect, promoted.sealed = true, promoted.sealed || !f.IsExported()
 				}
+				promoted.via = append(promoted.via, f.Tag)
 				found = append(found, promoted)
 			}
 			continue

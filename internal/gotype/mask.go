@@ -12,7 +12,7 @@ func Mask(t reflect.Type) *schema.Mask { return masks{}.of(t) }
 type masks map[reflect.Type]*schema.Mask
 
 func (done masks) of(t reflect.Type) *schema.Mask {
-	if !hides(t, map[reflect.Type]bool{}) {
+	if !reaches(t, IsHidden) {
 		return nil
 	}
 	for t.Kind() != reflect.Struct && t.Kind() != reflect.Map {
@@ -37,18 +37,22 @@ func (done masks) of(t reflect.Type) *schema.Mask {
 	return m
 }
 
-// hides reports whether a hidden member can be reached from t.
-func hides(t reflect.Type, seen map[reflect.Type]bool) bool {
+// reaches reports whether a member whose tag matches can be reached from t.
+func reaches(t reflect.Type, match func(reflect.StructTag) bool) bool {
+	return reachesUnseen(t, match, map[reflect.Type]bool{})
+}
+
+func reachesUnseen(t reflect.Type, match func(reflect.StructTag) bool, seen map[reflect.Type]bool) bool {
 	if seen[t] {
 		return false
 	}
 	seen[t] = true
 	switch t.Kind() {
 	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return hides(t.Elem(), seen)
+		return reachesUnseen(t.Elem(), match, seen)
 	case reflect.Struct:
 		for _, f := range fields(t) {
-			if IsHidden(f.Tag) || hides(f.Type, seen) {
+			if match(f.Tag) || reachesUnseen(f.Type, match, seen) {
 				return true
 			}
 		}

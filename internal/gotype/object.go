@@ -59,8 +59,17 @@ func (w *Walker) Field(owner reflect.Type, f reflect.StructField, use Use, requi
 	if w.flag(f.Tag, "hidden", false) {
 		return Member{}, false
 	}
-	s := w.member(field{StructField: f, owner: owner}, use, false)
-	return Member{f.Name, f.Type, f.Tag, w.flag(f.Tag, "required", required), s}, true
+	argument := field{StructField: f, owner: owner}
+	for depth := 1; depth < len(f.Index); depth++ {
+		embedded := owner.FieldByIndex(f.Index[:depth])
+		argument.via = append(argument.via, embedded.Tag)
+		argument.indirect = argument.indirect || embedded.Type.Kind() == reflect.Pointer
+	}
+	// Where the API has a validator, that alone says what is required.
+	key := validatorKey(f)
+	defer w.read(reading{onlyStated: w.reading.onlyStated || key != "", validator: key})()
+	required = w.flag(f.Tag, "required", required || w.isRequired(argument))
+	return Member{f.Name, f.Type, f.Tag, required, w.member(argument, use, false)}, true
 }
 
 func (w *Walker) required(f field, use Use) bool {
@@ -68,12 +77,13 @@ func (w *Walker) required(f field, use Use) bool {
 	if use != Output {
 		_, hasDefault := f.Tag.Lookup("default")
 		required = required && !w.reading.onlyStated && !hasDefault && f.Type.Kind() != reflect.Pointer
+		required = required || w.isRequired(f)
 	}
-	tagged := w.flag(f.Tag, "required", required)
+	stated := w.flag(f.Tag, "required", required)
 	if use == Output {
-		return required && tagged // a tag cannot make encoding/json write a member
+		return required && stated // a tag cannot make encoding/json write a member
 	}
-	return tagged
+	return stated
 }
 
 func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
@@ -82,8 +92,13 @@ func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
 		w.problemf("encoding/json cannot set it through an embedded pointer to an unexported struct; embed the " +
 			"struct by value")
 	}
+	rules := w.validation(f)
+	if !rules.entersStructs(f.Type) {
+		defer w.read(reading{onlyStated: w.reading.onlyStated})()
+	}
 	var s *schema.Schema
 	if f.quoted {
+		rules = nil // they are for the value within the quotes
 		s = quoted(f.Type, use)
 	}
 	switch {
@@ -94,7 +109,7 @@ func (w *Walker) member(f field, use Use, nullable bool) *schema.Schema {
 	case s == nil:
 		s = w.Of(f.Type, use)
 	}
-	return w.tagged(s, f.Tag, use)
+	return w.validated(w.tagged(s, f.Tag, use), f.Type, rules)
 }
 
 // enter names f in problems until the function that it returns is called.

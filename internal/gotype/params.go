@@ -26,11 +26,11 @@ type Reader struct {
 // Request is a struct that describes an HTTP request.
 type Request struct {
 	Params []tool.Param
-	fields [][]int // the index of each Param's field
+	fields []reflect.StructField // of each Param, as translate gives it
 
 	// Hidden are the query and header fields that are tagged hidden.
 	Hidden       []tool.Param
-	hiddenFields [][]int
+	hiddenFields []reflect.StructField
 }
 
 // Reveal makes the hidden fields arguments, for a request that the host fills in.
@@ -50,8 +50,14 @@ func (r Reader) Request(method, path string, t reflect.Type) (*Request, error) {
 	}
 	defer r.Walker.read(reading{onlyStated: r.OnlyStated})()
 	var problems startup.Faults
-	for _, f := range reflect.VisibleFields(t) {
-		if isInsideArgument(t, f) {
+	bound := r.binding(method, path, t)
+	for _, declared := range reflect.VisibleFields(t) {
+		if isInsideArgument(t, declared) || bound.isBodyToo && bound.isInBody(declared) {
+			continue
+		}
+		f, err := bound.translate(declared)
+		if err != nil {
+			problems.Addf("field %s: %w", FieldName(t, f), err)
 			continue
 		}
 		p, err := r.param(t, f)
@@ -62,14 +68,15 @@ func (r Reader) Request(method, path string, t reflect.Type) (*Request, error) {
 			problems.Addf("field %s: %w", FieldName(t, f), err)
 		}
 		if p != nil {
-			req.Params, req.fields = append(req.Params, *p), append(req.fields, f.Index)
+			req.Params, req.fields = append(req.Params, *p), append(req.fields, f)
 		} else if p := r.hidden(t, f); p != nil {
-			req.Hidden, req.hiddenFields = append(req.Hidden, *p), append(req.hiddenFields, f.Index)
+			req.Hidden, req.hiddenFields = append(req.Hidden, *p), append(req.hiddenFields, f)
 		}
 	}
 	if r.Body != nil {
 		p, _ := r.body(t, reflect.StructField{Name: "Body", Type: r.Body}) // only a tag can be wrong
 		problems.AddIf(slices.ContainsFunc(req.Params, p.SameAs), "Input has a field named Body, and Body is set; keep one")
+		bound.withoutParameters(p, r.Body)
 		req.Params = append(req.Params, *p)
 	}
 	tool.NameArguments(req.Params)
@@ -98,14 +105,20 @@ func structType(t reflect.Type) (reflect.Type, error) {
 	return t, nil
 }
 
-// locations returns the places that a field's tags and name give it.
-func locations(f reflect.StructField) []tool.Location {
+// tagged returns the places that a field's tags give it.
+func tagged(f reflect.StructField) []tool.Location {
 	var found []tool.Location
 	for _, in := range []tool.Location{tool.InPath, tool.InQuery, tool.InHeader} {
 		if _, ok := f.Tag.Lookup(string(in)); ok {
 			found = append(found, in)
 		}
 	}
+	return found
+}
+
+// locations returns the places that a field's tags and name give it.
+func locations(f reflect.StructField) []tool.Location {
+	found := tagged(f)
 	if found == nil && f.Name == "Body" {
 		found = append(found, tool.InBody)
 	}
@@ -130,9 +143,15 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	case len(in) == 0 &&
 		(!f.IsExported() || f.Anonymous && indirect(f.Type).Kind() == reflect.Struct || f.Tag.Get("json") == "-"):
 		return nil, nil
+	case len(in) == 0 && f.Tag.Get("json") == "" && (f.Tag.Get("form") == "-" ||
+		f.Tag.Get("form") == "" && f.Tag.Get("uri")+f.Tag.Get("param") != ""):
+		return nil, nil // a bind struct may serve routes with other wildcards
+	case len(in) == 0 && f.Tag.Get("form") != "" && f.Tag.Get("json") == "":
+		return nil, errors.New(`on this method its form tag could mean the query or the body; tag it query, or move ` +
+			`it into a field named Body`)
 	case len(in) == 0:
 		return nil, errors.New(`it has no place in the request; tag it path, query or header, move it into a field ` +
-			`named Body, or tag it json:"-"`)
+			`named Body, or tag it json:"-". If the handler binds the body into this struct too, give it as Body too`)
 	case len(in) > 1:
 		return nil, fmt.Errorf("it is tagged both %s and %s; keep one", in[0], in[1])
 	case !f.IsExported():

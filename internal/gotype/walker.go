@@ -39,6 +39,8 @@ type visit struct {
 // A reading says how the fields of an input are read.
 type reading struct {
 	onlyStated bool // a member is required only if a tag says so
+	// validator is the key of go-playground/validator's tags, if the API checks them here.
+	validator string
 }
 
 // read makes w read fields as given until the function that it returns is called.

@@ -34,6 +34,8 @@ type Schema struct {
 	Deprecated  bool
 	ReadOnly    bool
 	WriteOnly   bool
+	// TakesZero lets "", 0, [] or {} pass whatever the limits. It is not advertised.
+	TakesZero bool
 
 	Format          string
 	Pattern         string

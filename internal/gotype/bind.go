@@ -1,0 +1,161 @@
+package gotype
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/portico/portico/internal/route"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// A binding is what gives the tags of gin's and echo's bind structs their meaning on one route.
+type binding struct {
+	wildcards   []route.Wildcard
+	formIsQuery bool // no form can be sent as the body
+	isBodyToo   bool // the input's type is also the body's
+}
+
+func (r Reader) binding(method, path string, input reflect.Type) binding {
+	var b binding
+	if pattern, err := route.Parse(path); err == nil { // the tool's check reports a wrong one
+		b.wildcards = pattern.Wildcards()
+	}
+	b.isBodyToo = r.Body != nil && indirect(r.Body) == input
+	body, hasField := input.FieldByName("Body")
+	hasJSON := r.Body != nil || hasField && tool.IsJSONType(cmp.Or(body.Tag.Get("contentType"), "application/json"))
+	b.formIsQuery = hasJSON && !b.isBodyToo ||
+		method == http.MethodGet || method == http.MethodHead || method == http.MethodDelete
+	return b
+}
+
+// place returns where a tag of gin or echo puts f, and that tag's key. Both are "" if none does.
+func (b binding) place(f reflect.StructField) (in tool.Location, key string) {
+	for _, key := range []string{"uri", "param"} {
+		name, _, _ := strings.Cut(f.Tag.Get(key), ",")
+		if name != "" && slices.ContainsFunc(b.wildcards, func(w route.Wildcard) bool { return w.Name == name }) {
+			return tool.InPath, key
+		}
+	}
+	if _, ok := f.Tag.Lookup("form"); ok && b.formIsQuery && f.Tag.Get("json") != "-" {
+		return tool.InQuery, "form"
+	}
+	return "", ""
+}
+
+// isInBody reports whether f, a field of the body's type, is a member of the body and not a parameter.
+func (b binding) isInBody(f reflect.StructField) bool {
+	places := tagged(f)
+	if in, _ := b.place(f); in == tool.InPath {
+		places = append(places, in)
+	}
+	if name := f.Tag.Get("json"); name == "" || name == "-" {
+		return places == nil
+	}
+	// echo binds the body last, so a member would replace the path's value.
+	return !b.isBodyToo || !slices.Contains(places, tool.InPath) && !slices.Contains(places, tool.InHeader)
+}
+
+// withoutParameters hides the members of body p, whose type is t, that are bound from elsewhere in the request.
+func (b binding) withoutParameters(p *tool.Param, t reflect.Type) {
+	if t = indirect(t); t.Kind() != reflect.Struct {
+		return
+	}
+	for _, f := range fields(t) {
+		if b.isInBody(f.StructField) {
+			continue
+		}
+		s := *p.Schema
+		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(m schema.Property) bool { return m.Name == f.name })
+		s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return name == f.name })
+		p.Schema = &s
+		p.Mask, _ = p.Mask.With([]string{f.name}, nil) // nothing is fixed yet
+	}
+}
+
+// translate returns f with Portico's tags for those of gin or echo, unless its own give it a place. Its type becomes
+// the one that is sent, if gin parses it from another.
+func (b binding) translate(f reflect.StructField) (reflect.StructField, error) {
+	in, key := b.place(f)
+	if in == "" || tagged(f) != nil || f.Name == "Body" && in == tool.InQuery {
+		return f, nil
+	}
+	words := strings.Split(f.Tag.Get(key), ",")
+	name, more := words[0], ""
+	switch style := f.Tag.Get("collection_format"); style {
+	case "csv":
+		name += ",comma"
+	case "ssv", "tsv", "pipes":
+		return f, fmt.Errorf("collection_format %q is not read; use csv or multi", style)
+	}
+	if slices.Contains(words[1:], "omitempty") {
+		name += ",omitempty"
+	}
+	for _, option := range words[1:] {
+		value, isDefault := strings.CutPrefix(option, "default=")
+		if isDefault && f.Type.Kind() == reflect.Slice {
+			value = strings.ReplaceAll(value, ";", ",")
+		}
+		if isDefault && value != "" {
+			more += fmt.Sprintf(" default:%q", value)
+		}
+	}
+	if sample := ginText(f, sampleOf(f.Type)); key != "param" && sample != "" {
+		f.Type, more = reflect.TypeFor[parsedText](), more+describeGinText(f, sample)
+	}
+	f.Tag = reflect.StructTag(fmt.Sprintf("%s:%q %s%s", in, name, f.Tag, more))
+	return f, nil
+}
+
+// parsedText stands for a time or a duration that gin parses from text.
+type parsedText string
+
+func (parsedText) JSONSchema() []byte { return []byte(`{"type":"string"}`) }
+
+// sampleTime is the time that examples show. No two of its parts can be confused.
+var sampleTime = time.Date(2025, time.March, 31, 14, 30, 0, 0, time.UTC)
+
+func sampleOf(t reflect.Type) any {
+	switch indirect(t) {
+	case reflect.TypeFor[time.Time]():
+		return sampleTime
+	case reflect.TypeFor[time.Duration]():
+		return 90 * time.Minute
+	}
+	return nil
+}
+
+func describeGinText(f reflect.StructField, sample string) (tags string) {
+	layout := f.Tag.Get("time_format")
+	if format := layouts[layout]; format != "" {
+		return fmt.Sprintf(" format:%q", format)
+	}
+	if strings.HasPrefix(strings.ToLower(layout), "unix") {
+		return fmt.Sprintf(` pattern:"^-?[0-9]+$" description:"Unix time, such as %s."`, sample)
+	}
+	return fmt.Sprintf(" description:%q", "Written like "+sample+".")
+}
+
+// ginText returns the value of f as gin reads it from a path or query, or "" if that is as JSON writes it.
+func ginText(f reflect.StructField, value any) string {
+	if d, ok := value.(time.Duration); ok {
+		return d.String()
+	}
+	t, ok := value.(time.Time)
+	if !ok {
+		return ""
+	}
+	layout := f.Tag.Get("time_format")
+	units := map[string]int64{
+		"unix": t.Unix(), "unixmilli": t.UnixMilli(), "unixmicro": t.UnixMicro(), "unixnano": t.UnixNano(),
+	}
+	if n, ok := units[strings.ToLower(layout)]; ok {
+		return fmt.Sprint(n)
+	}
+	return t.Format(layout)
+}
