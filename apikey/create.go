@@ -3,6 +3,8 @@ package apikey
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"slices"
@@ -38,6 +40,10 @@ type Spec struct {
 	// Service makes a key that has no owner and outlasts its creator, who needs
 	// Config.ManagePermission. Default: the key acts for its creator.
 	Service bool `json:"service"`
+	// RequestID makes a request safe to repeat, on any replica: put a random value
+	// in the form. A creator's second use of one makes no key, and gets the first
+	// key's description with [ErrRepeated]. Default: every call makes a key.
+	RequestID string `json:"request_id"`
 }
 
 // Create makes a key in the tenant of the user who is signed in. The token is
@@ -49,7 +55,7 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 	}
 	now, secret := time.Now(), m.secrets.Signing()
 	key = Key{
-		ID:            rand.Text(),
+		ID:            newID(who, s.RequestID),
 		Name:          strings.TrimSpace(s.Name),
 		Tenant:        who.Tenant,
 		CreatedBy:     who.User,
@@ -62,8 +68,8 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 	if !s.Service {
 		key.Owner = who.User
 	}
-	if faults := key.faults(now); len(faults) > 0 {
-		return "", Key{}, fmt.Errorf("%w: %s", ErrInvalid, strings.Join(faults, "; "))
+	if err := key.check(now); err != nil {
+		return "", Key{}, err
 	}
 	if err := m.mayCreate(ctx, who, &key, s.Service); err != nil {
 		return "", Key{}, err
@@ -74,28 +80,49 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 	}
 	key.Masked = Prefix + "..." + token[len(token)-tailLength:]
 	if err := m.store.CreateKey(ctx, Record{Key: key, Hash: hash(token)}); err != nil {
+		// The store refuses an id that is taken, which is what lets only one of several repeats through.
+		if first, getErr := m.store.GetKey(ctx, key.ID); getErr == nil && first.Hash != hash(token) {
+			first.Status = m.status(&first.Key, now)
+			return "", first.Key, ErrRepeated
+		}
 		return "", Key{}, fmt.Errorf("apikey: saving the key: %w", err)
 	}
 	key.Status = Active
 	return token, key, nil
 }
 
-func (k *Key) faults(now time.Time) []string {
-	var faults []string
-	fault := func(format string, args ...any) { faults = append(faults, fmt.Sprintf(format, args...)) }
+// newID returns a random id, or the one id that a creator's request can have.
+func newID(who caller.Identity, requestID string) string {
+	if requestID == "" {
+		return rand.Text()
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", who.Tenant, who.User, requestID))
+	return base32.StdEncoding.EncodeToString(sum[:])[:26] // as rand.Text writes them
+}
+
+// check returns a [*SpecError] that names every wrong field, or nil.
+func (k *Key) check(now time.Time) error {
+	var wrong SpecError
+	fault := func(field, format string, args ...any) {
+		wrong.Fields = slices.Compact(append(wrong.Fields, field))
+		wrong.fixes = append(wrong.fixes, fmt.Sprintf(format, args...))
+	}
 	if !isLabel(k.Name, maxNameLength) {
-		fault("give it a name of 1 to %d characters, with no control characters", maxNameLength)
+		fault("name", "give it a name of 1 to %d characters, with no control characters", maxNameLength)
 	}
 	if len(k.Permissions) == 0 || len(k.Permissions) > maxPermissions {
-		fault("give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All)
+		fault("permissions", "give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All)
 	}
 	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !isLabel(p, maxPermissionLength) }) {
-		fault("a permission has 1 to %d characters, with no control characters", maxPermissionLength)
+		fault("permissions", "a permission has 1 to %d characters, with no control characters", maxPermissionLength)
 	}
 	if !k.ExpiresAt.IsZero() && (!k.ExpiresAt.After(now) || k.ExpiresAt.Year() > maxYear) {
-		fault("its expiry must be in the future, and before the year 10000")
+		fault("expires_at", "its expiry must be in the future, and before the year 10000")
 	}
-	return faults
+	if len(wrong.Fields) == 0 {
+		return nil
+	}
+	return &wrong
 }
 
 func isLabel(s string, maxLength int) bool {
@@ -122,7 +149,7 @@ func (m *Manager) mayCreate(ctx context.Context, who caller.Identity, k *Key, se
 		return fmt.Errorf("apikey: counting keys: %w", err)
 	}
 	if len(held) >= maxKeysPerUser {
-		return fmt.Errorf("%w: a user can have %d keys, revoked ones included: delete some", ErrInvalid, maxKeysPerUser)
+		return ErrTooMany
 	}
 	return nil
 }

@@ -2,7 +2,9 @@ package apikey
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 )
 
 // Errors of the methods that manage keys, for [errors.Is]. The text of an error
@@ -12,6 +14,11 @@ var (
 	ErrForbidden = errors.New("not allowed")
 	// ErrInvalid means that the [Spec] is wrong.
 	ErrInvalid = errors.New("the API key cannot be created")
+	// ErrTooMany is the ErrInvalid of a user who has no room for another key.
+	ErrTooMany = fmt.Errorf("%w: a user can have %d keys, revoked ones included: delete some",
+		ErrInvalid, maxKeysPerUser)
+	// ErrRepeated means that a [Spec] with the same RequestID has made a key already.
+	ErrRepeated = errors.New("this request has made its API key already, and the key cannot be shown again")
 	// ErrNotFound means that there is no such key, or that it is somebody else's.
 	ErrNotFound = errors.New("no such API key")
 	// ErrCacheUnreachable means that the store has the change but the cache does
@@ -21,8 +28,18 @@ var (
 		"the change is saved, but the cache could not be reached, so the API key may work a little longer; try again")
 )
 
+// SpecError is the [ErrInvalid] of a [Spec] with wrong fields.
+type SpecError struct {
+	// Fields names them as JSON does: "name", "permissions" or "expires_at".
+	Fields []string
+	fixes  []string
+}
+
+func (e *SpecError) Error() string { return ErrInvalid.Error() + ": " + strings.Join(e.fixes, "; ") }
+func (e *SpecError) Unwrap() error { return ErrInvalid }
+
 // HTTPStatus returns the status with which to answer a non-nil error of a
-// method that manages keys: 400, 403, 404, or 503 for an outage.
+// method that manages keys: 400, 403, 404, 409, or 503 for an outage.
 func HTTPStatus(err error) int {
 	switch {
 	case errors.Is(err, ErrInvalid):
@@ -31,6 +48,8 @@ func HTTPStatus(err error) int {
 		return http.StatusForbidden
 	case errors.Is(err, ErrNotFound):
 		return http.StatusNotFound
+	case errors.Is(err, ErrRepeated):
+		return http.StatusConflict
 	}
 	return http.StatusServiceUnavailable
 }

@@ -49,6 +49,9 @@ func (m *Manager) answer(
 	w http.ResponseWriter, r *http.Request, signedIn func(*http.Request) (caller.Identity, error),
 ) error {
 	id, err := signedIn(r)
+	if _, refused := errors.AsType[*caller.RefusedError](err); refused || errors.Is(err, caller.ErrNotMine) {
+		id, err = caller.Identity{}, nil // an Authenticator's ways to say nobody
+	}
 	if err != nil {
 		return err
 	}

@@ -1,11 +1,14 @@
 package apikey
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/portico/portico/caller"
 )
@@ -60,6 +63,47 @@ func (m *Manager) Delete(ctx context.Context, id string) error {
 	return m.end(ctx, id, func() error { return m.store.DeleteKey(ctx, id) })
 }
 
+// RevokeAll revokes every key that acts for a user. Call it when a password changes or an
+// account is recovered. It is the host's own act, so ctx needs no identity, but a tool call is
+// refused. Service keys have no user, and stay. After an error, call it again.
+func (m *Manager) RevokeAll(ctx context.Context, tenant, user string) error {
+	if caller.InToolCall(ctx) {
+		return fmt.Errorf("%w: API keys cannot be revoked from a tool call", ErrForbidden)
+	}
+	if user == "" { // the keys without an owner are the service keys
+		return errors.New("apikey: RevokeAll was given no user")
+	}
+	records, err := m.store.ListKeys(ctx, tenant, user)
+	if err != nil {
+		return fmt.Errorf("apikey: listing keys: %w", err)
+	}
+	var failed error
+	var invalidations errgroup.Group // each may wait for a cache that is down
+	for _, r := range records {
+		if r.RevokedAt.IsZero() {
+			failed = cmp.Or(failed, m.store.RevokeKey(ctx, r.ID, wholeSeconds(time.Now())))
+		}
+		invalidations.Go(func() error { return m.invalidate(ctx, r.ID) }) // an earlier try may have failed here
+	}
+	cacheErr := invalidations.Wait()
+	if failed != nil {
+		return fmt.Errorf("apikey: revoking keys: %w", failed)
+	}
+	return cacheErr
+}
+
+// invalidate removes a key from the cache, even if the caller has hung up. It returns nil or [ErrCacheUnreachable].
+func (m *Manager) invalidate(ctx context.Context, id string) error {
+	if m.cache == nil {
+		return nil
+	}
+	if err := m.cache.InvalidateKey(context.WithoutCancel(ctx), id); err != nil {
+		m.log.ErrorContext(ctx, "an API key could not be removed from the cache", "key", id, "error", err)
+		return ErrCacheUnreachable
+	}
+	return nil
+}
+
 func (m *Manager) end(ctx context.Context, id string, write func() error) error {
 	who, err := m.person(ctx)
 	if err != nil {
@@ -79,18 +123,11 @@ func (m *Manager) end(ctx context.Context, id string, write func() error) error 
 	if err != nil && !errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("apikey: ending the key: %w", err)
 	}
-	if m.cache == nil {
-		return err
-	}
 
 	// The cache is cleared whatever happened above: a write that reported failure
-	// may have been applied, and a record that is gone may be a Delete's second
-	// try. Nor may a caller who hangs up leave the entry behind.
-	if cacheErr := m.cache.InvalidateKey(context.WithoutCancel(ctx), id); cacheErr != nil {
-		m.log.ErrorContext(ctx, "an API key could not be removed from the cache", "key", id, "error", cacheErr)
-		if err == nil || errors.Is(err, ErrNotFound) {
-			return ErrCacheUnreachable
-		}
+	// may have been applied, and a record that is gone may be a Delete's second try.
+	if cacheErr := m.invalidate(ctx, id); cacheErr != nil && (err == nil || errors.Is(err, ErrNotFound)) {
+		return cacheErr
 	}
 	return err
 }

@@ -169,3 +169,6 @@ func orAnswered(r *http.Request, handle string, err error) error {
 		Description: "this request has been answered already: you " + string(answer) + " it",
 	}
 }
+
+// AllowsRegistration reports Config.Registration, so that a page offers only the clients that can sign in.
+func (s *Server) AllowsRegistration() bool { return s.config.Registration }

@@ -25,6 +25,13 @@
     if (event.key === "Enter" && event.target.matches("input") && (!armed || event.repeat)) event.preventDefault();
   });
 
+  // The system may count two clicks as a double click when they are further apart than that.
+  for (const button of buttons) {
+    button.addEventListener("click", (event) => {
+      if (event.detail > 1) event.preventDefault();
+    });
+  }
+
   // A second click would cancel the first one's redirect and find the work done.
   addEventListener("submit", (event) => {
     if (event.defaultPrevented) return;
