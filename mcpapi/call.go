@@ -19,6 +19,8 @@ type call struct {
 	// misdirected says why a dispatcher cannot carry the call, if it cannot.
 	misdirected string
 	job         *job // nil until the call has passed every check
+	// instead, if not nil, is sent in place of the result: a protocol error, or a question for the user.
+	instead *wire.Answer
 }
 
 // callTool answers tools/call: it performs the call, records it and words the answer.
@@ -39,8 +41,8 @@ func (s *Server) callTool(ctx context.Context, x *exchange) wire.Answer {
 		res = c.panicked(err)
 	}
 	s.record(ctx, op, c, res)
-	if c.entry == nil && res.Outcome == result.Invalid {
-		return wire.Answer{Error: wire.Errorf(wire.CodeInvalidParams, "%s", res.Blocks[0].Text)}
+	if c.instead != nil {
+		return *c.instead
 	}
 	return s.encodeResult(c, res)
 }
@@ -57,7 +59,7 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 
 	// Permit.
 	if c.entry == nil {
-		return result.Error(result.Invalid, s.tools.noSuchTool(c.connection, c.message.Name))
+		return c.protocolError(result.Invalid, wire.CodeInvalidParams, s.tools.noSuchTool(c.connection, c.message.Name))
 	}
 	if c.entry.dispatches {
 		s.tools.unwrap(c)
@@ -97,6 +99,13 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 			e.Name+" changes data, and this token may only read. Sign in again with write access.")
 	}
 
+	// Confirm. Nobody is asked about a call that could not run.
+	if e.Confirm != nil {
+		if res, mayRun := s.confirm(ctx, c, args); !mayRun {
+			return res
+		}
+	}
+
 	// Run the host's code and shape its reply, which may run more of that code.
 	j := &job{server: s, exchange: c.exchange, tool: e.Tool}
 	c.job = j
@@ -113,6 +122,12 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 		return j.unfinished(ctx, e, args, notes, err)
 	}
 	return res
+}
+
+// protocolError makes the call's answer a JSON-RPC error, and returns the result to record.
+func (c *call) protocolError(outcome result.Outcome, code int64, message string) result.Result {
+	c.instead = &wire.Answer{Error: &wire.Error{Code: code, Message: message}}
+	return result.Error(outcome, message)
 }
 
 // panicked is the result of a panic on the call's own goroutine. One can come

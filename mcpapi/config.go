@@ -108,6 +108,14 @@ type Config struct {
 	// returns JSON has it.
 	NoFields bool
 
+	// ConfirmDestructive makes a person agree to each call of a destructive tool
+	// that has no Confirm of its own. Its InBrowser holds for those that have one
+	// too. Default: only a tool with Confirm asks.
+	ConfirmDestructive *toolcatalog.Confirmation
+	// Confirmer keeps track of those calls: see package approval. Required if any
+	// tool needs confirming.
+	Confirmer Confirmer
+
 	// Skills are served as prompts, through a tool and as resources.
 	Skills []skills.Skill
 	// SkillTool is the name of that tool. Default: "get_skill".
@@ -140,6 +148,9 @@ type Limits struct {
 	// Default: 55 s, just under the
 	// minute after which most clients give up.
 	Timeout time.Duration
+	// ConfirmWait is how long a repeated call waits for its user to answer in the
+	// browser, before it says that they have not. Default: 15 s.
+	ConfirmWait time.Duration
 	// ResultChars is the size to which a result is cut. Default: 40,000.
 	ResultChars int
 	// RequestBytes is the size of the largest MCP request. Default: 4 MiB.

@@ -58,12 +58,12 @@ func (s *Server) openResult(dst []byte, m *wire.Message) []byte {
 	if !m.Stateless() {
 		return append(dst, '{')
 	}
-	return append(dst, s.resultStart...)
+	return append(append(dst, s.resultStart...), `"complete",`...)
 }
 
 func statelessResultStart(c *Config) []byte {
 	b := jsontree.AppendString([]byte(`{"_meta":{"`+wire.MetaServerInfo+`":{"name":`), c.Name)
-	return append(jsontree.AppendString(append(b, `,"version":`...), c.Version), `}},"resultType":"complete",`...)
+	return append(jsontree.AppendString(append(b, `,"version":`...), c.Version), `}},"resultType":`...)
 }
 
 func (c *call) appendBlock(dst []byte, block result.Block) []byte {

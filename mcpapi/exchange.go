@@ -15,6 +15,8 @@ type exchange struct {
 	client  wire.Notifier
 	account dispatch.Account // pays for the message and for the API's replies
 
+	approval Approval // of the call, once a person has agreed to it
+
 	response http.ResponseWriter // nil on stdio
 }
 

@@ -29,6 +29,9 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	if err != nil {
 		return err
 	}
+	if err := j.permitConfirmed(ctx, t, raw, built); err != nil {
+		return err
+	}
 	recorder := j.newRecorder(writes)
 	recorder.Step = true
 	defer recorder.Release()

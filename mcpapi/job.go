@@ -26,6 +26,8 @@ type job struct {
 	server *Server
 	*exchange
 	tool *tool.Tool
+	// judges says that the job runs a function of a confirmation.
+	judges bool
 
 	started atomic.Bool  // the host's handler or function has been called
 	writes  atomic.Int32 // how many of a function's requests may have changed something

@@ -9,7 +9,6 @@ import (
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/text"
-	"github.com/portico/portico/internal/wire"
 )
 
 // Call is one call of a tool, as Config.Audit sees it.
@@ -25,7 +24,20 @@ type Call struct {
 	Status int
 	// Duration is how long the call took.
 	Duration time.Duration
+	// Approval says where a person agreed to the call. It is empty if none did.
+	Approval Approval
+	// ApprovedBy is that person, who is always the caller's User.
+	ApprovedBy string
 }
+
+// Approval is where a person agreed to a call.
+type Approval string
+
+// The places.
+const (
+	InClient  Approval = "client"  // the client says that its user agreed
+	InBrowser Approval = "browser" // the user's own login approved on the page
+)
 
 // Outcome is how a call ended. Only OK and Unknown can have changed anything.
 type Outcome string
@@ -39,6 +51,9 @@ const (
 	Refused Outcome = "refused" // by the API or the tool's function
 	Failed  Outcome = "failed"  // a fault on the server's side
 	Unknown Outcome = "unknown" // a write that may have been applied
+
+	Pending  Outcome = "pending"  // a person has been asked to confirm, and nothing was done
+	Declined Outcome = "declined" // that person said no, or closed the question
 )
 
 // record reports a call to telemetry, the log and the audit hook.
@@ -46,9 +61,12 @@ func (s *Server) record(ctx context.Context, op operation, c *call, res result.R
 	// An audit record must be written even when the client has gone.
 	ctx = context.WithoutCancel(ctx)
 	call := Call{Tool: c.toolName(), Caller: c.identity, Outcome: Outcome(res.Outcome.String()), Status: res.Status}
+	if c.approval != "" {
+		call.Approval, call.ApprovedBy = c.approval, c.identity.User
+	}
 	how := ending{outcome: call.Outcome, status: call.Status}
-	if c.entry == nil && res.Outcome == result.Invalid {
-		how.code = wire.CodeInvalidParams
+	if c.instead != nil {
+		how.code = codeOf(*c.instead)
 	}
 	op.retarget(call.Tool)
 	call.Duration = op.end(ctx, how)

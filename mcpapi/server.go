@@ -34,7 +34,7 @@ type Server struct {
 	telemetry   *telemetry
 	advisor     advisor
 	sdk         *mcp.Server
-	resultStart []byte // of every result in a stateless version
+	resultStart []byte // of every result in a stateless version, up to its resultType
 
 	routesDirectly bool // API is a router that has the tools' paths as they are written
 }

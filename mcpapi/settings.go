@@ -34,6 +34,7 @@ func (c Config) withDefaults() Config {
 	}
 	l := &c.Limits
 	l.Timeout = cmp.Or(l.Timeout, 55*time.Second)
+	l.ConfirmWait = cmp.Or(l.ConfirmWait, 15*time.Second)
 	l.ResultChars = cmp.Or(l.ResultChars, result.DefaultMaxChars)
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
 	l.CallsPerSecond = cmp.Or(l.CallsPerSecond, 50)
@@ -45,16 +46,13 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-var (
-	legalPath  = regexp.MustCompile(`^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)+$`)
-	legalScope = regexp.MustCompile(`^[!#-\[\]-~]*$`) // RFC 6749 §3.3
-)
+var legalScope = regexp.MustCompile(`^[!#-\[\]-~]*$`) // RFC 6749 §3.3
 
 // check returns the faults that show without looking at the catalogue.
 func (c Config) check() error {
 	var faults startup.Faults
 	faults.AddIf(c.Name == "", "Name is empty: set it to the name that clients should show")
-	faults.AddIf(!legalPath.MatchString(c.Path), "Path %q is not a plain path: write it like /mcp", c.Path)
+	faults.AddIf(!site.IsPlainPath(c.Path), "Path %q is not a plain path: write it like /mcp", c.Path)
 	faults.AddIf(len(c.Auth) == 0 && !c.NoAuth,
 		"Auth is empty: add an authenticator, or set NoAuth to let anyone call every tool")
 	faults.AddIf(len(c.Auth) > 0 && c.NoAuth, "both Auth and NoAuth are set: keep one")
@@ -83,7 +81,7 @@ func (c Config) check() error {
 	}
 	faults.Add(c.resultSettings().Check())
 	l := c.Limits
-	negative := l.Timeout < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
+	negative := min(l.Timeout, l.ConfirmWait) < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
 		min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0
 	faults.AddIf(negative, "Limits has a negative field: use zero for its default")
 	return faults.Err()

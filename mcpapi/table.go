@@ -18,19 +18,21 @@ import (
 
 // toolTable is every tool that the operator serves. It never changes after New.
 type toolTable struct {
-	catalog  []*entry          // the catalogue's tools, in its order
-	byName   map[string]*entry // those, and the skill tool
-	plain    []*entry          // what is listed by default
-	search   []*entry          // what is listed in search mode
-	toolsets []string
-	defaults selection
-	routes   *route.Table
-	reads    readRoutes
+	catalog   []*entry          // the catalogue's tools, in its order
+	byName    map[string]*entry // those, and the skill tool
+	plain     []*entry          // what is listed by default
+	search    []*entry          // what is listed in search mode
+	toolsets  []string
+	defaults  selection
+	routes    *route.Table
+	reads     readRoutes
+	confirmed []confirmedRoute
 }
 
 func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 	routes, err := routeTable(c, set.Routes)
 	t := &toolTable{byName: map[string]*entry{}, routes: routes, reads: findReads(set.Tools)}
+	t.confirmed = applyConfirmation(c, set.Tools)
 	faults := startup.Faults{err}
 	for _, source := range set.Tools {
 		if !slices.Contains(t.toolsets, source.Toolset) {
@@ -59,7 +61,7 @@ func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 		faults.Addf("API is nil: set it to the host's handler, middleware included")
 	}
 	t.plain = slices.Clone(t.catalog)
-	faults.Add(t.addSearch(c.Pinned, set), t.addSkillTool(c))
+	faults.Add(t.addSearch(c.Pinned, set), t.addSkillTool(c), checkConfirmer(c, t.catalog))
 	return t, faults.Err()
 }
 

@@ -76,13 +76,15 @@ const (
 	Refused            // by the API or the function, so nothing changed
 	Failed             // a fault on the server's side, and nothing changed
 	Unknown            // a write that may have been applied
+	Pending            // a person has been asked, and has not agreed yet
+	Declined           // by that person
 )
 
 // String returns the outcome as the audit hook and telemetry name it.
 func (o Outcome) String() string {
 	return [...]string{
 		OK: "ok", Denied: "denied", NeedsScope: "denied", Limited: "limited", Invalid: "invalid",
-		Refused: "refused", Failed: "failed", Unknown: "unknown",
+		Refused: "refused", Failed: "failed", Unknown: "unknown", Pending: "pending", Declined: "declined",
 	}[o]
 }
 

@@ -18,6 +18,9 @@ type Message struct {
 	Arguments []byte
 	RequestID []byte // of the request that a notification cancels
 	Meta      Meta
+	// These two come with a request that is repeated with its user's answers.
+	RequestState   string
+	InputResponses []byte
 
 	// Version is the protocol version under which the message is served.
 	Version string

@@ -150,6 +150,10 @@ func (p *parser) params() error {
 			m.Arguments, err = p.value()
 		case "requestId":
 			m.RequestID, err = p.value()
+		case "requestState":
+			m.RequestState, err = p.string()
+		case "inputResponses":
+			m.InputResponses, err = p.value()
 		case "_meta":
 			err = p.optionalObject("_meta", p.metaMember)
 		default:

@@ -1,20 +1,22 @@
-// Package memstore keeps OAuth sessions and API keys in memory, for tests.
+// Package memstore keeps OAuth sessions, API keys and approvals in memory, for tests.
 // Everything is lost when the process ends, and replicas share nothing.
 package memstore
 
 import "sync"
 
-// Store is both an oauthas.Store and an apikey.Store.
+// Store is an oauthas.Store, an apikey.Store and an approval.Store.
 type Store struct {
-	mu    sync.RWMutex
-	oauth oauthTables
-	keys  keyTable
+	mu        sync.RWMutex
+	oauth     oauthTables
+	keys      keyTable
+	approvals approvalTable
 }
 
 // New returns an empty store.
 func New() *Store {
 	return &Store{
-		oauth: newOAuthTables(),
-		keys:  keyTable{},
+		oauth:     newOAuthTables(),
+		keys:      keyTable{},
+		approvals: approvalTable{},
 	}
 }
