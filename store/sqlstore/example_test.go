@@ -15,4 +15,5 @@ func ExampleMigrations() {
 	// 1 0001_oauth.sql
 	// 2 0002_keys.sql
 	// 3 0003_sessions.sql
+	// 4 0004_approvals.sql
 }
