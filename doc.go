@@ -1,11 +1,23 @@
 // Package portico gives an existing net/http API a production MCP endpoint.
-// This package holds no code.
 //
 // A host describes some of its routes as tools. A call then becomes an HTTP
 // request through the host's whole handler chain, in process and as the real
 // user, so the API's permissions, validation and audit apply to it.
 //
-// Most hosts need three packages:
+// [New] takes each setting once, and returns the handler to serve:
+//
+//	srv, err := portico.New(portico.Config{
+//		Name: "Tracker", PublicURL: "https://tracker.example.com", Catalog: catalog, API: api,
+//		Store: store, Secrets: secrets, Directory: users, SignedIn: signedIn, LoginURL: "/login",
+//		OAuth: &oauthas.Config{Registration: true}, Keys: &apikey.Config{},
+//	})
+//	if err != nil {
+//		log.Fatal(err)
+//	}
+//	defer srv.Close()
+//	log.Print(http.ListenAndServe(":8080", srv))
+//
+// It only composes other packages, each of which also works alone. The endpoint needs three:
 //
 //   - [github.com/portico/portico/toolcatalog] says what the tools are:
 //     annotated handlers and Go functions. Its openapi package makes them from
@@ -14,7 +26,7 @@
 //   - [github.com/portico/portico/mcpapi] serves the endpoint. Its mcptest
 //     package is for the host's tests.
 //
-// The others compose in, and a host compiles only those that it imports:
+// A host that uses those without this package compiles none of the others:
 //
 //   - [github.com/portico/portico/oauthas] is an OAuth 2.1 server that MCP
 //     clients sign in to, and [github.com/portico/portico/cimd] fetches

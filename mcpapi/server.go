@@ -74,6 +74,9 @@ func (s *Server) load() error {
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
 
+// Endpoint returns s. With it, package mcptest takes a Server as it does a portico.Server.
+func (s *Server) Endpoint() *Server { return s }
+
 // Config returns the settings that the server runs with, defaults filled in.
 func (s *Server) Config() Config { return s.config }
 

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/portico/portico"
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -30,7 +30,7 @@ func main() {
 		}
 		return caller.Identity{User: "owner", CanWrite: true}, nil
 	})
-	srv, err := mcpapi.New(mcpapi.Config{
+	srv, err := portico.New(portico.Config{
 		Name: "hello", PublicURL: "http://" + addr, Catalog: cat, API: api, Auth: []caller.Authenticator{auth},
 	})
 	if err != nil {

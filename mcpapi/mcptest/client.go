@@ -22,7 +22,15 @@ import (
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/inproc"
+	"github.com/portico/portico/internal/site"
+	"github.com/portico/portico/mcpapi"
 )
+
+// Server is a *portico.Server or an *mcpapi.Server.
+type Server interface {
+	http.Handler
+	Endpoint() *mcpapi.Server
+}
 
 // Client is a session of the official SDK's client. It ends with the test.
 type Client struct {
@@ -34,12 +42,15 @@ type Client struct {
 }
 
 // Connect returns a client that app's MCP endpoint takes to be id, whatever its
-// authenticators. app is the server or any handler around it. The endpoint is a
-// path, like "/mcp?toolsets=issues", or a whole URL where the host decides the
-// tenant. As with any identity, id needs CanWrite to use a write tool.
+// authenticators. app is the server or any handler around it. As with any
+// identity, id needs CanWrite to use a write tool.
+//
+// If app is a [Server], endpoint can be "" for its public URL, or only a query, like
+// "?toolsets=issues". Otherwise it is a path, like "/mcp", or a whole URL, which a
+// host with tenants needs.
 func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
 	t.Helper()
-	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context {
+	return connect(t, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
 		return inproc.WithIdentity(r.Context(), id)
 	}), nil)
 }
@@ -48,17 +59,36 @@ func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity
 // key, as its bearer token. The other arguments are as for [Connect].
 func ConnectWithToken(t testing.TB, app http.Handler, endpoint, token string) *Client {
 	t.Helper()
-	return connect(t, endpoint, inProcess(app, func(r *http.Request) context.Context {
+	return connect(t, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
 		r.Header.Set("Authorization", "Bearer "+token)
 		return r.Context()
 	}), nil)
 }
 
+// locate returns the whole URL of an endpoint.
+func locate(t testing.TB, app http.Handler, endpoint string) string {
+	t.Helper()
+	public := site.Site{Origin: "http://localhost"}
+	var path string
+	if server, ok := app.(Server); ok && server.Endpoint().Config().PublicURL != "" {
+		config := server.Endpoint().Config()
+		public, _ = site.Parse(config.PublicURL) // the server has checked it
+		path = config.Path
+	}
+	if strings.HasPrefix(endpoint, "/") {
+		return public.Origin + endpoint
+	}
+	if endpoint != "" && endpoint[0] != '?' {
+		return endpoint
+	}
+	if path == "" {
+		t.Fatalf("%T does not know its public URL: give the endpoint's whole URL", app)
+	}
+	return public.URL + path + endpoint
+}
+
 func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHandler) *Client {
 	t.Helper()
-	if strings.HasPrefix(endpoint, "/") {
-		endpoint = "http://localhost" + endpoint
-	}
 	var answer atomic.Value
 	watched := &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 		res, err := via.Transport.RoundTrip(r)

@@ -6,15 +6,26 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/portico/portico/mcpapi"
+	"github.com/portico/portico/caller"
 	"github.com/portico/portico/toolcatalog"
 )
 
+// Check makes every check that needs only the server: [Lint], [CheckRoutes] with the
+// routers that the server knows, and [Client.CheckReads] as id. With tenants, which
+// need a URL, make the three yourself.
+func Check(t testing.TB, server Server, id caller.Identity) {
+	t.Helper()
+	config := server.Endpoint().Config()
+	Lint(t, server)
+	checkRoutes(t, config.Catalog, routersOf(config)...)
+	Connect(t, server, "", id).CheckReads(config.Catalog)
+}
+
 // Lint fails the test for each fault that [toolcatalog.Lint] finds, and logs
 // its warnings.
-func Lint(t testing.TB, server *mcpapi.Server) {
+func Lint(t testing.TB, server Server) {
 	t.Helper()
-	for _, finding := range toolcatalog.Lint(server.Snapshot()).Findings {
+	for _, finding := range toolcatalog.Lint(server.Endpoint().Snapshot()).Findings {
 		switch finding.Severity {
 		case toolcatalog.Fault:
 			t.Error(finding)
@@ -29,9 +40,9 @@ const updateSwitch = "PORTICO_UPDATE"
 // Snapshot holds the server's tools to a committed file, and fails the test
 // with the changes if they differ. With PORTICO_UPDATE=1 in the environment it
 // writes the file instead.
-func Snapshot(t testing.TB, server *mcpapi.Server, file string) {
+func Snapshot(t testing.TB, server Server, file string) {
 	t.Helper()
-	current := server.Snapshot()
+	current := server.Endpoint().Snapshot()
 	if os.Getenv(updateSwitch) == "1" {
 		var encoded bytes.Buffer
 		_, err := current.WriteTo(&encoded)

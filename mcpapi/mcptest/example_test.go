@@ -12,27 +12,25 @@ var t *testing.T // as a host's test function is given it
 func ExampleConnect() {
 	app := newApp(t)
 
-	client := mcptest.Connect(t, app.handler, "/mcp", caller.Identity{User: "user-1", Permissions: []string{"notes:read"}})
+	client := mcptest.Connect(t, app.server, "", caller.Identity{User: "user-1", Permissions: []string{"notes:read"}})
 	var notes []note
 	client.Call("list_notes", `{"state":"open"}`, &notes)
 	refusal := client.CallError("add_note", `{"requestBody":{"id":1,"state":"open"}}`)
 	t.Log(notes, refusal)
 }
 
-// Four lines keep a catalogue true to its API.
+// Two lines keep a catalogue true to its API.
 func Example_contract() {
 	app := newApp(t)
 	admin := caller.Identity{User: "admin", Permissions: []string{caller.All}}
 
-	mcptest.Lint(t, app.server)
+	mcptest.Check(t, app.server, admin)
 	mcptest.Snapshot(t, app.server, "testdata/tools.json")
-	mcptest.CheckRoutes(t, app.catalog, app.mux)
-	mcptest.Connect(t, app.handler, "/mcp", admin).CheckReads(app.catalog)
 }
 
 func ExampleSignIn() {
 	app := newApp(t)
 
-	client := mcptest.SignIn(t, app.handler, "https://notes.example.com/mcp", mcptest.Browser{Cookies: app.logIn("user-1")})
+	client := mcptest.SignIn(t, app.server, "", mcptest.Browser{Cookies: app.logIn("user-1")})
 	client.Call("list_notes", nil, nil)
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/portico/portico"
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/memstore"
@@ -32,8 +32,7 @@ type note struct {
 type app struct {
 	mux     *http.ServeMux
 	catalog *toolcatalog.Catalog
-	oauth   *oauthas.Server
-	server  *mcpapi.Server
+	server  *portico.Server
 	handler http.Handler
 	reply   string // of GET /notes
 }
@@ -59,9 +58,16 @@ func newApp(t *testing.T, extend ...func(*toolcatalog.Toolset)) *app {
 	}
 
 	var err error
-	quiet := slog.New(slog.DiscardHandler)
-	if a.oauth, err = oauthas.New(oauthas.Config{
-		PublicURL: "https://notes.example.com", Secrets: strings.Repeat("0123456789abcdef", 2), Store: memstore.New(), LoginURL: "/login", Logger: quiet,
+	key := caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
+		if token != "key" {
+			return caller.Identity{}, caller.ErrNotMine
+		}
+		return caller.Identity{Key: "k"}, nil
+	})
+	if a.server, err = portico.New(portico.Config{
+		Name: "notes", PublicURL: "https://notes.example.com", Catalog: a.catalog, API: a.mux,
+		Secrets: strings.Repeat("0123456789abcdef", 2), Store: memstore.New(), Logger: slog.New(slog.DiscardHandler),
+		Auth: []caller.Authenticator{key}, OAuth: &oauthas.Config{}, LoginURL: "/login",
 		Directory: caller.DirectoryFunc(func(context.Context, string, string) (caller.Account, error) {
 			return caller.Account{Active: true, Permissions: []string{caller.All}}, nil
 		}),
@@ -74,18 +80,7 @@ func newApp(t *testing.T, extend ...func(*toolcatalog.Toolset)) *app {
 	}); err != nil {
 		t.Fatal(err)
 	}
-	key := caller.Bearer(func(_ context.Context, token string) (caller.Identity, error) {
-		if token != "key" {
-			return caller.Identity{}, caller.ErrNotMine
-		}
-		return caller.Identity{Key: "k"}, nil
-	})
-	if a.server, err = mcpapi.New(mcpapi.Config{
-		Name: "notes", PublicURL: "https://notes.example.com", Catalog: a.catalog, API: a.mux, Auth: []caller.Authenticator{a.oauth, key}, Logger: quiet,
-	}); err != nil {
-		t.Fatal(err)
-	}
-	a.handler = a.server.Wrap(a.oauth.Wrap(a.mux))
+	a.handler = a.server.Wrap(a.mux)
 	return a
 }
 
@@ -215,7 +210,7 @@ func TestSignIn(t *testing.T) {
 	if diff := cmp.Diff([][]string{{"add_note", "list_notes"}, {"list_notes"}}, [][]string{full.Tools(), limited.Tools()}); diff != "" {
 		t.Error(diff)
 	}
-	if err := a.oauth.RevokeAll(t.Context(), "", "user-1"); err != nil {
+	if err := a.server.OAuth().RevokeAll(t.Context(), "", "user-1"); err != nil {
 		t.Fatal(err)
 	}
 	if refusal := full.CallError("list_notes", nil); !strings.Contains(refusal, "sign in again") {

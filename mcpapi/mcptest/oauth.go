@@ -23,7 +23,12 @@ import (
 
 // Browser stands for the person who approves a client.
 type Browser struct {
-	// Cookies are those that the host's login has set.
+	// LogIn logs in to the host, as by posting its login form. The client that it gets
+	// has the browser's cookie jar, reaches the app in process and follows no redirect.
+	// Default: the browser has only Cookies.
+	LogIn func(browser *http.Client) error
+	// Cookies are those that the host's login has set. They go into the jar, so each is
+	// sent only where its Path, Domain and Secure allow. One with no Path goes everywhere.
 	Cookies []*http.Cookie
 	// Header is added to the browser's requests, for a login that is not a
 	// cookie. Default: none.
@@ -34,13 +39,14 @@ type Browser struct {
 
 // SignIn returns a client that has been through the whole OAuth flow with the
 // oauthas server in app: discovery, consent and the exchange of the code. The
-// endpoint is the MCP endpoint's public URL. The client's id is "mcptest", and
-// the host need not know of it.
+// endpoint is as for [Connect], and must be the public URL. The client's id is
+// "mcptest", and the host need not know of it.
 //
 // It refreshes its token but signs in only once, so its calls fail when its
 // session has been revoked.
 func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *Client {
 	t.Helper()
+	endpoint = locate(t, app, endpoint)
 	via := inProcess(app, func(r *http.Request) context.Context { return inproc.WithClient(r.Context()) })
 	var asked atomic.Bool
 	var failure atomic.Pointer[error]
@@ -97,8 +103,10 @@ func (b Browser) approve(ctx context.Context, via http.RoundTripper, authorizeUR
 	if err != nil {
 		return nil, err
 	}
-	jar, _ := cookiejar.New(nil) // never fails
-	v := visit{b, &http.Client{Transport: via, Jar: jar, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	v, err := b.open(via, authorize)
+	if err != nil {
+		return nil, err
+	}
 	consent, err := v.send(ctx, authorize, nil, nil)
 	if err != nil {
 		return nil, err
@@ -127,6 +135,28 @@ func (b Browser) approve(ctx context.Context, via http.RoundTripper, authorizeUR
 	return &auth.AuthorizationResult{Code: query.Get("code"), State: query.Get("state"), Iss: query.Get("iss")}, nil
 }
 
+// open starts a visit to a site, logged in.
+func (b Browser) open(via http.RoundTripper, at *url.URL) (visit, error) {
+	jar, _ := cookiejar.New(nil) // never fails
+	jar.SetCookies(at.ResolveReference(&url.URL{Path: "/"}), b.Cookies)
+	v := visit{b, &http.Client{Transport: via, Jar: jar,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}}
+	if b.LogIn == nil {
+		return v, nil
+	}
+	if err := b.LogIn(v.client); err != nil {
+		return v, fmt.Errorf("logging in: %w", err)
+	}
+	return v, nil
+}
+
+func cookieNames(r *http.Request) (names []string) {
+	for _, cookie := range r.Cookies() {
+		names = append(names, cookie.Name)
+	}
+	return names
+}
+
 // markup is all of an error page but its words.
 var markup = regexp.MustCompile(`(?s)(<style.*?</style>|<[^>]*>|\s)+`)
 
@@ -149,9 +179,6 @@ func (v visit) send(ctx context.Context, target *url.URL, body []byte, out any) 
 		r.Method = http.MethodPost
 		r.Header.Set("Content-Type", "application/json")
 	}
-	for _, cookie := range v.Cookies {
-		r.AddCookie(cookie)
-	}
 	res, err := v.client.Do(r)
 	if err != nil {
 		return nil, err
@@ -159,6 +186,11 @@ func (v visit) send(ctx context.Context, target *url.URL, body []byte, out any) 
 	defer res.Body.Close()
 	reply, _ := io.ReadAll(res.Body) // it is in memory
 	switch {
+	case res.StatusCode == http.StatusUnauthorized:
+		return nil, fmt.Errorf("%s %s answered that nobody is signed in, so a real browser would go back to the "+
+			"login. It sent the cookies %q: check that the Path and Domain of the login cookie cover that address, "+
+			"and that SignedIn reads it",
+			r.Method, target.Path, cookieNames(res.Request))
 	case res.StatusCode >= http.StatusBadRequest:
 		return nil, fmt.Errorf("%s %s answered %s: %s", r.Method, target.Path, res.Status, markup.ReplaceAll(reply, []byte(" ")))
 	case out == nil:

@@ -9,6 +9,7 @@ import (
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/tool"
+	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -21,11 +22,27 @@ import (
 // [toolcatalog.Call] as its pattern, reading the package that adds the tool.
 func CheckRoutes(t testing.TB, cat *toolcatalog.Catalog, router http.Handler) {
 	t.Helper()
+	checkRoutes(t, cat, route.Router{Handler: router})
+}
+
+// routersOf returns the routers that a server has besides its catalogue's.
+func routersOf(c mcpapi.Config) (routers []route.Router) {
+	if c.Mux != nil {
+		routers = append(routers, route.Router{Handler: c.Mux})
+	}
+	if api, ok := c.API.(*http.ServeMux); ok && api != c.Mux {
+		routers = append(routers, route.Router{Handler: api, Open: true})
+	}
+	return routers
+}
+
+func checkRoutes(t testing.TB, cat *toolcatalog.Catalog, routers ...route.Router) {
+	t.Helper()
 	set, err := catalog.Of(cat).Resolve()
 	if err != nil {
 		t.Fatal(err)
 	}
-	routes, err := route.Sources{Routers: append(set.Routes.Routers, route.Router{Handler: router})}.Table("")
+	routes, err := route.Sources{Routers: append(set.Routes.Routers, routers...)}.Table("")
 	if err != nil {
 		t.Fatal(err)
 	}

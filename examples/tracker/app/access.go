@@ -13,7 +13,7 @@ import (
 // These pages let a user see what can act for them, and stop it.
 
 func (a *App) appsPage(w http.ResponseWriter, r *http.Request) error {
-	sessions, err := a.oauth.Sessions(r.Context(), "", who(r.Context()).User)
+	sessions, err := a.OAuth().Sessions(r.Context(), "", who(r.Context()).User)
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ func (a *App) appsPage(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *App) revokeApp(w http.ResponseWriter, r *http.Request) error {
-	err := a.oauth.Revoke(r.Context(), "", who(r.Context()).User, r.PathValue("id"))
+	err := a.OAuth().Revoke(r.Context(), "", who(r.Context()).User, r.PathValue("id"))
 	if errors.Is(err, oauthas.ErrNotFound) {
 		return refuse(http.StatusNotFound, "that app is not connected to your account")
 	}
@@ -38,7 +38,7 @@ func (a *App) revokeApp(w http.ResponseWriter, r *http.Request) error {
 func (a *App) keysPage(w http.ResponseWriter, r *http.Request) error { return a.showKeys(w, r, "") }
 
 func (a *App) showKeys(w http.ResponseWriter, r *http.Request, created string) error {
-	keys, err := a.keys.List(r.Context())
+	keys, err := a.Keys().List(r.Context())
 	// A key that was just made is shown whatever else fails, since it cannot be had again.
 	if err != nil && created == "" {
 		return err
@@ -60,7 +60,7 @@ func (a *App) createKey(w http.ResponseWriter, r *http.Request) error {
 		}
 		spec.ExpiresAt = time.Now().AddDate(0, 0, int(days))
 	}
-	token, _, err := a.keys.Create(r.Context(), spec)
+	token, _, err := a.Keys().Create(r.Context(), spec)
 	if err != nil {
 		return keyRefusal(err)
 	}
@@ -68,7 +68,7 @@ func (a *App) createKey(w http.ResponseWriter, r *http.Request) error {
 }
 
 func (a *App) revokeKey(w http.ResponseWriter, r *http.Request) error {
-	if err := a.keys.Revoke(r.Context(), r.PathValue("id")); err != nil {
+	if err := a.Keys().Revoke(r.Context(), r.PathValue("id")); err != nil {
 		return keyRefusal(err)
 	}
 	http.Redirect(w, r, "/keys", http.StatusSeeOther)

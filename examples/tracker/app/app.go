@@ -21,6 +21,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/portico/portico"
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi"
@@ -57,21 +58,17 @@ type Config struct {
 	Logger *slog.Logger
 }
 
-// App is a tracker. Its Handler serves the pages, the REST API, OAuth and /mcp.
+// App is a tracker. It serves the pages, the REST API, OAuth and /mcp.
 type App struct {
-	http.Handler
+	*portico.Server
 	// URL is the public URL, without a final slash.
 	URL string
 	// FirstStart is nil, except on the one start that made the credentials.
 	FirstStart *Credentials
 
-	db        *sql.DB
-	log       *slog.Logger
-	keys      *apikey.Manager
-	oauth     *oauthas.Server
-	mcp       *mcpapi.Server
-	mcpConfig mcpapi.Config
-	closers   []func() error
+	db      *sql.DB
+	log     *slog.Logger
+	closers []func() error
 }
 
 // New returns a tracker, and fills its database if that is empty. Replicas may
@@ -102,21 +99,7 @@ func (a *App) start(ctx context.Context, c Config) error {
 	if err != nil {
 		return err
 	}
-
-	directory := caller.DirectoryFunc(a.account)
-	a.keys, err = apikey.New(apikey.Config{
-		Store: store, Secrets: secrets, Directory: directory, Cache: cache, Logger: a.log,
-		APIChecksPermissions: true, // every REST route has caller.Require
-	})
-	if err != nil {
-		return err
-	}
-	a.closers = append(a.closers, a.keys.Close)
-	a.oauth, err = oauthas.New(oauthas.Config{
-		Name: "Tracker", PublicURL: a.URL, Secrets: secrets, Store: store, Directory: directory,
-		SignedIn: a.signedIn, LoginURL: "/login", Registration: true,
-		AccessTTL: c.AccessTTL, TrustedProxies: c.TrustedProxies, Limiter: limiter, Logger: a.log,
-	})
+	guides, err := skills.Load(skillFiles)
 	if err != nil {
 		return err
 	}
@@ -126,25 +109,26 @@ func (a *App) start(ctx context.Context, c Config) error {
 	a.addRoutes(mux, catalog)
 	addIntents(catalog)
 	// A tool call needs no exemption from the CSRF check: no browser sent it.
-	api := a.logRequests(http.NewCrossOriginProtection().Handler(screen(a.keys.Middleware(a.loadSession(mux)))))
+	api := a.logRequests(http.NewCrossOriginProtection().Handler(screen(a.loadSession(mux))))
 
-	guides, err := skills.Load(skillFiles)
+	a.Server, err = portico.New(portico.Config{
+		Name: "Tracker", PublicURL: a.URL, Catalog: catalog, API: api, Mux: mux,
+		Store: store, Secrets: secrets, Directory: caller.DirectoryFunc(a.account),
+		SignedIn: a.signedIn, LoginURL: "/login", Limiter: limiter, Logger: a.log,
+		APIChecksPermissions: true, // every REST route has caller.Require
+
+		OAuth: &oauthas.Config{Registration: true, AccessTTL: c.AccessTTL, TrustedProxies: c.TrustedProxies},
+		Keys:  &apikey.Config{Cache: cache},
+		Endpoint: mcpapi.Config{
+			Instructions: "An issue tracker. Issues belong to projects, " +
+				"and are known by a number that is unique across them.",
+			Skills: guides, Audit: a.logToolCall,
+		},
+	})
 	if err != nil {
 		return err
 	}
-	a.mcpConfig = mcpapi.Config{
-		Name: "tracker", PublicURL: a.URL, Catalog: catalog, API: api, Mux: mux, Skills: guides,
-		Instructions: "An issue tracker. Issues belong to projects, " +
-			"and are known by a number that is unique across them.",
-		Auth:    []caller.Authenticator{a.keys, a.oauth},
-		Limiter: limiter, Audit: a.logToolCall, Logger: a.log,
-	}
-	a.mcp, err = mcpapi.New(a.mcpConfig)
-	if err != nil {
-		return err
-	}
-	a.closers = append(a.closers, a.mcp.Close)
-	a.Handler = a.mcp.Wrap(a.oauth.Wrap(api))
+	a.closers = append(a.closers, a.Server.Close)
 
 	// Last, so that a start that fails leaves this to the next one.
 	a.FirstStart, err = a.issueCredentials(ctx)

@@ -82,6 +82,6 @@ func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
 		return nil, err
 	}
 	admin := caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: "admin"})
-	issued.APIKey, _, err = a.keys.Create(admin, apikey.Spec{Name: "First start", Permissions: []string{caller.All}})
+	issued.APIKey, _, err = a.Keys().Create(admin, apikey.Spec{Name: "First start", Permissions: []string{caller.All}})
 	return issued, err
 }

@@ -44,21 +44,19 @@ func contains(t *testing.T, got, want string) {
 
 func TestContract(t *testing.T) {
 	a := newApp(t)
-	mcptest.Lint(t, a.mcp)
-	mcptest.Snapshot(t, a.mcp, "testdata/tools.json")
-	mcptest.CheckRoutes(t, a.mcpConfig.Catalog, a.mcpConfig.Mux)
-	admin := connect(t, a, "admin")
-	admin.Call("add_comment", `{"id":1,"requestBody":{"body":"So that the log has an entry."}}`, nil)
-	admin.CheckReads(a.mcpConfig.Catalog)
+	connect(t, a, "admin").Call("add_comment", `{"id":1,"requestBody":{"body":"So that the log has an entry."}}`, nil)
+	mcptest.Check(t, a, caller.Identity{User: "admin", Permissions: roles["admin"]})
+	mcptest.Snapshot(t, a, "testdata/tools.json")
 
-	for _, finding := range skills.Lint(a.mcpConfig.Skills) {
+	config := a.Endpoint().Config()
+	for _, finding := range skills.Lint(config.Skills) {
 		t.Error(finding)
 	}
 	scenarios, err := skilleval.Load(os.DirFS("scenarios"))
 	if err != nil || len(scenarios) != 5 {
 		t.Fatalf("%d scenarios, %v", len(scenarios), err)
 	}
-	if err := skilleval.Validate(a.mcpConfig, scenarios); err != nil {
+	if err := skilleval.Validate(config, scenarios); err != nil {
 		t.Error(err)
 	}
 }
