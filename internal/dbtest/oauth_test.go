@@ -63,6 +63,7 @@ func newHost(t testing.TB, store oauthas.Store, changes ...func(*oauthas.Config)
 		change(&c)
 	}
 	server := must(oauthas.New(c))
+	t.Cleanup(func() { server.Close() })
 	client := plainclient.Client{HTTP: &http.Client{Transport: inProcess{server}}, Origin: origin}
 	return &host{server, t, client.Browser()}
 }

@@ -1,6 +1,7 @@
 package dbtest
 
 import (
+	"crypto"
 	"crypto/rand"
 	"crypto/rsa"
 	"encoding/json"
@@ -62,7 +63,7 @@ func TestStoredSessionsAndIssuedTokensStillWork(t *testing.T) {
 	})
 }
 
-func (s issuedSession) use(h *host, key *rsa.PrivateKey) {
+func (s issuedSession) use(h *host, key crypto.Signer) {
 	id, err := h.Authenticate(withBearer(s.Access))
 	check(h.t, "Authenticate", err, nil)
 	check(h.t, "identity", fmt.Sprintln(id.User, id.Tenant, id.Client, id.Label, id.CanWrite, id.StepUp),
@@ -71,7 +72,11 @@ func (s issuedSession) use(h *host, key *rsa.PrivateKey) {
 	form := refreshing(s.Client, s.Refresh)
 	if s.Signs {
 		h.want(h.token(form), http.StatusBadRequest, "invalid_client")
-		assertion := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.MapClaims{"iss": s.Client, "sub": s.Client,
+		var method jwt.SigningMethod = jwt.SigningMethodEdDSA
+		if _, ok := key.(*rsa.PrivateKey); ok {
+			method = jwt.SigningMethodRS256
+		}
+		assertion := jwt.NewWithClaims(method, jwt.MapClaims{"iss": s.Client, "sub": s.Client,
 			"aud": origin + "/oauth/token", "jti": rand.Text(), "exp": time.Now().Add(5 * time.Minute).Unix()})
 		assertion.Header["kid"] = "k1"
 		form.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
