@@ -22,6 +22,7 @@ type serveCommand struct {
 	Upstream string   `required:"" placeholder:"URL" help:"Where the API is. It replaces the document's server URL, base path included."`
 	Header   []string `sep:"none" placeholder:"'NAME: VALUE'" help:"A header for the upstream. $${VAR} in it is read from the environment."`
 	Listen   string   `placeholder:"ADDR" help:"Serve HTTP at /mcp on this loopback address, like 127.0.0.1:8080, rather than stdio."`
+	Confirm  bool     `help:"Have the user confirm each destructive call in the client. A client that cannot ask is refused."`
 	toolFlags
 	listFlags
 	Timeout     time.Duration `default:"55s" help:"How long a call may take."`
@@ -44,6 +45,9 @@ func (c serveCommand) Run() error {
 	// Whoever runs this command holds the credential, so a 5xx has nothing to hide from them.
 	config.ExplainFailure = func(_ context.Context, f toolcatalog.Failure) toolcatalog.Explanation {
 		return toolcatalog.Explanation{Message: f.Reason}
+	}
+	if err := askInClient(&config, c.Confirm); err != nil {
+		return err
 	}
 	config.Search = c.Discovery == "search"
 	config.Limits = mcpapi.Limits{

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/portico/portico/caller"
 	"github.com/portico/portico/internal/apidoc"
 	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/mcpapi"
@@ -62,7 +63,8 @@ func open(name string) (source, error) {
 // document, and no API behind it yet.
 func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *openapi.Report, error) {
 	c := mcpapi.Config{
-		PublicURL: "http://localhost", Catalog: toolcatalog.New(), API: http.NotFoundHandler(), NoAuth: true,
+		PublicURL: "http://localhost", Catalog: toolcatalog.New(), API: http.NotFoundHandler(),
+		Auth: []caller.Authenticator{listOnly{}}, Confirmer: listOnly{},
 		Toolsets: f.Toolsets, ReadOnly: f.Readonly, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 	}
 	overlays, err := f.readOverlays()

@@ -92,6 +92,7 @@ func (s *stubbed) catalog(withSkills bool) *toolcatalog.Catalog {
 	c := catalog.Of(stubs)
 	for _, source := range s.set.Tools {
 		t := *source
+		t.Confirm = nil // nobody is there to ask, and its rule is the host's code
 		if t.Func != nil {
 			t.Func = stubFunc // a function may hold the real database
 		}
