@@ -10,6 +10,7 @@ import (
 
 	"github.com/portico/portico/internal/dispatch"
 	"github.com/portico/portico/internal/startup"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/internal/wire"
 	"github.com/portico/portico/skills"
@@ -69,9 +70,9 @@ func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[stri
 	}
 
 	j := &job{server: s, exchange: x.exchange, tool: &tool.Tool{Name: p.Name, Permissions: p.Permissions, Hints: tool.Hints{ReadOnly: true}}}
-	text, err := run(x.ctx, j, func(ctx context.Context) (string, error) { return p.Render(tool.WithInvoker(ctx, j.invoke), args) })
+	rendered, err := run(x.ctx, j, func(ctx context.Context) (string, error) { return p.Render(tool.WithInvoker(ctx, j.invoke), args) })
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-		return nil, invalidParams("%s", visible.Message)
+		return nil, invalidParams("%s", text.Plain(visible.Message))
 	}
 	if dispatch.Busy(err) {
 		return nil, busy(err).Error
@@ -80,7 +81,7 @@ func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[stri
 		s.config.Logger.ErrorContext(ctx, "a prompt failed", "prompt", p.Name, "error", err)
 		return nil, errInternal
 	}
-	return promptResult(p.Description, text), nil
+	return promptResult(p.Description, rendered), nil
 }
 
 func promptResult(description string, texts ...string) *mcp.GetPromptResult {

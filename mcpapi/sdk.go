@@ -76,10 +76,15 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 			s.config.Logger.ErrorContext(ctx, "an MCP request panicked", "method", method, "error", err)
 			return nil, errInternal
 		}
-		if list, ok := res.(*mcp.ListPromptsResult); ok && err == nil {
-			s.hidePrompts(relayedIn(ctx).connection, list)
+		if err != nil {
+			return res, err
 		}
-		return res, err
+		conn := relayedIn(ctx).connection
+		if list, ok := res.(*mcp.ListPromptsResult); ok {
+			s.hidePrompts(conn, list)
+		}
+		conn.sayIfReadOnly(res)
+		return res, nil
 	}
 }
 

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi/mcptest"
@@ -271,5 +273,43 @@ func TestValidatorTags(t *testing.T) {
 		`{"status":""}`:                "call again:\n- title is required",
 		`{"title":"a","status":"new"}`: `status must be one of "open", "closed", but`,
 		`{"title":"a","size":0}`:       `size must be an integer (at least 5)`,
+	})
+}
+
+func TestParserErrorsArePlain(t *testing.T) {
+	type input struct {
+		Due time.Time `json:"dueAt"`
+	}
+	const plain = `"tomorrow" is not a date or time as it is wanted here: write it like 2025-03-31T14:30:00Z`
+	cat := toolcatalog.New()
+	toolcatalog.AddFunc(cat.Toolset("s"), func(context.Context, input) (string, error) {
+		_, err := strconv.Atoi("x")
+		return "", toolcatalog.Errorf("size: %w", err)
+	}, named(toolcatalog.Tool{Rename: map[string]string{"dueAt": "due"}}))
+	try(t, cat, mirror, map[string]string{
+		`{"due":"tomorrow"}`:             "due: " + plain,
+		`{"due":"2025-01-02T00:00:00Z"}`: `size: "x" is not a whole number`,
+	})
+	try(t, routed("POST /p", toolcatalog.Tool{Body: input{}}), func(w http.ResponseWriter, r *http.Request) {
+		err := json.NewDecoder(r.Body).Decode(new(input))
+		w.WriteHeader(http.StatusBadRequest)
+		_ = json.NewEncoder(w).Encode(map[string]string{"error": err.Error()})
+	}, map[string]string{`{"dueAt":"tomorrow"}`: "(400 Bad Request): " + plain})
+}
+
+func TestArgumentTag(t *testing.T) {
+	type input struct {
+		ID    int64 `path:"entryID" argument:"entry_id"`
+		Force bool  `query:"f" argument:"force"`
+	}
+	spec := toolcatalog.Tool{Input: input{}, Output: ""}
+	try(t, routed("PUT /e/{entryID}", spec), mirror, map[string]string{
+		`{"entry_id":1,"force":true}`: `got ?f=true `,
+		`{"entry_id":1,"f":true}`:     `f is not an argument`,
+	})
+	spec.Hide, spec.Rename = []string{"f"}, map[string]string{"entry_id": "id"}
+	try(t, routed("PUT /e/{entryID}", spec), mirror, map[string]string{
+		`{"id":1}`:              `got ? `,
+		`{"id":1,"force":true}`: `force is not an argument`,
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 )
 
@@ -117,13 +118,10 @@ type parsedText string
 
 func (parsedText) JSONSchema() []byte { return []byte(`{"type":"string"}`) }
 
-// sampleTime is the time that examples show. No two of its parts can be confused.
-var sampleTime = time.Date(2025, time.March, 31, 14, 30, 0, 0, time.UTC)
-
 func sampleOf(t reflect.Type) any {
 	switch indirect(t) {
 	case reflect.TypeFor[time.Time]():
-		return sampleTime
+		return text.SampleTime
 	case reflect.TypeFor[time.Duration]():
 		return 90 * time.Minute
 	}

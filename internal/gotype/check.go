@@ -24,7 +24,9 @@ var (
 
 // tagKeys is every key that Portico reads.
 var tagKeys = func() []string {
-	keys := []string{"json", "path", "query", "header", "required", "nullable", "hidden", "pageSize", "contentType"}
+	keys := []string{
+		"json", "path", "query", "header", "argument", "required", "nullable", "hidden", "pageSize", "contentType",
+	}
 	for _, k := range keywords {
 		keys = append(keys, k.key)
 	}

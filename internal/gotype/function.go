@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,7 +27,8 @@ func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
 	}
 	defer r.Walker.read(reading{onlyStated: r.OnlyStated})()
 	var problems startup.Faults
-	for _, m := range r.Walker.Members(t) {
+	members := r.Walker.Members(t)
+	for _, m := range members {
 		p := tool.Param{Name: m.Name, In: tool.InFunc, Required: m.Required, Schema: m.Schema, Mask: Mask(m.Type)}
 		if err := markPageSize(&p, m.Tag); err != nil {
 			problems.Addf("argument %q: %w", m.Name, err)
@@ -41,6 +43,9 @@ func (r Reader) FuncInput(t reflect.Type) (*FuncInput, error) {
 		in.Params = append(in.Params, p)
 	}
 	tool.NameArguments(in.Params)
+	for i, m := range members {
+		in.Params[i].Arg = cmp.Or(m.Tag.Get("argument"), in.Params[i].Arg)
+	}
 	return in, problems.Err()
 }
 

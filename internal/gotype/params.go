@@ -80,6 +80,9 @@ func (r Reader) Request(method, path string, t reflect.Type) (*Request, error) {
 		req.Params = append(req.Params, *p)
 	}
 	tool.NameArguments(req.Params)
+	for i, f := range req.fields {
+		req.Params[i].Arg = cmp.Or(f.Tag.Get("argument"), req.Params[i].Arg)
+	}
 	return req, problems.Err()
 }
 

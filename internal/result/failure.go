@@ -49,7 +49,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 			message = strings.ReplaceAll(message, v.Message, v.Redacted)
 		}
 	}
-	message = strings.ToValidUTF8(text.Clip(message, s.maxChars), "\uFFFD")
+	message = strings.ToValidUTF8(text.Clip(text.Plain(message), s.maxChars), "\uFFFD")
 	// The function may have wrapped such an error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {

@@ -77,7 +77,7 @@ func (c *call) present(doc jsonscan.Document) Result {
 func (c *call) notRewritten(err error) Result {
 	why := "The server could not prepare the API's reply."
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
-		why = text.Clip(visible.Message, maxReasonBytes)
+		why = text.Plain(text.Clip(visible.Message, maxReasonBytes))
 	}
 	return c.unusable(why, fmt.Errorf("rewriting the reply: %w", err))
 }

@@ -163,7 +163,7 @@ func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleE
 func withReason(what string, status int, reason string) string {
 	sentence := fmt.Sprintf("%s (%s)", what, statusText(status))
 	if reason != "" && !strings.EqualFold(reason, http.StatusText(status)) {
-		sentence += ": " + strings.TrimPrefix(reason, http.StatusText(status)+": ")
+		sentence += ": " + text.Clip(text.Plain(strings.TrimPrefix(reason, http.StatusText(status)+": ")), maxReasonBytes)
 	}
 	return strings.TrimSuffix(sentence, ".") + "."
 }
