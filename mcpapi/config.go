@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/skills"
+	"github.com/portico/portico/skills/skill"
 	"github.com/portico/portico/toolcatalog"
 )
 
@@ -116,8 +116,9 @@ type Config struct {
 	// tool needs confirming.
 	Confirmer Confirmer
 
-	// Skills are served as prompts, through a tool and as resources.
-	Skills []skills.Skill
+	// Skills, from skills.Load, are served as prompts, through a tool and as resources.
+	// Default: none.
+	Skills []skill.Skill
 	// SkillTool is the name of that tool. Default: "get_skill".
 	SkillTool string
 

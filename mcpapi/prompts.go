@@ -13,7 +13,7 @@ import (
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/internal/wire"
-	"github.com/portico/portico/skills"
+	"github.com/portico/portico/skills/skill"
 )
 
 // addPrompts serves the hand-written prompts.
@@ -21,7 +21,7 @@ func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 	s.prompts = map[string]*tool.Prompt{}
 	var faults startup.Faults
 	for _, p := range prompts {
-		if slices.ContainsFunc(s.config.Skills, func(skill skills.Skill) bool { return skill.Name == p.Name }) {
+		if slices.ContainsFunc(s.config.Skills, func(guide skill.Skill) bool { return guide.Name == p.Name }) {
 			faults.Addf("prompt %s: a skill is served as a prompt of that name: rename one", p.Name)
 		}
 		s.prompts[p.Name] = p
@@ -38,7 +38,7 @@ func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 
 // promptNamed returns the name of the prompt that m gets, if there is such a prompt.
 func (s *Server) promptNamed(m *wire.Message) string {
-	isSkill := func(skill skills.Skill) bool { return skill.Name == m.Name }
+	isSkill := func(guide skill.Skill) bool { return guide.Name == m.Name }
 	if m.Method == "prompts/get" && (s.prompts[m.Name] != nil || slices.ContainsFunc(s.config.Skills, isSkill)) {
 		return m.Name
 	}

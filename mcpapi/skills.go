@@ -17,7 +17,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/portico/portico/skills"
+	"github.com/portico/portico/skills/skill"
 )
 
 // skillsExtension is the extension that serves skills as resources.
@@ -57,21 +57,21 @@ func (s *Server) addSkills() error {
 	}
 	list := []byte("[")
 	byURI := map[string]json.RawMessage{}
-	for _, skill := range s.config.Skills {
-		entry := skillEntry{URI: skillURI(skill, "SKILL.md"), Frontmatter: skill.Frontmatter}
+	for _, guide := range s.config.Skills {
+		entry := skillEntry{URI: skillURI(guide, "SKILL.md"), Frontmatter: guide.Frontmatter}
 		if byURI[entry.URI] != nil {
-			return fmt.Errorf("skill %s is in Config.Skills twice: keep one", skill.Name)
+			return fmt.Errorf("skill %s is in Config.Skills twice: keep one", guide.Name)
 		}
 		if _, err := url.Parse(entry.URI); err != nil {
-			return fmt.Errorf("skill %q has an illegal name: get skills from skills.Load", skill.Name)
+			return fmt.Errorf("skill %q has an illegal name: get skills from skills.Load", guide.Name)
 		}
-		s.addSkillPrompt(skill)
-		for _, file := range skill.Files {
-			entry.Resources = append(entry.Resources, s.addSkillFile(skill, file))
+		s.addSkillPrompt(guide)
+		for _, file := range guide.Files {
+			entry.Resources = append(entry.Resources, s.addSkillFile(guide, file))
 		}
 		encoded, err := json.Marshal(entry)
 		if err != nil {
-			return fmt.Errorf("skill %s: %w", skill.Name, err)
+			return fmt.Errorf("skill %s: %w", guide.Name, err)
 		}
 		byURI[entry.URI], list = encoded, append(append(list, encoded...), ',')
 	}
@@ -92,27 +92,27 @@ func (s *Server) addSkills() error {
 		}))
 }
 
-func (s *Server) addSkillPrompt(skill skills.Skill) {
-	texts := []string{skill.Body}
-	for _, reference := range skill.References() {
+func (s *Server) addSkillPrompt(guide skill.Skill) {
+	texts := []string{guide.Body}
+	for _, reference := range guide.References() {
 		texts = append(texts, reference.Text())
 	}
 	// Model APIs refuse an empty message.
 	texts = slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })
-	s.sdk.AddPrompt(&mcp.Prompt{Name: skill.Name, Title: skill.Title, Description: skill.Description},
+	s.sdk.AddPrompt(&mcp.Prompt{Name: guide.Name, Title: guide.Title, Description: guide.Description},
 		func(_ context.Context, _ *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			return promptResult(skill.Description, texts...), nil
+			return promptResult(guide.Description, texts...), nil
 		})
 }
 
 // addSkillFile serves a file byte for byte, since clients check its digest.
-func (s *Server) addSkillFile(skill skills.Skill, file skills.File) skillResource {
-	resource := &mcp.Resource{URI: skillURI(skill, file.Path), Name: skill.Name + "/" + file.Path, Size: int64(len(file.Data)), MIMEType: "text/markdown"}
+func (s *Server) addSkillFile(guide skill.Skill, file skill.File) skillResource {
+	resource := &mcp.Resource{URI: skillURI(guide, file.Path), Name: guide.Name + "/" + file.Path, Size: int64(len(file.Data)), MIMEType: "text/markdown"}
 	if extension := strings.ToLower(path.Ext(file.Path)); extension != ".md" {
 		resource.MIMEType = cmp.Or(mime.TypeByExtension(extension), http.DetectContentType(file.Data))
 	}
 	if file.Path == "SKILL.md" {
-		resource.Name, resource.Title, resource.Description = skill.Name, skill.Title, skill.Description
+		resource.Name, resource.Title, resource.Description = guide.Name, guide.Title, guide.Description
 	}
 	isText := utf8.Valid(file.Data)
 	s.sdk.AddResource(resource, func(_ context.Context, _ *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
@@ -127,8 +127,8 @@ func (s *Server) addSkillFile(skill skills.Skill, file skills.File) skillResourc
 	return skillResource{resource.URI, fmt.Sprintf("sha256:%x", sha256.Sum256(file.Data)), len(file.Data)}
 }
 
-func skillURI(skill skills.Skill, file string) string {
-	return "skill://" + skill.Name + "/" + escapePath(file)
+func skillURI(guide skill.Skill, file string) string {
+	return "skill://" + guide.Name + "/" + escapePath(file)
 }
 
 func escapePath(file string) string { return (&url.URL{Path: file}).EscapedPath() }

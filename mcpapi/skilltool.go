@@ -9,7 +9,7 @@ import (
 	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/text"
 	"github.com/portico/portico/internal/tool"
-	"github.com/portico/portico/skills"
+	"github.com/portico/portico/skills/skill"
 )
 
 var lookUp = tool.Hints{ReadOnly: true, Idempotent: true}
@@ -41,36 +41,36 @@ func (t *toolTable) addSkillTool(c *Config) error {
 }
 
 // describeSkills shares the room out, so that the last skill is named too.
-func describeSkills(all []skills.Skill) string {
+func describeSkills(all []skill.Skill) string {
 	var b strings.Builder
 	b.WriteString("Returns guidance for working in one area of this server. Read an area's skill before you use its tools. Skills:")
-	for i, skill := range all {
-		room := (tool.MaxDescription-b.Len())/(len(all)-i) - len("\n- : "+skill.Name)
-		b.WriteString("\n- " + skill.Name)
+	for i, guide := range all {
+		room := (tool.MaxDescription-b.Len())/(len(all)-i) - len("\n- : "+guide.Name)
+		b.WriteString("\n- " + guide.Name)
 		if room >= 20 {
-			b.WriteString(": " + text.Clip(skill.Summary(), room))
+			b.WriteString(": " + text.Clip(guide.Summary(), room))
 		}
 	}
 	return b.String()
 }
 
-func fetchSkill(all []skills.Skill, name, file string) result.Result {
-	for _, skill := range all {
-		if !strings.EqualFold(skill.Name, strings.TrimSpace(name)) {
+func fetchSkill(all []skill.Skill, name, file string) result.Result {
+	for _, guide := range all {
+		if !strings.EqualFold(guide.Name, strings.TrimSpace(name)) {
 			continue
 		}
 		linked, _, _ := strings.Cut(file, "#")
 		if linked = path.Clean(linked); linked == "." || strings.EqualFold(linked, "SKILL.md") {
-			return textResult(skill.Body)
+			return textResult(guide.Body)
 		}
 		var paths []string
-		for _, reference := range skill.References() {
+		for _, reference := range guide.References() {
 			if strings.EqualFold(reference.Path, linked) || strings.EqualFold(escapePath(reference.Path), linked) {
 				return textResult(reference.Text())
 			}
 			paths = append(paths, reference.Path)
 		}
-		return result.Error(result.Refused, fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.", skill.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
+		return result.Error(result.Refused, fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.", guide.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
 	}
 	return result.Error(result.Refused, fmt.Sprintf("There is no skill %.100q. The skills: %s.", name, strings.Join(skillNames(all), ", ")))
 }
@@ -79,10 +79,10 @@ func textResult(text string) result.Result {
 	return result.Result{Blocks: []result.Block{{Text: text}}}
 }
 
-func skillNames(all []skills.Skill) []string {
+func skillNames(all []skill.Skill) []string {
 	names := make([]string, len(all))
-	for i, skill := range all {
-		names[i] = skill.Name
+	for i, guide := range all {
+		names[i] = guide.Name
 	}
 	return names
 }

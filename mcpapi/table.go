@@ -13,7 +13,7 @@ import (
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/internal/startup"
 	"github.com/portico/portico/internal/tool"
-	"github.com/portico/portico/skills"
+	"github.com/portico/portico/skills/skill"
 )
 
 // toolTable is every tool that the operator serves. It never changes after New.
@@ -95,7 +95,7 @@ func (t *toolTable) prepare(c *Config, cleaner *schema.Cleaner, source *tool.Too
 	var faults startup.Faults
 	if source.Skill != "" {
 		e.guidance = fmt.Sprintf("Guidance for this area: %s with name %q.", c.SkillTool, source.Skill)
-		if !slices.ContainsFunc(c.Skills, func(s skills.Skill) bool { return s.Name == source.Skill }) {
+		if !slices.ContainsFunc(c.Skills, func(s skill.Skill) bool { return s.Name == source.Skill }) {
 			faults.Addf("there is no skill %q: add it to Config.Skills, which has [%s]",
 				source.Skill, strings.Join(skillNames(c.Skills), ", "))
 			e.guidance = ""

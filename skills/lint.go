@@ -34,14 +34,14 @@ func (f Finding) String() string {
 func Lint(skills []Skill) []Finding {
 	var findings []Finding
 	for _, s := range skills {
-		s.lint(func(file, rule, format string, args ...any) {
+		lint(s, func(file, rule, format string, args ...any) {
 			findings = append(findings, Finding{s.Name, file, rule, fmt.Sprintf(format, args...)})
 		})
 	}
 	return findings
 }
 
-func (s Skill) lint(report func(file, rule, format string, args ...any)) {
+func lint(s Skill, report func(file, rule, format string, args ...any)) {
 	exists := map[string]bool{}
 	for _, f := range s.Files {
 		for p := f.Path; !exists[p]; p = path.Dir(p) {

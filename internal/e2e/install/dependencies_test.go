@@ -37,7 +37,8 @@ func TestRootGoMod(t *testing.T) {
 
 func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	for _, c := range []struct{ imports, never string }{
-		{"./toolcatalog ./mcpapi", `^database/sql$|sqlite|pgx|redis|openapi|apidoc`},
+		{"./toolcatalog ./mcpapi", `^database/sql$|sqlite|pgx|redis|openapi|apidoc|goldmark|yaml|x/tools|oauthas`},
+		{". ./store/sqlstore", `sqlite|pgx|redis|openapi|apidoc|goldmark|yaml|x/tools`},
 		{"./cimd ./oauthas ./apikey ./skills", `modelcontextprotocol`},
 	} {
 		compiled := strings.Fields(run(t, root, nil, append([]string{"go", "list", "-deps"}, strings.Fields(c.imports)...)...))
