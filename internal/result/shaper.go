@@ -134,6 +134,9 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 
 // empty answers a reply with no body. mayBeEmpty says that it stands for a text or a file of no length.
 func (c *call) empty(mayBeEmpty bool) Result {
+	if c.status == http.StatusNoContent && c.tool.Method != http.MethodHead {
+		mayBeEmpty = c.declared.mayBeEmpty("")
+	}
 	declared := c.tool.Output.NoContent || c.tool.Method == http.MethodHead || mayBeEmpty
 	if c.read && !declared {
 		return c.fail(fmt.Sprintf("The API answered %s with no content, which this tool does not expect. "+
