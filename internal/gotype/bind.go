@@ -113,6 +113,48 @@ func (b binding) translate(f reflect.StructField) (reflect.StructField, error) {
 	return f, nil
 }
 
+// formNames maps the JSON names of the fields of t, a form body, to those in their form tags.
+func formNames(t reflect.Type) map[string]string {
+	if t = indirect(t); t.Kind() != reflect.Struct {
+		return nil
+	}
+	names := map[string]string{}
+	for _, f := range fields(t) {
+		if name, _, _ := strings.Cut(f.Tag.Get("form"), ","); name != "" && name != f.name {
+			names[f.name] = name
+		}
+	}
+	return names
+}
+
+// nameAsForm gives the members of p, a form body of type t, the names in their form tags, and drops those tagged "-".
+func nameAsForm(p *tool.Param, t reflect.Type) {
+	names, s := formNames(t), *p.Schema
+	s.Properties, s.Required = nil, nil
+	parts := map[string]tool.Encoding{}
+	for _, m := range p.Schema.Properties {
+		name := cmp.Or(names[m.Name], m.Name)
+		if name == "-" {
+			continue
+		}
+		s.Properties = append(s.Properties, schema.Property{Name: name, Schema: m.Schema})
+		if slices.Contains(p.Schema.Required, m.Name) {
+			s.Required = append(s.Required, name)
+		}
+		if part, ok := p.Parts[m.Name]; ok {
+			parts[name] = part
+		}
+	}
+	p.Schema, p.Parts = &s, parts
+	if p.Mask != nil {
+		mask := schema.Mask{Members: slices.Clone(p.Mask.Members)} // nothing is fixed yet
+		for i, m := range mask.Members {
+			mask.Members[i].Name = cmp.Or(names[m.Name], m.Name)
+		}
+		p.Mask = &mask
+	}
+}
+
 // parsedText stands for a time or a duration that gin parses from text.
 type parsedText string
 

@@ -42,6 +42,9 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 		if mediaType == multipartType && t.Kind() == reflect.Struct {
 			p.Parts = r.fileParts(t)
 		}
+		if len(formNames(t)) > 0 {
+			nameAsForm(p, t)
+		}
 	case m.Schema.Types&schema.String == 0 || m.Schema.ContentEncoding != "":
 		return nil, fmt.Errorf("a body of type %s must be a string or a toolcatalog.File", mediaType)
 	}

@@ -1,6 +1,7 @@
 package gotype
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"reflect"
@@ -43,8 +44,33 @@ func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 		addressable := reflect.New(field.Type())
 		addressable.Elem().Set(field)
 		args[p.Arg] = addressable.Interface()
+		if p.In != tool.InBody || p.IsJSON() || len(formNames(field.Type())) == 0 {
+			continue
+		}
+		if args[p.Arg], err = asForm(args[p.Arg], formNames(field.Type())); err != nil {
+			return nil, err
+		}
 	}
 	return json.Marshal(args)
+}
+
+// asForm returns the JSON members of body under the names that formNames gives.
+func asForm(body any, names map[string]string) (map[string]json.RawMessage, error) {
+	encoded, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(encoded, &members); err != nil {
+		return nil, err
+	}
+	form := map[string]json.RawMessage{}
+	for name, value := range members {
+		if names[name] != "-" {
+			form[cmp.Or(names[name], name)] = value
+		}
+	}
+	return form, nil
 }
 
 func omitsEmpty(f reflect.StructField, in tool.Location) bool {

@@ -100,6 +100,38 @@ func TestGin(t *testing.T) {
 	}
 }
 
+func TestFormBody(t *testing.T) {
+	type signUp struct {
+		Name  string `form:"user_name" binding:"required"`
+		Role  string `form:"user_role" hidden:"true"`
+		Admin bool   `form:"-"`
+	}
+	type input struct {
+		Body signUp `contentType:"application/x-www-form-urlencoded"`
+	}
+	gin.SetMode(gin.TestMode)
+	engine, cat := gin.New(), toolcatalog.New()
+	engine.POST("/u", func(c *gin.Context) {
+		var in signUp
+		err := c.ShouldBind(&in)
+		c.String(http.StatusOK, "%v %v", in, err)
+	})
+	ts := cat.Toolset("t")
+	ts.Describe("POST /u", toolcatalog.Tool{Name: "add", Description: "Adds.", Input: input{}, Output: ""})
+	toolcatalog.AddFunc(ts, func(ctx context.Context, _ struct{}) (text string, err error) {
+		err = toolcatalog.Call(ctx, "POST /u", input{signUp{Name: "b"}}, &text)
+		return text, err
+	}, toolcatalog.Tool{Name: "call", Description: "Calls."})
+	server := serve(t, cat, engine)
+	expect(t, server, "add", map[string]string{
+		`{"user_name":"a"}`:  `{a  false} <nil>`,
+		`{"requestBody":{}}`: `user_name is required`,
+		`{"requestBody":{"user_name":"a","user_role":"x"}}`: `user_role is not`,
+		`{"requestBody":{"user_name":"a","Admin":true}}`:    `Admin is not`,
+	})
+	expect(t, server, "call", map[string]string{`{}`: `{b  false} <nil>`})
+}
+
 func TestEcho(t *testing.T) {
 	type update struct {
 		ID     int    `param:"id"`
