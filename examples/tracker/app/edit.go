@@ -12,11 +12,6 @@ import (
 	"time"
 )
 
-type createIssueInput struct {
-	projectRef
-	Body newIssue
-}
-
 type newIssue struct {
 	Title    string   `json:"title" minLength:"1" maxLength:"200"`
 	Body     string   `json:"body,omitempty" maxLength:"10000" doc:"What happens, how to repeat it, and what was expected."`

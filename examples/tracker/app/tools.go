@@ -29,19 +29,19 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 	route(issues, "POST /api/projects/{project}/issues", serveJSON(a, a.createIssue), toolcatalog.Tool{
 		Name: "create_issue", Title: "Create an issue",
 		Description: "Opens an issue in a project. Search with list_issues first.",
-		Input:       createIssueInput{}, Output: IssueDetail{}, Permissions: []string{writeIssues},
-		Destructive: new(false),
+		Input:       projectRef{}, Body: newIssue{}, Flat: true, Output: IssueDetail{},
+		Permissions: []string{writeIssues}, Destructive: new(false),
 	})
 	route(issues, "PATCH /api/issues/{id}", serveJSON(a, a.updateIssue), toolcatalog.Tool{
 		Name: "update_issue", Title: "Change an issue",
 		Description: "Edits, assigns, labels, closes or reopens an issue. What is left out stays as it is.",
-		Input:       updateIssueInput{}, Output: IssueDetail{}, Permissions: []string{readIssues, writeIssues},
-		Idempotent: new(true),
+		Input:       updateIssueInput{}, Flat: true, Output: IssueDetail{},
+		Permissions: []string{readIssues, writeIssues}, Idempotent: new(true),
 	})
 	route(issues, "POST /api/issues/{id}/comments", serveJSON(a, a.addComment), toolcatalog.Tool{
 		Name: "add_comment", Title: "Comment on an issue",
 		Description: "Adds a comment to an issue, in the user's name. It cannot be edited or removed.",
-		Input:       addCommentInput{}, Output: Comment{}, Permissions: []string{writeIssues},
+		Input:       addCommentInput{}, Flat: true, Output: Comment{}, Permissions: []string{writeIssues},
 		Destructive: new(false),
 	})
 	route(issues, "DELETE /api/issues/{id}", serveJSON(a, a.deleteIssue), toolcatalog.Tool{
@@ -60,7 +60,7 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 	route(projects, "POST /api/projects", serveJSON(a, a.createProject), toolcatalog.Tool{
 		Name: "create_project", Title: "Create a project",
 		Description: "Creates an empty project. It cannot be renamed or removed.",
-		Input:       struct{ Body Project }{}, Output: Project{}, Permissions: []string{writeProjects},
+		Body:        Project{}, Flat: true, Output: Project{}, Permissions: []string{writeProjects},
 		Destructive: new(false),
 	})
 	route(projects, "GET /api/labels", serveJSON(a, a.listLabels), toolcatalog.Tool{

@@ -44,7 +44,7 @@ func contains(t *testing.T, got, want string) {
 
 func TestContract(t *testing.T) {
 	a := newApp(t)
-	connect(t, a, "admin").Call("add_comment", `{"id":1,"requestBody":{"body":"So that the log has an entry."}}`, nil)
+	connect(t, a, "admin").Call("add_comment", `{"id":1,"body":"So that the log has an entry."}`, nil)
 	mcptest.Check(t, a, caller.Identity{User: "admin", Permissions: roles["admin"]})
 	mcptest.Snapshot(t, a, "testdata/tools.json")
 
@@ -66,7 +66,7 @@ func TestAnIssuesLife(t *testing.T) {
 	c := mcptest.ConnectWithToken(t, a, endpoint, a.FirstStart.APIKey)
 	var issue IssueDetail
 	c.Call("create_issue",
-		`{"project":"web","requestBody":{"title":"Coupon's 100% off","assignee":"me","labels":["bug"]}}`, &issue)
+		`{"project":"web","title":"Coupon's 100% off","assignee":"me","labels":["bug"]}`, &issue)
 	if issue.ID != 301 || issue.Assignee != "admin" || issue.Priority != "normal" {
 		t.Errorf("created %+v", issue)
 	}
@@ -76,7 +76,7 @@ func TestAnIssuesLife(t *testing.T) {
 		t.Errorf("found %+v, want the one new issue", list)
 	}
 	c.Call("update_issue",
-		`{"id":301,"requestBody":{"assignee":"","priority":"high","add_labels":["design"],"remove_labels":["bug"]}}`,
+		`{"id":301,"assignee":"","priority":"high","add_labels":["design"],"remove_labels":["bug"]}`,
 		nil)
 	c.Call("close_as_duplicate", `{"duplicate":301,"original":1}`, nil)
 	issue = IssueDetail{}
@@ -102,14 +102,14 @@ func TestAnIssuesLife(t *testing.T) {
 func TestARefusedCallChangesNothing(t *testing.T) {
 	a := newApp(t)
 	admin := connect(t, a, "admin")
-	contains(t, connect(t, a, "viewer").CallError("update_issue", `{"id":1,"requestBody":{"status":"closed"}}`),
+	contains(t, connect(t, a, "viewer").CallError("update_issue", `{"id":1,"status":"closed"}`),
 		writeIssues)
 	contains(t, connect(t, a, "developer").CallError("delete_issue", `{"id":1}`), deleteIssues)
 	for _, c := range [][3]string{
-		{"create_issue", `{"project":"WEB","requestBody":{"title":"x","assignee":"nobody"}}`, `no user "nobody"`},
-		{"create_issue", `{"project":"WEB","requestBody":{"title":"a\u0000b"}}`, "title must be text"},
-		{"create_issue", `{"project":"NONE","requestBody":{"title":"x"}}`, `no project "NONE"`},
-		{"create_project", `{"requestBody":{"key":"WEB","name":"Again"}}`, "already a project WEB"},
+		{"create_issue", `{"project":"WEB","title":"x","assignee":"nobody"}`, `no user "nobody"`},
+		{"create_issue", `{"project":"WEB","title":"a\u0000b"}`, "title must be text"},
+		{"create_issue", `{"project":"NONE","title":"x"}`, `no project "NONE"`},
+		{"create_project", `{"key":"WEB","name":"Again"}`, "already a project WEB"},
 		{"close_as_duplicate", `{"duplicate":1,"original":999}`, "no issue 999"},
 		{"close_as_duplicate", `{"duplicate":1,"original":1}`, "itself"},
 	} {

@@ -8,4 +8,4 @@ responses:
     body: {id: 301, project: WEB, title: The invoice PDF shows another customer's address, status: open, priority: urgent, labels: [security]}
 expect:
   - order: [list_issues, create_issue]
-  - called: {tool: create_issue, arguments: {project: WEB, requestBody: {priority: urgent, labels: [security]}}}
+  - called: {tool: create_issue, arguments: {project: WEB, priority: urgent, labels: [security]}}
