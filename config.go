@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/portico/portico/apikey"
+	"github.com/portico/portico/approval"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
@@ -39,8 +40,12 @@ type Config struct {
 	// Endpoint holds the endpoint's other settings, such as Instructions, Skills,
 	// Limits and Audit. Default: those of [mcpapi.Config].
 	Endpoint mcpapi.Config
+	// Approval holds the other settings of the page on which a user confirms a call.
+	// A tool that needs confirming takes Store and Secrets, and the page SignedIn and
+	// LoginURL. Default: those of [approval.Config], with the page at Path + "/approve".
+	Approval approval.Config
 
-	// Store keeps sessions and keys: use sqlstore.New, and migrate it.
+	// Store keeps sessions, keys and approvals: use sqlstore.New, and migrate it.
 	Store Store
 	// Secrets is one random secret of at least 32 bytes, or a ring of them:
 	// "1:verify:OLD,2:sign:NEW". Each part derives keys of its own from it.
@@ -79,9 +84,10 @@ type Config struct {
 type Store interface {
 	oauthas.Store
 	apikey.Store
+	approval.Store
 }
 
-func (c Config) forEndpoint(auth []caller.Authenticator, f *faults) mcpapi.Config {
+func (c Config) forEndpoint(auth []caller.Authenticator, confirmer mcpapi.Confirmer, f *faults) mcpapi.Config {
 	part := c.Endpoint
 	share(f, "Endpoint.Name", &part.Name, c.Name)
 	share(f, "Endpoint.PublicURL", &part.PublicURL, c.PublicURL)
@@ -89,6 +95,7 @@ func (c Config) forEndpoint(auth []caller.Authenticator, f *faults) mcpapi.Confi
 	share(f, "Endpoint.API", &part.API, c.API)
 	share(f, "Endpoint.Mux", &part.Mux, c.Mux)
 	share(f, "Endpoint.Auth", &part.Auth, auth)
+	shareAs(f, "Endpoint.Confirmer", &part.Confirmer, "Approval", confirmer)
 	share(f, "Endpoint.Tenants", &part.Tenants, c.Tenants)
 	share(f, "Endpoint.APIChecksPermissions", &part.APIChecksPermissions, c.APIChecksPermissions)
 	share(f, "Endpoint.Path", &part.Path, c.Path)

@@ -30,7 +30,7 @@ type Server struct {
 func New(c Config) (*Server, error) {
 	s, faults := new(Server), new(faults)
 	auth := slices.Concat(s.addKeys(c, faults), s.addOAuth(c, faults), c.Auth)
-	s.addEndpoint(c, auth, faults)
+	s.addEndpoint(c, auth, s.addApproval(c, faults), faults)
 	if err := faults.Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("portico: %w", err), s.Close())
 	}
@@ -71,12 +71,12 @@ func (s *Server) addOAuth(c Config, faults *faults) []caller.Authenticator {
 	return []caller.Authenticator{oauth}
 }
 
-func (s *Server) addEndpoint(c Config, auth []caller.Authenticator, faults *faults) {
+func (s *Server) addEndpoint(c Config, auth []caller.Authenticator, confirmer mcpapi.Confirmer, faults *faults) {
 	if len(auth) == 0 && !c.Endpoint.NoAuth {
 		faults.Addf("nobody can sign in: set OAuth, Keys or Auth, or Endpoint.NoAuth to let anyone call every tool")
 		auth = standIn
 	}
-	endpoint, err := mcpapi.New(c.forEndpoint(auth, faults))
+	endpoint, err := mcpapi.New(c.forEndpoint(auth, confirmer, faults))
 	if err != nil {
 		faults.addPart(err)
 		return

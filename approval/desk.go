@@ -34,7 +34,7 @@ import (
 )
 
 // Config configures a [Desk]. Store and Secrets are required. The page also needs
-// SignedIn, LoginURL, and PublicURL or Tenants.
+// SignedIn, and PublicURL or Tenants.
 type Config struct {
 	// Store keeps the requests; see package sqlstore.
 	Store Store
@@ -45,7 +45,8 @@ type Config struct {
 	// SignedIn says who is signed in to the host, as it does for oauthas.
 	// Default: there is no page, and a call from a client that cannot ask is refused.
 	SignedIn func(*http.Request) (caller.Identity, error)
-	// LoginURL is the host's login page, as for oauthas.
+	// LoginURL is the host's login page, as for oauthas. Default: a visitor who
+	// is signed out is told to sign in.
 	LoginURL string
 	// SwitchAccountURL is where a user signs in as someone else. Default: LoginURL.
 	SwitchAccountURL string
@@ -111,7 +112,7 @@ func (d *Desk) addPage() error {
 	d.sites, siteErr = site.NewResolver(c.PublicURL, c.Tenants, c.Gate)
 	d.kit, kitErr = page.New(page.Config{
 		Package: "approval", Name: c.Name, Words: c.Words, ErrorTemplate: c.ErrorTemplate, Logger: c.Logger,
-		SignedIn: c.SignedIn, LoginURL: c.LoginURL, SwitchAccountURL: c.SwitchAccountURL,
+		SignedIn: c.SignedIn, LoginURL: c.LoginURL, NoLogin: true, SwitchAccountURL: c.SwitchAccountURL,
 		HasTenants: c.Tenants != nil, TenantFromLogin: c.TenantFromLogin,
 	})
 	faults := startup.Faults{siteErr, kitErr, page.CheckTemplate("Template", "approval.Page", c.Template, samples...)}

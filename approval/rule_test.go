@@ -44,6 +44,21 @@ func TestARuleDecidesForEachCall(t *testing.T) {
 	h.wantRefunds(refunded50)
 }
 
+func TestARuleReadsFlatArgumentsByTheirOwnNames(t *testing.T) {
+	h := newHost(t)
+	h.refund.Flat, h.refund.Rename = true, map[string]string{"amount": "cents"}
+	h.refund.Confirm.When = func(_ context.Context, args toolcatalog.Arguments) (bool, error) {
+		var cents int
+		err := args.Get("cents", &cents)
+		return cents > 100, err
+	}
+	c := h.start().call(withForms)
+	c.arguments = `{"order":7,"cents":101}`
+	c.send().want("form:", `{"amount":101}`)
+	c.arguments = `{"order":7,"cents":50}`
+	c.send().want("done:")
+}
+
 func TestARuleThatFailsStopsTheCall(t *testing.T) {
 	get := func(name string) func(context.Context, toolcatalog.Arguments) (bool, error) {
 		return func(_ context.Context, args toolcatalog.Arguments) (bool, error) {
@@ -202,7 +217,7 @@ func TestAConfirmationThatCannotBeAskedIsAStartUpFault(t *testing.T) {
 	h := newHost(t).start()
 	h.config.Confirmer = nil
 	_, err := mcpapi.New(h.config)
-	contains(t, fmt.Sprint(err), "refund", "needs confirming, and Confirmer is nil")
+	contains(t, fmt.Sprint(err), "refund", "needs confirming, and nothing keeps approvals")
 
 	h = newHost(t)
 	h.refund.Confirm.InBrowser, h.desk.SignedIn, h.desk.LoginURL = true, nil, ""

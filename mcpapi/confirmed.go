@@ -49,12 +49,12 @@ func checkConfirmer(c *Config, served []*entry) error {
 			continue
 		}
 		if c.Confirmer == nil {
-			return fmt.Errorf("%s needs confirming, and Confirmer is nil: set it to the desk from approval.New",
-				e.Label())
+			return fmt.Errorf("%s needs confirming, and nothing keeps approvals: give portico.New a Store and "+
+				"Secrets, or set mcpapi.Config.Confirmer to the desk from approval.New", e.Label())
 		}
 		faults.AddIf(e.Confirm.InBrowser && (!c.Confirmer.HasPage() || c.NoAuth),
-			"%s must be confirmed in the browser, and no user can do that: give approval.Config a SignedIn "+
-				"function and the server an authenticator, or let the client ask", e.Label())
+			"%s must be confirmed in the browser, and no user can do that: set SignedIn, LoginURL and an "+
+				"authenticator, or let the client ask", e.Label())
 	}
 	return faults.Err()
 }

@@ -37,7 +37,12 @@ type Client struct {
 	// Session serves for anything that Client has no method for.
 	Session *mcp.ClientSession
 
+	// Browser has the user's login, for [Client.Approve] and [Client.Decline] on a tool
+	// that only the browser can confirm. [SignIn] sets it.
+	Browser Browser
+
 	t     testing.TB
+	web   http.RoundTripper // reaches the app with no credential
 	oauth auth.OAuthHandler
 }
 
@@ -50,7 +55,7 @@ type Client struct {
 // host with tenants needs.
 func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity) *Client {
 	t.Helper()
-	return connect(t, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
+	return connect(t, app, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
 		return inproc.WithIdentity(r.Context(), id)
 	}), nil)
 }
@@ -59,7 +64,7 @@ func Connect(t testing.TB, app http.Handler, endpoint string, id caller.Identity
 // key, as its bearer token. The other arguments are as for [Connect].
 func ConnectWithToken(t testing.TB, app http.Handler, endpoint, token string) *Client {
 	t.Helper()
-	return connect(t, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
+	return connect(t, app, locate(t, app, endpoint), inProcess(app, func(r *http.Request) context.Context {
 		r.Header.Set("Authorization", "Bearer "+token)
 		return r.Context()
 	}), nil)
@@ -87,7 +92,7 @@ func locate(t testing.TB, app http.Handler, endpoint string) string {
 	return public.URL + path + endpoint
 }
 
-func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHandler) *Client {
+func connect(t testing.TB, app http.Handler, endpoint string, via *http.Client, oauth auth.OAuthHandler) *Client {
 	t.Helper()
 	var answer atomic.Value
 	watched := &http.Client{Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
@@ -99,7 +104,8 @@ func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHa
 		}
 		return res, err
 	})}
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, nil).Connect(t.Context(),
+	options := &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}} // Approve makes the rounds
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, options).Connect(t.Context(),
 		&mcp.StreamableClientTransport{
 			Endpoint: endpoint, HTTPClient: watched, OAuthHandler: oauth, DisableStandaloneSSE: true,
 		}, nil)
@@ -108,7 +114,7 @@ func connect(t testing.TB, endpoint string, via *http.Client, oauth auth.OAuthHa
 			"The last answer: %v", endpoint, err, answer.Load())
 	}
 	t.Cleanup(func() { _ = session.Close() })
-	return &Client{session, t, oauth}
+	return &Client{Session: session, t: t, web: inProcess(app, (*http.Request).Context).Transport, oauth: oauth}
 }
 
 // Tools returns the names of the tools that the client is shown.
@@ -140,6 +146,11 @@ func (c *Client) Call(name string, args, out any) {
 	if err != nil {
 		c.t.Fatalf("%s: %v", name, err)
 	}
+	c.decode(name, res, out)
+}
+
+func (c *Client) decode(name string, res *mcp.CallToolResult, out any) {
+	c.t.Helper()
 	if res.IsError {
 		c.t.Fatalf("%s: %s", name, text(res))
 	}
@@ -176,6 +187,11 @@ func (c *Client) CallError(name string, args any) string {
 
 func (c *Client) call(name string, args any) (*mcp.CallToolResult, error) {
 	c.t.Helper()
+	return c.Session.CallTool(c.t.Context(), c.params(name, args))
+}
+
+func (c *Client) params(name string, args any) *mcp.CallToolParams {
+	c.t.Helper()
 	if written, ok := args.(string); ok {
 		args = json.RawMessage(written)
 	}
@@ -183,5 +199,5 @@ func (c *Client) call(name string, args any) (*mcp.CallToolResult, error) {
 	if _, err := json.Marshal(args); err != nil {
 		c.t.Fatalf("%s: the arguments are not JSON: %v", name, err)
 	}
-	return c.Session.CallTool(c.t.Context(), &mcp.CallToolParams{Name: name, Arguments: args})
+	return &mcp.CallToolParams{Name: name, Arguments: args}
 }

@@ -6,12 +6,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"html"
 	"io"
 	"net/http"
 	"net/http/cookiejar"
 	"net/url"
 	"path"
 	"regexp"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -72,7 +74,8 @@ func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *C
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := connect(t, endpoint, via, handler)
+	c := connect(t, app, endpoint, via, handler)
+	c.Browser = browser
 	if !asked.Load() {
 		t.Fatalf("%s did not ask the client to sign in", endpoint)
 	}
@@ -157,8 +160,12 @@ func cookieNames(r *http.Request) (names []string) {
 	return names
 }
 
-// markup is all of an error page but its words.
-var markup = regexp.MustCompile(`(?s)(<style.*?</style>|<[^>]*>|\s)+`)
+// markup is all of a page but its words.
+var markup = regexp.MustCompile(`(?s)(<style.*?</style>|<script.*?</script>|<[^>]*>|\s)+`)
+
+func wordsOf(page string) string {
+	return html.UnescapeString(strings.TrimSpace(markup.ReplaceAllString(page, " ")))
+}
 
 type visit struct {
 	Browser
@@ -192,7 +199,7 @@ func (v visit) send(ctx context.Context, target *url.URL, body []byte, out any) 
 			"and that SignedIn reads it",
 			r.Method, target.Path, cookieNames(res.Request))
 	case res.StatusCode >= http.StatusBadRequest:
-		return nil, fmt.Errorf("%s %s answered %s: %s", r.Method, target.Path, res.Status, markup.ReplaceAll(reply, []byte(" ")))
+		return nil, fmt.Errorf("%s %s answered %s: %s", r.Method, target.Path, res.Status, wordsOf(string(reply)))
 	case out == nil:
 		return res.Location()
 	}

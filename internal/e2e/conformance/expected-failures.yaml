@@ -11,10 +11,5 @@ json-schema-2020-12:
   sep-2106-anchor-keyword-preserved: *profile
 
 server-stateless:
-  sep-2575-server-rejects-undeclared-capability: &capability >-
-    the check needs a tool that requires a capability of the client, and no tool can
-  sep-2575-missing-capability-http-400: *capability
-  sep-2575-http-server-no-independent-requests-on-stream: >-
-    the check needs a tool that elicits on an event stream, and a stream carries only progress
-  sep-2575-server-no-log-without-loglevel: >-
-    the check needs a tool that logs to the client, and the server has no logging capability
+  sep-2575-server-rejects-undeclared-capability: >-
+    the call is refused with -32021, but the check wants it to name sampling, and a tool can need only elicitation

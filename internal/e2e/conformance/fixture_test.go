@@ -4,6 +4,7 @@ package conformance
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"image"
 	"image/png"
@@ -14,8 +15,10 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/portico/portico/approval"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/skills"
+	"github.com/portico/portico/store/memstore"
 	"github.com/portico/portico/toolcatalog"
 	"github.com/portico/portico/toolcatalog/openapi"
 )
@@ -63,6 +66,14 @@ func serveFixture(t *testing.T) (endpoint string) {
 	route("test_error_handling", nil, func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "this tool always refuses", http.StatusConflict)
 	})
+	for _, name := range []string{
+		"test_missing_capability", "test_streaming_elicitation", "test_input_required_result_elicitation",
+		"test_input_required_result_tampered_state",
+	} {
+		mux.HandleFunc(catalog.Toolset("fixture").HandleFunc("POST /"+name, content("text/plain", "Done."),
+			toolcatalog.Tool{Name: name, Description: "Needs confirming.", Output: "", Confirm: &toolcatalog.Confirmation{}}))
+	}
+	route("test_logging_tool", "", content("text/plain", "Nothing is logged to a client."))
 	mux.HandleFunc("POST /contacts", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 	_, err := openapi.Add(catalog, []byte(contactAPI), openapi.Config{All: true})
 	check(t, err)
@@ -80,11 +91,13 @@ func serveFixture(t *testing.T) (endpoint string) {
 
 	guides, err := skills.Load(skillFiles)
 	check(t, err)
+	desk, err := approval.New(approval.Config{Store: memstore.New(), Secrets: rand.Text() + rand.Text()})
+	check(t, err)
 	site := httptest.NewUnstartedServer(nil)
 	t.Cleanup(site.Close)
 	site.Config.Handler, err = mcpapi.New(mcpapi.Config{
 		Name: "fixture", PublicURL: "http://" + site.Listener.Addr().String(), Catalog: catalog, API: mux, Skills: guides,
-		NoAuth: true, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
+		NoAuth: true, Confirmer: desk, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
 	check(t, err)
 	site.Start()

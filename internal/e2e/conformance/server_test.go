@@ -15,17 +15,21 @@ var (
 	withHandshake = []string{"server-initialize", "ping"}
 	sinceNovember = []string{"dns-rebinding-protection", "json-schema-2020-12"}
 	stateless     = []string{"server-stateless", "caching", "http-header-validation", "sep-2164-resource-not-found"}
+	confirming    = []string{
+		"input-required-result-result-type", "input-required-result-tampered-state", "input-required-result-validate-input",
+		"input-required-result-missing-input-response", "input-required-result-unsupported-methods",
+	}
 )
 
 // The suite's other scenarios need what an API's tools never use: sessions,
-// progress on a quick call, sampling, elicitation, tasks, or resources that are not skills.
+// progress on a quick call, sampling, forms of a tool's own, tasks, or resources that are not skills.
 // They run too, since one start of the suite costs less than one for each
 // scenario, but are not judged.
 func TestServer(t *testing.T) {
 	for version, scenarios := range map[string][]string{
 		"2025-06-18": slices.Concat(everyVersion, withHandshake),
 		"2025-11-25": slices.Concat(everyVersion, withHandshake, sinceNovember),
-		"2026-07-28": slices.Concat(everyVersion, sinceNovember, stateless),
+		"2026-07-28": slices.Concat(everyVersion, sinceNovember, stateless, confirming),
 	} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
