@@ -21,9 +21,11 @@
 
   // Enter in a field presses the first button that is enabled, which until then is the wrong one.
   // A key that is still held down from the page before is no answer either.
-  addEventListener("keydown", (event) => {
-    if (event.key === "Enter" && event.target.matches("input") && (!armed || event.repeat)) event.preventDefault();
-  });
+  for (const type of ["keydown", "keypress"]) {
+    addEventListener(type, (event) => {
+      if (event.key === "Enter" && event.target.matches("input") && (!armed || event.repeat)) event.preventDefault();
+    });
+  }
 
   // The system may count two clicks as a double click when they are further apart than that.
   for (const button of buttons) {
