@@ -23,6 +23,9 @@ func (w *Walker) object(s *schema.Schema, t reflect.Type, use Use) {
 		leave := w.enter(f.owner, f.StructField)
 		if w.flag(f.Tag, "hidden", false) {
 			s.Closed = s.Closed && use != Output // it is written all the same
+			if use == Output && s.Properties == nil {
+				s.Properties = []schema.Property{} // with no list of members, it would be free-form
+			}
 		} else {
 			shown = append(shown, f)
 			s.Properties = append(s.Properties, schema.Property{Name: f.name})

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -57,7 +56,9 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 	if t.Shaping.NoOffset || server.NoOffset {
 		return
 	}
-	if s.declared.text || returnsJSON && mayHoldList(c, t.Output.Schema, 0, map[*schema.Schema]int{}) {
+	returnsText := s.declared.text || s.declared.anyBytes || s.declared.stream ||
+		!s.declared.json && slices.ContainsFunc(s.declared.types, mediaType.isVendors)
+	if returnsText || returnsJSON && mayBeLong(c, t.Output.Schema, map[*schema.Schema]bool{}) {
 		for s.offsetArg = "offset"; taken(s.offsetArg); {
 			s.offsetArg = "_" + s.offsetArg
 		}
@@ -69,31 +70,28 @@ func (s *Shaper) chooseArguments(c *schema.Cleaner, server tool.Shaping) {
 	}
 }
 
-// mayHoldList reports whether a reply can be an array, or an object with one
-// directly on it or, in an envelope, nested in it. s lies depth objects down. It
-// reads the declared schema, since the advertised one may have lost members to
-// its size limit.
-func mayHoldList(c *schema.Cleaner, s *schema.Schema, depth int, seen map[*schema.Schema]int) bool {
+// shortFormats are the formats of strings that are never long.
+var shortFormats = []string{"date", "date-time", "time", "duration", "uuid", "email", "ipv4", "ipv6", "int64"}
+
+// mayBeLong reports whether a reply can hold a list, a map or a string of any length. It reads the declared schema,
+// since the advertised one may have lost members to its size limit.
+func mayBeLong(c *schema.Cleaner, s *schema.Schema, seen map[*schema.Schema]bool) bool {
 	if s == nil {
 		return true
 	}
-	if least, ok := seen[s]; ok && least <= depth || depth > jsonscan.MaxEnvelope {
+	if seen[s] {
 		return false
 	}
-	seen[s] = depth
-	mayBeList := func(s *schema.Schema) bool {
-		types := c.Flat(s).Types
-		return types == 0 || types&schema.Array != 0
-	}
+	seen[s] = true
 	f := c.Flat(s)
-	freeForm := f.Types&schema.Object != 0 && len(f.Properties)+len(f.AnyOf) == 0 &&
-		f.AdditionalProperties == nil && !f.Closed
-	isRecord := depth == 0 && slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return isID(p.Name) })
-	holds := func(member *schema.Schema) bool {
-		return mayBeList(member) || !isRecord && mayHoldList(c, member, depth+1, seen)
+	if len(f.AnyOf) == 0 {
+		short := f.Enum != nil || slices.Contains(shortFormats, f.Format) || f.MaxLength != nil && *f.MaxLength < longMember
+		freeForm := f.Types&schema.Object != 0 && len(f.Properties) == 0 && !f.Closed
+		if f.Types == 0 || f.Types&schema.Array != 0 || f.Types&schema.String != 0 && !short || freeForm {
+			return true
+		}
 	}
-	return freeForm || mayBeList(s) ||
-		f.AdditionalProperties != nil && holds(f.AdditionalProperties) ||
-		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return holds(p.Schema) }) ||
-		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayHoldList(c, choice, depth, seen) })
+	return f.AdditionalProperties != nil ||
+		slices.ContainsFunc(f.Properties, func(p schema.Property) bool { return mayBeLong(c, p.Schema, seen) }) ||
+		slices.ContainsFunc(f.AnyOf, func(choice *schema.Schema) bool { return mayBeLong(c, choice, seen) })
 }

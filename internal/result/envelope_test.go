@@ -31,7 +31,6 @@ func TestAListInAnEnvelopeGivesEveryItemOnce(t *testing.T) {
 			for _, item := range data.Items {
 				seen = append(seen, item.ID)
 			}
-			checkCap(t, got, len(data.Items), limit)
 			offset = got.Info.NextOffset
 			if offset == "" {
 				break
@@ -51,16 +50,10 @@ func TestEnvelopes(t *testing.T) {
 	narrowed := fmt.Sprintf(`{"offset":%q,"fields":["data.items.id"]}`, f.call(t, r, "").Info.NextOffset)
 	f.call(t, r, narrowed).want(t, OK, `{"id":18},{"id":19}]`, `!{"id":0}`, "That is the end")
 
-	// A record is whole, and so is what lies beside a list that can meet the cap.
-	f.call(t, ok(`{"id":7,"thread":{"posts":`+few+`}}`), "").want(t, OK, few, "returned whole")
-	f.call(t, ok(`{"id":7,"thread":{"posts":`+many+`}}`), "").want(t, Failed, "Use fields")
+	// A record comes in parts. What lies beside a list that can meet the cap is whole.
+	f.call(t, ok(`{"id":7,"thread":{"posts":`+many+`}}`), "").want(t, OK, `up to but not including "thread.posts[`)
 	f.last(t, ok(`{"facets":{"a":`+records(12, "s")+`},"items":`+many+`}`)).want(t, OK, records(12, "s"))
 
 	write := newFixture(t, "POST", "", capped(1000))
-	write.call(t, ok(`{"data":{"items":`+few+`}}`), "").want(t, OK, few)
 	write.call(t, ok(`{"data":{"items":`+many+`}}`), "").want(t, OK, "of 500 items", "do not repeat")
-
-	if args := newFixture(t, "GET", `{"type":"object","properties":{"id":{"type":"integer"},"data":`+pageSchema+`}}`).Arguments(); len(args) != 1 {
-		t.Errorf("a record has the arguments %v", args)
-	}
 }

@@ -14,8 +14,11 @@ func (c *call) fit(source, doc jsonscan.Document, key string) Result {
 		room -= len(key) + len(`{"":}`)
 	}
 	member := c.info.member()
-	reserved := jsonscan.Chars(member)
-	if c.from == nil && doc.Chars+reserved <= room {
+	if doc.Chars+jsonscan.Chars(member) > room || c.from != nil {
+		c.trimInfo(c.maxChars / 3)
+		member = c.info.member()
+	}
+	if c.from == nil && doc.Chars <= c.dataRoom(room, jsonscan.Chars(member)) {
 		if member == nil {
 			whole := c.structured(doc.JSON)
 			whole.Key = key
@@ -24,7 +27,10 @@ func (c *call) fit(source, doc jsonscan.Document, key string) Result {
 		return c.structured(assemble(page{doc: doc.JSON}, key, member))
 	}
 	if c.from == nil {
-		return c.fitPage(newWalk(c.layOut(doc, room, reserved), source), key, room)
+		return c.fitFirst(source, doc, key, room)
+	}
+	if c.from.spread == inParts {
+		return c.fitParts(doc.JSON, key, room)
 	}
 
 	l, ok := laterLayout(doc, c.from, room)
@@ -36,14 +42,63 @@ func (c *call) fit(source, doc jsonscan.Document, key string) Result {
 		return c.placeLost()
 	}
 	w := newWalk(l, source)
-	w.skip, ok = c.resume(w.itemsBy(c.from.id))
-	if !ok {
+	items := w.itemsBy(c.from.id)
+	w.skip, ok = c.resume(items)
+	if !ok || c.from.inRecord() && !c.from.isNext(items, w.skip) {
 		return c.placeLost()
 	}
 	if len(w.earlier) > 0 && w.markLists(w.earlier) != c.from.others {
 		c.changed = true
 	}
+	if !c.leavesRoom(w.fixed+charsOf(w.whole), room) {
+		w.earlier, w.whole = append(w.earlier, w.whole...), nil
+	}
+	if c.maxChars >= smallestCap && w.fixed > room*7/8 {
+		return errorResult(Invalid, fmt.Sprintf("What lies outside the list is too long to come with its items. "+
+			"Leave that out with fields, or start again without %s.", c.offsetArg), nil)
+	}
+	if c.from.inRecord() {
+		return c.fitItem(w, key, room)
+	}
 	return c.fitPage(w, key, room)
+}
+
+// fitFirst answers with the first result of a document that does not fit, and so decides how all of it is cut.
+func (c *call) fitFirst(source, doc jsonscan.Document, key string, room int) Result {
+	l := c.layOut(doc, room)
+	if len(l.walked) == 0 || !c.leavesRoom(l.fixed, room) {
+		return c.fitParts(doc.JSON, key, room)
+	}
+	return c.fitPage(newWalk(l, source), key, room)
+}
+
+const (
+	// smallestCap is the smallest cap that includes _info. Below it, a note alone could fill the result.
+	smallestCap = 600
+	// noteChars is room enough for the usual notes of a result that is cut.
+	noteChars = 500
+	// leastData is the room that JSON gets under any cap.
+	leastData = 40
+)
+
+// dataRoom returns how much of room is left for data beside so many characters of _info.
+func (c *call) dataRoom(room, info int) int {
+	if c.maxChars < smallestCap {
+		return max(room, leastData)
+	}
+	return max(room-info, leastData)
+}
+
+// leavesRoom reports whether so many characters can come with every result, beside a note and some items.
+func (c *call) leavesRoom(chars, room int) bool {
+	return chars <= max(min(room*3/4, c.dataRoom(room, c.info.chars()+noteChars)-room/8), room/8)
+}
+
+// trimInfo keeps notes and headers from crowding out the data.
+func (c *call) trimInfo(limit int) {
+	if c.maxChars >= smallestCap {
+		c.info.trim(limit)
+	}
 }
 
 // fitPage answers with the page of w that leaves room for its own note.
@@ -54,37 +109,28 @@ func (c *call) fitPage(w *walk, key string, room int) Result {
 	longest := cursor{list: anyMark, others: anyMark, place: place{len(idPaths), len(w.doc), anyMark, anyMark, anyMark}}
 	standIn := c.tokenFor(longest)
 	var p page
-	for reserved := c.info.chars(); ; {
-		limit := room - reserved
-		if w.fixed > max(limit, room/2) {
-			// The cap cannot be met, and one item a call would help nobody.
-			limit = w.fixed + c.maxChars/4
-		}
-		p = w.cut(limit)
-		in := c.describe(p, w.layout, standIn, room)
-		needed := in.chars()
-		if needed <= reserved || p.chars+needed <= room {
+	needed := 0
+	for reserved := c.info.chars(); ; reserved = needed {
+		p = w.cut(c.dataRoom(room, reserved))
+		in := c.describe(p, standIn)
+		needed = in.chars()
+		if needed <= reserved || p.chars <= c.dataRoom(room, needed) {
 			break
 		}
-		reserved = needed
 	}
 
-	size := p.chars + c.maxChars - room
-	tooLong := size > overshoot*c.maxChars
-	if tooLong && c.offsetArg != "" && w.spread == othersFirst && len(w.whole) > 0 {
-		// The lists that come only with the first result would be lost with it.
-		w.walkEveryList()
-		return c.fitPage(w, key, room)
+	if p.chars > c.dataRoom(room, needed) && p.first != nil {
+		if c.from == nil && !c.leavesRoom(w.fixed+charsOf(w.whole), room) && len(w.whole) > 0 {
+			w.walkEveryList()
+			return c.fitPage(w, key, room)
+		}
+		return c.fitItem(w, key, room)
 	}
 	token := ""
-	// An item that is too long can be skipped even if it is the last: past it lies the Link or the API's cursor.
-	if c.offsetArg != "" && (p.more || tooLong && p.first != nil) {
-		token = c.tokenFor(w.cursorAfter(p))
+	if c.offsetArg != "" && p.more {
+		token = c.tokenFor(w.cursorAt(p.list, p.index))
 	}
-	if tooLong {
-		return c.unusable(c.tooLong(size, p, w.layout, token), c.log)
-	}
-	c.info = c.describe(p, w.layout, token, room)
+	c.info = c.describe(p, token)
 	return c.structured(assemble(p, key, c.info.member()))
 }
 

@@ -144,6 +144,15 @@ func (f fixture) check(t fataler, r Result) shaped {
 	if !utf8.ValidString(s.all()) || r.Structured == nil && len(r.Blocks) == 0 {
 		t.Fatalf("bad content: %q", s.all())
 	}
+	size := utf8.RuneCount(r.Structured)
+	for _, b := range r.Blocks {
+		if r.Structured == nil {
+			size += utf8.RuneCountInString(b.Text)
+		}
+	}
+	if size > f.maxChars && f.maxChars >= 1000 {
+		t.Fatalf("%d characters pass the cap of %d: %s", size, f.maxChars, s.all())
+	}
 	if r.Structured == nil {
 		if f.validator != nil && !r.IsError {
 			t.Fatalf("no structured content for a tool with an output schema: %s", s.all())

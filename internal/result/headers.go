@@ -56,6 +56,8 @@ type header struct {
 	value string
 }
 
+func (h header) size() int { return len(h.name) + len(h.value) }
+
 func (in *info) readHeaders(passed []passedHeader, h http.Header) {
 	for i := range passed {
 		p := &passed[i]
@@ -65,15 +67,11 @@ func (in *info) readHeaders(passed []passedHeader, h http.Header) {
 		}
 		value := strings.Join(values, ", ")
 		if len(value) > maxHeaderBytes {
-			in.noteLongHeader(p.name)
+			in.add("The reply's " + p.name + " header is too long to show.")
 		} else if value != "" {
 			in.headers = append(in.headers, header{p, value})
 		}
 	}
-}
-
-func (in *info) noteLongHeader(name string) {
-	in.add("The reply's " + name + " header is too long to show.")
 }
 
 // withholdPaging keeps the model from following a link or a cursor past items that it has not seen.

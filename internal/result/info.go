@@ -6,6 +6,7 @@ import (
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/text"
 )
 
 const (
@@ -58,6 +59,43 @@ func (in *info) member() []byte {
 
 // chars is how much info adds to a result.
 func (in *info) chars() int { return jsonscan.Chars(in.member()) }
+
+// trim drops headers and clips notes, whichever is longest first, until info takes at most limit characters.
+func (in *info) trim(limit int) {
+	const dropped = "Some headers are too long to show."
+	const shortNote = len(dropped)
+	for in.chars() > limit {
+		note, header := longest(in.notes, func(n string) int { return len(n) }), longest(in.headers, header.size)
+		clippable := note >= 0 && len(in.notes[note]) > shortNote
+		if header >= 0 && (!clippable || in.headers[header].size() > len(in.notes[note])) {
+			in.headers = slices.Concat(in.headers[:header], in.headers[header+1:])
+			if !slices.Contains(in.notes, dropped) {
+				in.add(dropped)
+			}
+			continue
+		}
+		if note < 0 {
+			return
+		}
+		if words := in.notes[note]; clippable {
+			in.notes = slices.Clone(in.notes)
+			in.notes[note] = text.Clip(words, max(len(words)*3/4, shortNote))
+		} else {
+			in.notes = in.notes[:len(in.notes)-1]
+		}
+	}
+}
+
+// longest returns the index of the item with the greatest size, or -1.
+func longest[T any](items []T, size func(T) int) int {
+	best := -1
+	for i, item := range items {
+		if best < 0 || size(item) > size(items[best]) {
+			best = i
+		}
+	}
+	return best
+}
 
 // object returns {"_info":{...}}. There must be something to say.
 func (in *info) object() []byte {

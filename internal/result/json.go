@@ -38,7 +38,8 @@ const notThatJSON = "The API's reply is not the JSON that this tool expects."
 
 // hidesRecord reports whether value is a string in place of the declared record, which it may hold in any format.
 func (c *call) hidesRecord(value []byte) bool {
-	return value[0] == '"' && len(c.promise.Properties) > 0 && c.body.Types&schema.String == 0 &&
+	hasRecords := len(c.promise.Properties) > 0 || c.promise.AdditionalProperties != nil
+	return value[0] == '"' && hasRecords && c.body.Types&schema.String == 0 &&
 		string(value) != `"[DONE]"` && !isProse(jsonscan.Unquote(value))
 }
 
@@ -46,7 +47,11 @@ func (c *call) hidesRecord(value []byte) bool {
 func (c *call) present(doc jsonscan.Document) Result {
 	source := doc
 	if paths := c.paths(); len(paths) > 0 {
-		doc = c.rescan(c.narrow(doc.JSON, paths, c.keyFor(doc)))
+		narrowed, err := c.narrow(doc.JSON, paths, c.keyFor(doc))
+		if err != nil {
+			return errorResult(Invalid, text.Clip(err.Error(), max(c.maxChars, smallestCap)), nil)
+		}
+		doc = c.rescan(narrowed)
 	}
 
 	key := c.keyFor(doc)

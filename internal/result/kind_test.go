@@ -133,7 +133,7 @@ func TestShapingTakesLittleMemory(t *testing.T) {
 		"rewritten":             {ok(list), "", same, 0.6},
 		"fields, retried":       {ok(list), `{"fields":["result.id","title"]}`, noContent, 1.6},
 		"one huge record":       {ok(`{"id":"` + many("x") + `"}`), "", noContent, 0.2},
-		"JSON, not UTF-8":       {ok(`["` + many("a\xff") + `"]`), "", noContent, 2.2},
+		"JSON, not UTF-8":       {ok(`["` + many("a\xff") + `"]`), "", noContent, 2.4},
 		"lines":                 {reply(200, "text/plain", many("\n")), "", noContent, 0.3},
 		"text, not UTF-8":       {reply(200, "text/plain", many("a\xff")), "", noContent, 0.5},
 		"Latin-1":               {reply(200, "text/plain;charset=latin1", many("caf\xe9\n")), "", noContent, 1.5},

@@ -4,31 +4,25 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/text"
 )
 
 // maxNamedLists keeps the note short for a map of lists.
 const maxNamedLists = 12
 
-// describe returns the call's info with what there is to say of p, for which there was room for so many
-// characters. token continues from p.
-func (c *call) describe(p page, l layout, token string, room int) info {
-	in, over := c.info, p.chars > room
+// describe returns the call's info with what there is to say of p. token continues from p.
+func (c *call) describe(p page, token string) info {
+	in := c.info
 	if len(p.parts) > 0 {
-		in.add("Showing " + c.shares(p.parts) + ".")
+		shares := c.shares(p.parts)
+		if len(shares) > max(c.maxChars, smallestCap)/4 {
+			shares = "part of the reply: lists are cut or left empty"
+		}
+		in.add("Showing " + shares + ".")
 	}
 	c.continuation(&in, p.more, token)
-	if p.more && c.hasFields && !over {
+	if p.more && c.hasFields {
 		in.add("With fields, more items fit.")
-	}
-	switch {
-	case over && len(p.parts) > 0 && l.fixed > room/2:
-		in.add(fmt.Sprintf("What lies outside the lists is returned whole, and takes the result over the limit of "+
-			"%d characters.%s", c.maxChars, c.askForLess()))
-	case over:
-		in.add(fmt.Sprintf("A single record is over the limit of %d characters, and is returned whole.%s",
-			c.maxChars, c.askForLess()))
 	}
 	return in
 }
@@ -87,43 +81,4 @@ func (c *call) continuation(in *info, more bool, token string) {
 	in.nextOffset = token
 	in.add(fmt.Sprintf("For the rest, repeat this call with %s set to nextOffset before moving to any next page.",
 		c.offsetArg))
-}
-
-func (c *call) askForLess() string {
-	if !c.hasFields {
-		return ""
-	}
-	return " Use fields to ask for only the keys that you need."
-}
-
-// tooLong explains why a record of size characters is not returned. token, if there is one, continues after it.
-func (c *call) tooLong(size int, p page, l layout, token string) string {
-	why := fmt.Sprintf("A single record of %d characters is more than %d times the limit of %d.%s",
-		size, overshoot, c.maxChars, c.askForLess())
-	if c.hasFields {
-		why += keysOf(p)
-	}
-	if token != "" && l.fixed <= c.maxChars {
-		why += fmt.Sprintf(" To skip it, repeat this call with %s=%q.", c.offsetArg, token)
-	}
-	return why
-}
-
-// keysOf tells a model that has seen no record what it can ask for.
-func keysOf(p page) string {
-	record := p.doc
-	if record[0] == '[' && p.first != nil {
-		record = p.first
-	}
-	if record[0] != '{' {
-		return ""
-	}
-	var found pathNode
-	for name := range jsonscan.Members(record) {
-		found.addKey([]byte(name))
-		if found.moreKeys {
-			break
-		}
-	}
-	return " " + listKeys(fieldMiss{Keys: found.keys, MoreKeys: found.moreKeys})
 }

@@ -15,6 +15,7 @@ const (
 	repeatOthers spread = iota // the largest list is cut, and the others are a summary that comes with every result
 	othersFirst                // the largest list is cut, and the others come whole with the first result only
 	walkAll                    // the lists are cut one after another, in the order of their names
+	inParts                    // no list is walked: the document is cut as one long record
 )
 
 // namedList is a list with the mark by which a cursor knows it.
@@ -151,6 +152,9 @@ type page struct {
 	list, index int
 	more        bool
 	first       []byte // the first item that was kept of a walked list, or nil
+	// first lies at firstStart in doc, and is the item at firstIndex of walked[firstList].
+	firstStart, firstList, firstIndex int
+	part                              []byte // stands in for first, if that is too long
 }
 
 // part is the items of one list that a page holds.
@@ -170,6 +174,9 @@ func (l layout) cut(limit int) page {
 			share.skipped = l.skip
 		}
 		if !p.more {
+			if p.first == nil {
+				p.firstList, p.firstIndex = i, share.skipped
+			}
 			p.fill(&share, limit)
 			p.list, p.index = i, share.skipped+share.kept
 		}
@@ -203,7 +210,7 @@ func (p *page) fill(share *part, limit int) {
 			size = jsonscan.Chars(p.doc[share.end:end])
 		}
 		if p.first == nil {
-			p.first = p.doc[share.end:end]
+			p.first, p.firstStart = p.doc[share.end:end], share.end
 		} else if p.chars+size > limit {
 			p.more = true
 			return
@@ -216,6 +223,9 @@ func (p *page) fill(share *part, limit int) {
 // size is the length of the page's JSON in bytes.
 func (p page) size() int {
 	size := len(p.doc)
+	if p.part != nil {
+		size += len(p.part) - len(p.first)
+	}
 	for _, share := range p.parts {
 		size -= share.list.End - share.list.Start - (share.end - share.start)
 	}
@@ -228,9 +238,17 @@ func (p page) appendJSON(dst []byte) []byte {
 	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.list.Start, b.list.Start) })
 	i := 0
 	for _, share := range parts {
-		dst = append(dst, p.doc[i:share.list.Start]...)
-		dst = append(dst, p.doc[share.start:share.end]...)
+		dst = p.appendRange(dst, i, share.list.Start)
+		dst = p.appendRange(dst, share.start, share.end)
 		i = share.list.End
 	}
-	return append(dst, p.doc[i:]...)
+	return p.appendRange(dst, i, len(p.doc))
+}
+
+func (p page) appendRange(dst []byte, start, end int) []byte {
+	if p.part != nil && start <= p.firstStart && p.firstStart < end {
+		dst = append(append(dst, p.doc[start:p.firstStart]...), p.part...)
+		start = p.firstStart + len(p.first)
+	}
+	return append(dst, p.doc[start:end]...)
 }

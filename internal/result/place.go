@@ -106,3 +106,15 @@ func (p place) find(items sequence) (index int, exact, ok bool) {
 	}
 	return 0, false, false
 }
+
+// isNext reports whether the item at index is the one that followed p, as far as p can tell.
+func (p place) isNext(items sequence, index int) bool {
+	i := 0
+	for h := range items {
+		if i == index {
+			return p.next == 0 || markOf(h) == p.next
+		}
+		i++
+	}
+	return false
+}

@@ -10,8 +10,6 @@ const (
 	MaxReplyBytes = 32 << 20
 	// MaxBinaryBytes is the largest image, sound or other file.
 	MaxBinaryBytes = 5 << 20
-	// overshoot is how many times the cap a record that cannot be cut may be.
-	overshoot = 5
 )
 
 // Result is the answer to a tool call.

@@ -84,10 +84,11 @@ func (s *Shaper) guarded() bool { return s.tool.Rewrite != nil || s.promise != n
 // call is the shaping of one reply.
 type call struct {
 	*Shaper
-	status int
-	args   map[string]json.RawMessage
-	info   info
-	log    error
+	status   int
+	maxChars int // the cap, less what is reserved
+	args     map[string]json.RawMessage
+	info     info
+	log      error
 
 	from *cursor // where the call continues from, or nil at the start
 	// changed says that items which the model has not seen may lie before from.
@@ -109,7 +110,7 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 	if err != nil {
 		return errorResult(Invalid, err.Error(), nil)
 	}
-	c := call{Shaper: s, status: reply.Status, args: args, info: info{notes: slices.Clip(notes)}}
+	c := call{Shaper: s, status: reply.Status, maxChars: s.maxChars, args: args, info: info{notes: slices.Clip(notes)}}
 	c.from, c.changed = from, from != nil && from.changed
 	c.info.readHeaders(s.headers, reply.Header)
 	if unchanged && s.read {
@@ -125,6 +126,7 @@ func (s *Shaper) Shape(ctx context.Context, reply *tool.Reply, args map[string]j
 		return c.empty(false)
 	}
 	c.noteEnding(reply.Ending)
+	c.reserve(c.doubt(reply.Ending))
 	r := c.content(ctx, reply)
 	if why := c.doubt(reply.Ending); why != "" && !s.read {
 		return c.inDoubt(r, why)
@@ -152,6 +154,7 @@ func (c *call) empty(mayBeEmpty bool) Result {
 // notice is a success with no data. It keeps to every output schema, since those
 // require nothing.
 func (c *call) notice(note string) Result {
+	c.trimInfo(c.maxChars - len(note) - len(infoKey))
 	c.info.add(note)
 	return c.structured(c.info.object())
 }

@@ -44,12 +44,15 @@ func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 	if words := meaning(s.tool, reply.Status); !repeats(why.Message, s.tool.Output.Statuses[reply.Status]) {
 		why.Message += words
 	}
+	limit := max(s.maxChars, smallestCap)
+	why.Message = text.Clip(why.Message, limit*3/4-len(mayHaveApplied))
 	r := errorResult(Refused, why.Message, why.Err)
 	if !why.Refused {
 		r = s.fail(why.Message, why.Err)
 	}
 	var in info
 	in.readHeaders(s.headers, reply.Header)
+	in.trim(limit - len(r.Blocks[0].Text) - 1)
 	r.Blocks = append(r.Blocks, in.blocks()...)
 	return r
 }

@@ -57,6 +57,7 @@ func (c *call) series(ctx context.Context, b body) Result {
 	if c.failure != "" && c.read {
 		c.info.add(c.failure)
 	}
+	c.reserve(c.failure)
 	list, err := c.listOf(ctx, b.series)
 	if err != nil {
 		return c.notRewritten(err)
@@ -118,9 +119,6 @@ func (c *call) lastItems(list []byte, total int) []byte {
 	}
 	return append([]byte{'['}, list[start+1:]...)
 }
-
-// noteChars is room enough for the usual notes of a result that is cut.
-const noteChars = 500
 
 // failure returns a sentence if the series ends with an error or breaks off, and otherwise "".
 func (sum summary) failure(shown extent) string {
@@ -205,6 +203,13 @@ func (c *call) doubt(ending tool.Ending) string {
 		words = "The call timed out before the API finished."
 	}
 	return strings.TrimSpace(c.failure + " " + words)
+}
+
+// reserve takes from the cap what a write in doubt will say before its data.
+func (c *call) reserve(words string) {
+	if words != "" && !c.read && c.maxChars >= smallestCap {
+		c.maxChars = max(c.maxChars-len(words)-len(mayHaveApplied), smallestCap)
+	}
 }
 
 // inDoubt turns the result of a write into an error that still shows what the API sent.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/text"
 )
@@ -24,13 +25,32 @@ func (c *call) text(media mediaType, words []byte) Result {
 	if len(c.paths()) > 0 {
 		c.info.add("The reply is not JSON, so fields was not applied.")
 	}
-	if c.from != nil || len(words) > c.maxChars {
-		var ok bool
-		words, ok = c.cutText(words, media.isCSV())
+	before, limit := c.info, c.maxChars
+	if len(words) > utf8.UTFMax*limit && limit >= smallestCap {
+		limit -= min(noteChars, limit/3) // which mostly spares a second try
+	}
+	// The note and any escapes take room from the text, and depend on how much of it is kept.
+	for {
+		kept, ok := words, true
+		if c.from != nil || len(words) > limit {
+			kept, ok = c.cutText(words, media.isCSV(), limit)
+		}
 		if !ok {
 			return c.placeLost()
 		}
+		r, size := c.textResult(kept)
+		if size <= c.maxChars || c.maxChars < smallestCap || limit == 1 {
+			return r
+		}
+		_, chars := firstChars(kept, limit)
+		limit = max(chars-(size-c.maxChars), chars/2, 1)
+		c.info = before
+		c.trimInfo(c.maxChars / 3)
 	}
+}
+
+// textResult returns the result that holds words, and its size in characters.
+func (c *call) textResult(words []byte) (Result, int) {
 	if !utf8.Valid(words) && !slices.Contains(c.info.notes, repairedNote) {
 		c.info.add(repairedNote)
 	}
@@ -39,15 +59,21 @@ func (c *call) text(media mediaType, words []byte) Result {
 	}
 	valid := strings.ToValidUTF8(string(words), "\uFFFD")
 	if c.output == nil {
-		return Result{Blocks: append([]Block{{Text: valid}}, c.info.blocks()...)}
+		r := Result{Blocks: append([]Block{{Text: valid}}, c.info.blocks()...)}
+		size := 0
+		for _, b := range r.Blocks {
+			size += utf8.RuneCountInString(b.Text)
+		}
+		return r, size
 	}
 	object := jsontree.AppendString(append(jsontree.AppendString([]byte{'{'}, c.spareKey), ':'), valid)
-	return c.structured(append(append(object, c.info.member()...), '}'))
+	object = append(append(object, c.info.member()...), '}')
+	return c.structured(object), jsonscan.Chars(object)
 }
 
 // cutText returns this result's share of words, and notes how to go on. It reports false if the call's cursor is
 // no longer in them.
-func (c *call) cutText(words []byte, csv bool) ([]byte, bool) {
+func (c *call) cutText(words []byte, csv bool, limit int) ([]byte, bool) {
 	lines := hashLines(linesOf(words, csv))
 	skip, skipBytes := 0, 0
 	if c.from != nil {
@@ -57,7 +83,7 @@ func (c *call) cutText(words []byte, csv bool) ([]byte, bool) {
 		}
 		skip, skipBytes = index, c.from.part
 	}
-	e := cutLines(words, csv, skip, skipBytes, c.maxChars)
+	e := cutLines(words, csv, skip, skipBytes, limit)
 	if skipBytes > 0 && markOf(hash(e.before)) != c.from.partMark {
 		return nil, false
 	}
@@ -68,8 +94,7 @@ func (c *call) cutText(words []byte, csv bool) ([]byte, bool) {
 	to := cursor{list: linesMark}
 	if e.partial != nil {
 		to.part, to.partMark = len(e.partial), markOf(hash(e.partial))
-		c.info.add(fmt.Sprintf("Showing part of line %d of %d, which is over %d characters.",
-			skip+1, e.total, c.maxChars))
+		c.info.add(fmt.Sprintf("Showing part of line %d of %d, which is too long for one result.", skip+1, e.total))
 	} else {
 		c.info.add("Showing " + share(skip, e.kept, e.total, "lines") + ".")
 	}

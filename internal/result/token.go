@@ -11,10 +11,10 @@ import (
 )
 
 // tokenPrefix starts every token. A new layout of the token needs a new prefix.
-const tokenPrefix = "p_"
+const tokenPrefix = "q_"
 
 // maxTokenChars bounds what is decoded. It allows for maxOwnOffsetBytes.
-const maxTokenChars = 300
+const maxTokenChars = 320
 
 // A cursor says where a cut result ended. Its token is the value of nextOffset. It holds only positions, short
 // hashes and what the model itself sent, so any replica can take it. It needs no signature, since it chooses only
@@ -29,16 +29,25 @@ type cursor struct {
 	list   mark // of the list's name
 	others mark // of the items of the other lists that have been shown
 	place
-	// part is how many bytes have been shown of the item at index, and partMark is their mark.
+	// part is how many bytes have been shown of a line or a string, and partMark is their mark.
 	part     int
 	partMark mark
+	// Within a record that is given in parts, offset and path find the next value. before marks all that precedes it.
+	offset       int
+	path, before mark
 	// changed says that items may have been missed at some step of the walk.
 	changed bool
 }
 
+// inRecord reports whether c lies within a record that is given in parts.
+func (c *cursor) inRecord() bool { return c.before != 0 }
+
 // numbers lists what the token holds, with those that are usually zero last.
 func (c *cursor) numbers(flags *int) []*int {
-	return []*int{flags, &c.args, &c.index, &c.shown, &c.last, &c.next, &c.list, &c.others, &c.part, &c.partMark}
+	return []*int{
+		flags, &c.args, &c.index, &c.shown, &c.last, &c.next, &c.list, &c.others,
+		&c.part, &c.partMark, &c.before, &c.offset, &c.path,
+	}
 }
 
 // The token's flags. The spread and the id's name lie above them.
@@ -94,5 +103,5 @@ func parseToken(token string) (c cursor, ok bool) {
 	if len(b) > 0 {
 		c.ownOffset = b
 	}
-	return c, c.spread <= walkAll && c.id <= len(idPaths) && (len(b) == 0 || json.Valid(b))
+	return c, c.id <= len(idPaths) && (len(b) == 0 || json.Valid(b))
 }

@@ -73,12 +73,12 @@ func (w *walk) markLists(lists []namedList) mark {
 	return markOf(sum)
 }
 
-// cursorAfter returns where p ends.
-func (w *walk) cursorAfter(p page) cursor {
-	list := w.walked[p.list]
+// cursorAt returns the cursor that follows index items of walked[i].
+func (w *walk) cursorAt(i, index int) cursor {
+	list := w.walked[i]
 	items, id := w.identify(list)
-	to := cursor{spread: w.spread, nested: w.nested, list: list.mark, place: placeAt(items, p.index)}
+	to := cursor{spread: w.spread, nested: w.nested, list: list.mark, place: placeAt(items, index)}
 	to.id = id
-	to.others = w.markLists(slices.Concat(w.earlier, w.whole, w.walked[:p.list]))
+	to.others = w.markLists(slices.Concat(w.earlier, w.whole, w.walked[:i]))
 	return to
 }

@@ -242,7 +242,7 @@ func TestATokenInTheAPIsOwnOffsetIsMoved(t *testing.T) {
 		}
 		f.call(t, r, moved).want(t, OK, `!{"id":0,`, "_offset set to nextOffset")
 	}
-	for _, args := range []string{`{"offset":25}`, `{"offset":"p_theAPIsOwn"}`} {
+	for _, args := range []string{`{"offset":25}`, `{"offset":"q_theAPIsOwn"}`} {
 		if got := string(f.BeforeBind([]byte(args))); got != args {
 			t.Errorf("%s became %s", args, got)
 		}
