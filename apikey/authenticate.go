@@ -79,23 +79,23 @@ func presented(r *http.Request) (string, error) {
 
 // find returns the record of a genuine key. A forged one costs no read.
 func (m *Manager) find(ctx context.Context, token string) (record Record, err error) {
-	id, state, ok := verify(token, m.secrets)
+	key, ok := m.open(token)
 	switch {
 	case !ok:
 		return Record{}, caller.Refuse(invalid)
-	case state == keyring.Retired: // it may have leaked, so it earns no read either
+	case key.state == keyring.Retired: // it may have leaked, so it earns no read either
 		return Record{}, caller.Refuse(refusals[Retired])
 	case m.cache != nil:
-		record, err = m.cache.LoadKey(ctx, id, m.store.GetKey)
+		record, err = m.cache.LoadKey(ctx, key.id, m.store.GetKey)
 	default:
-		record, err = m.store.GetKey(ctx, id)
+		record, err = m.store.GetKey(ctx, key.id)
 	}
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return Record{}, caller.Refuse(deleted)
 	case err != nil:
 		return Record{}, fmt.Errorf("apikey: reading the key: %w", err)
-	case subtle.ConstantTimeCompare([]byte(record.Hash), []byte(hash(token))) != 1:
+	case subtle.ConstantTimeCompare([]byte(record.Hash), []byte(key.hash)) != 1:
 		return Record{}, caller.Refuse(invalid)
 	}
 	return record, nil

@@ -69,6 +69,7 @@ type Manager struct {
 	store         Store
 	cache         Cache
 	secrets       *keyring.Keys
+	verified      *keyring.Verified[genuine]
 	directory     caller.Directory
 	sites         *site.Resolver // nil without Tenants
 	tenantFromKey bool
@@ -107,6 +108,7 @@ func New(c Config) (*Manager, error) {
 		store:         c.Store,
 		cache:         c.Cache,
 		secrets:       ring.For("apikey"),
+		verified:      keyring.NewVerified[genuine](),
 		directory:     c.Directory,
 		tenantFromKey: c.TenantFromKey,
 		apiChecks:     c.APIChecksPermissions,

@@ -63,6 +63,26 @@ func verify(token string, secrets *keyring.Keys) (id string, state keyring.State
 	return c.ID, state, err == nil && validID(c.ID)
 }
 
+// genuine is what a key with a good signature says of itself.
+type genuine struct {
+	id, hash string
+	state    keyring.State
+}
+
+// open is verify, done once for each key.
+func (m *Manager) open(token string) (key genuine, ok bool) {
+	sum := sha256.Sum256([]byte(token))
+	if key, ok = m.verified.Get(sum); ok {
+		return key, true
+	}
+	if key.id, key.state, ok = verify(token, m.secrets); !ok {
+		return genuine{}, false
+	}
+	key.hash = hash(token)
+	m.verified.Add(sum, key)
+	return key, true
+}
+
 // validID reports whether [rand.Text] could have made id. No other text is sent to the store or the cache.
 func validID(id string) bool {
 	return id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool {

@@ -3,9 +3,9 @@ package oauthas
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -43,12 +43,37 @@ func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Du
 	return token.SignedString(key.Bytes)
 }
 
-// openAccessToken returns the claims of a token that this site signed for its
-// endpoint, expired or not. It answers as an Authenticator does.
-func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string) (*accessClaims, error) {
-	claims := new(accessClaims)
+// accessToken is what matters in a genuine access token.
+type accessToken struct {
+	issuer, resource, sessionID string
+	access                      Access
+	expires                     time.Time
+}
+
+// openAccessToken returns a token that this site signed for its endpoint,
+// expired or not. It answers as an Authenticator does.
+func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string) (t accessToken, err error) {
+	sum := sha256.Sum256([]byte(token))
+	t, known := s.verified.Get(sum)
+	if !known {
+		if t, err = s.verifyAccessToken(ctx, at, token); err != nil {
+			return accessToken{}, err
+		}
+		s.verified.Add(sum, t)
+	}
+	switch {
+	case t.issuer != at.URL:
+		return accessToken{}, caller.ErrNotMine
+	case t.resource != s.resource(at):
+		return accessToken{}, caller.Refuse("the access token is for another resource")
+	}
+	return t, nil
+}
+
+func (s *Server) verifyAccessToken(ctx context.Context, at site.Site, token string) (accessToken, error) {
+	var claims accessClaims
 	mine, haveKey := false, false
-	_, err := accessParser.ParseWithClaims(token, claims, func(t *jwt.Token) (any, error) {
+	_, err := accessParser.ParseWithClaims(token, &claims, func(t *jwt.Token) (any, error) {
 		mine = t.Header["typ"] == accessTokenType && claims.Issuer == at.URL
 		kid, _ := t.Header["kid"].(string)
 		key, ok := usable(s.accessKeys, kid)
@@ -61,18 +86,19 @@ func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string
 	if mine && !haveKey {
 		session, err := s.liveSession(ctx, at, claims.SessionID)
 		if err := cmp.Or(orGone(err, nil), s.checkSecretIsHere(session)); err != nil {
-			return nil, err
+			return accessToken{}, err
 		}
 	}
 	switch {
 	case !mine:
-		return nil, caller.ErrNotMine
-	case err != nil || claims.ExpiresAt == nil:
-		return nil, caller.Refuse("the access token is not valid")
-	case !slices.Contains(claims.Audience, s.resource(at)):
-		return nil, caller.Refuse("the access token is for another resource")
+		return accessToken{}, caller.ErrNotMine
+	case err != nil || claims.ExpiresAt == nil || len(claims.Audience) != 1:
+		return accessToken{}, caller.Refuse("the access token is not valid")
 	}
-	return claims, nil
+	return accessToken{
+		issuer: claims.Issuer, resource: claims.Audience[0], sessionID: claims.SessionID,
+		access: askedFor(claims.Scope), expires: claims.ExpiresAt.Time,
+	}, nil
 }
 
 // Authenticate implements caller.Authenticator, for mcpapi only: the host's
@@ -95,14 +121,15 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	if err != nil {
 		return caller.Identity{}, err
 	}
-	claims, err := s.openAccessToken(r.Context(), at, token)
+	t, err := s.openAccessToken(r.Context(), at, token)
 	if err != nil {
 		return caller.Identity{}, err
 	}
-	if !time.Now().Before(claims.ExpiresAt.Time) {
+	now := time.Now()
+	if !now.Before(t.expires) {
 		return caller.Identity{}, caller.Refuse("the access token has expired")
 	}
-	session, err := s.liveSession(r.Context(), at, claims.SessionID)
+	session, err := s.liveSession(r.Context(), at, t.sessionID)
 	if err != nil {
 		gone := caller.Refuse("the access token's session has been revoked or has expired")
 		return caller.Identity{}, orGone(err, gone)
@@ -111,11 +138,11 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	if err != nil {
 		return caller.Identity{}, err
 	}
-	s.uses.Note(session.ID, session.LastUsedAt, time.Now())
+	s.uses.Note(session.ID, session.LastUsedAt, now)
 	id := caller.Identity{
 		Kind: caller.OAuth, User: session.User, Tenant: session.Tenant, Session: session.shortID(),
 		Client: session.Client.ID, Label: session.Client.Label(), Permissions: account.Permissions,
-		CanWrite: session.Access == ReadWrite && askedFor(claims.Scope) == ReadWrite,
+		CanWrite: session.Access == ReadWrite && t.access == ReadWrite,
 	}
 	if !id.CanWrite && session.Access != ReadOnly {
 		id.StepUp = ReadWrite.scopes()

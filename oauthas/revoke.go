@@ -51,12 +51,12 @@ func (s *Server) sessionOf(ctx context.Context, at site.Site, token string) (Ses
 		session, _, err := s.openRefreshToken(ctx, at, token)
 		return session, err
 	}
-	claims, err := s.openAccessToken(ctx, at, token)
+	t, err := s.openAccessToken(ctx, at, token)
 	if _, refused := errors.AsType[*caller.RefusedError](err); refused || errors.Is(err, caller.ErrNotMine) {
 		return Session{}, ErrNotFound
 	}
 	if err != nil {
 		return Session{}, err
 	}
-	return s.liveSession(ctx, at, claims.SessionID)
+	return s.liveSession(ctx, at, t.sessionID)
 }

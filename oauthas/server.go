@@ -37,6 +37,7 @@ type Server struct {
 	enterprise    *enterprise // nil if it is off
 	accessKeys    *keyring.Keys
 	refreshKeys   *keyring.Keys
+	verified      *keyring.Verified[accessToken]
 	uses          *lastuse.Writer
 
 	proxyAdvice, sharedAdvice, crowdAdvice, offlineAdvice, purgeDue rate.Sometimes
@@ -66,6 +67,7 @@ func New(c Config) (*Server, error) {
 		config: c, sites: sites, proxies: proxies, pages: pages, preregistered: clients, enterprise: enterprise,
 		accessKeys:    ring.For("oauth access token"),
 		refreshKeys:   ring.For("oauth refresh token"),
+		verified:      keyring.NewVerified[accessToken](),
 		uses:          lastuse.New("session", c.Store.TouchSession, c.LastUseInterval, c.Logger),
 		proxyAdvice:   rate.Sometimes{Interval: time.Hour},
 		sharedAdvice:  rate.Sometimes{Interval: time.Hour},

@@ -46,12 +46,12 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 	}
 	// At least a second, because clients read an expires_in of 0 as never.
 	lifetime := max(time.Second, min(s.config.AccessTTL, time.Until(s.endOf(session)).Round(time.Second)))
-	accessToken, err := s.mintAccessToken(at, session, lifetime)
+	signed, err := s.mintAccessToken(at, session, lifetime)
 	if err != nil {
 		return err
 	}
 	reply := tokenReply{
-		AccessToken: accessToken, TokenType: "Bearer", ExpiresIn: int64(lifetime.Seconds()),
+		AccessToken: signed, TokenType: "Bearer", ExpiresIn: int64(lifetime.Seconds()),
 		Scope: strings.Join(session.Access.scopes(), " "),
 	}
 	if session.Provider == "" {

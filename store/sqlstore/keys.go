@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/portico/portico/apikey"
@@ -37,7 +38,8 @@ func (s *Store) CreateKey(ctx context.Context, r apikey.Record) error {
 
 // GetKey implements [apikey.Store].
 func (s *Store) GetKey(ctx context.Context, id string) (apikey.Record, error) {
-	r, err := queryRow(ctx, s, scanKey, selectKeys+`WHERE id = $1`, id)
+	r, err := s.keys.get(ctx, s, id)
+	r.Permissions = slices.Clone(r.Permissions)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = apikey.ErrNotFound
 	}

@@ -3,6 +3,7 @@ package sqlstore
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"time"
 
 	"github.com/portico/portico/oauthas"
@@ -29,8 +30,9 @@ func scanSession(row scanner) (v oauthas.Session, err error) {
 
 // Session implements [oauthas.Store].
 func (s *Store) Session(ctx context.Context, id string) (oauthas.Session, error) {
-	return found(queryRow(ctx, s, scanSession, `SELECT `+sessionColumns+` FROM portico_oauth_sessions WHERE id = $1`,
-		id))
+	v, err := s.sessions.get(ctx, s, id)
+	v.Retired, v.Client.JWKS = slices.Clone(v.Retired), slices.Clone(v.Client.JWKS)
+	return found(v, err)
 }
 
 // Sessions implements [oauthas.Store].

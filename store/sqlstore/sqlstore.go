@@ -14,6 +14,9 @@ import (
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
+
+	"github.com/portico/portico/apikey"
+	"github.com/portico/portico/oauthas"
 )
 
 // Dialect is the kind of database.
@@ -30,8 +33,10 @@ const (
 // Its statements are written once, in SQL that both databases read alike:
 // $1 placeholders, and times as Unix milliseconds.
 type Store struct {
-	db      *sql.DB
-	dialect Dialect
+	db       *sql.DB
+	dialect  Dialect
+	sessions *hotRows[oauthas.Session]
+	keys     *hotRows[apikey.Record]
 
 	// SQLite only: see sqlite.go.
 	statements sync.Map // query to *sql.Stmt
@@ -42,7 +47,11 @@ type Store struct {
 // New returns a store on db. Call [Store.Migrate] before using it, or apply
 // [Migrations] with the host's own tool.
 func New(db *sql.DB, dialect Dialect) *Store {
-	return &Store{db: db, dialect: dialect, file: semaphore.NewWeighted(allShares)}
+	return &Store{
+		db: db, dialect: dialect, file: semaphore.NewWeighted(allShares),
+		sessions: newHotRows(dialect, "portico_oauth_sessions", sessionColumns, scanSession),
+		keys:     newHotRows(dialect, "portico_api_keys", keyColumns, scanKey),
+	}
 }
 
 // A scanner is a *sql.Row or *sql.Rows.
@@ -60,6 +69,20 @@ func queryRow[T any](
 		return err
 	})
 	return v, err
+}
+
+// exists reports whether a query, which only reads, selects a row.
+func (s *Store) exists(ctx context.Context, query string, args ...any) (bool, error) {
+	if s.dialect == Postgres {
+		// PostgreSQL counts the rows of a SELECT too. Unlike a query, this starts no goroutine to watch ctx.
+		n, err := changed(s.db.ExecContext(ctx, query, args...))
+		return n > 0, withFix(err)
+	}
+	_, err := queryRow(ctx, s, func(row scanner) (n int64, err error) { return n, row.Scan(&n) }, query, args...)
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // queryAll returns the rows of a query that only reads.
