@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/portico/portico/internal/catalog"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/toolcatalog"
@@ -34,14 +35,16 @@ func (c serveCommand) Run() error {
 	if c.Spec == "-" && c.Listen == "" {
 		return errors.New("standard input carries the protocol, so the document must be a file")
 	}
-	config, err := c.load(c.Spec, "/")
+	api, err := parseUpstream(c.Upstream, c.Header)
 	if err != nil {
 		return err
 	}
-	config.API, err = newUpstream(c.Upstream, c.Header, config.Logger)
+	config, err := c.load(c.Spec, api.basePath)
 	if err != nil {
 		return err
 	}
+	catalog.Of(config.Catalog).DropHeaders(api.header)
+	config.API = api.proxy(config.Logger)
 	// Whoever runs this command holds the credential, so a 5xx has nothing to hide from them.
 	config.ExplainFailure = func(_ context.Context, f toolcatalog.Failure) toolcatalog.Explanation {
 		return toolcatalog.Explanation{Message: f.Reason}

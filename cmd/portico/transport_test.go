@@ -46,10 +46,11 @@ func serveJobs(t *testing.T, api *httptest.Server) func(tool, arguments string) 
 		t.Fatal(err)
 	}
 	config.Logger = slog.New(slog.DiscardHandler)
-	upstream, err := newUpstream(api.URL, []string{"Idempotency-Key: 1"}, config.Logger)
+	remote, err := parseUpstream(api.URL, []string{"Idempotency-Key: 1"})
 	if err != nil {
 		t.Fatal(err)
 	}
+	upstream := remote.proxy(config.Logger)
 	pool := upstream.Transport.(writeOnce).pool
 	pool.Proxy, pool.TLSClientConfig = nil, api.Client().Transport.(*http.Transport).TLSClientConfig
 	t.Cleanup(pool.CloseIdleConnections)

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,23 +19,38 @@ import (
 	"github.com/portico/portico/internal/startup"
 )
 
-// newUpstream returns a handler that passes each request to a remote API with
-// the fixed headers. It follows no redirect, so they go nowhere else.
-func newUpstream(address string, headers []string, log *slog.Logger) (*httputil.ReverseProxy, error) {
+// An upstream is a remote API.
+type upstream struct {
+	target   *url.URL // what each request's path is added to
+	basePath string   // what takes the place of the path of the document's server
+	header   http.Header
+}
+
+func parseUpstream(address string, headers []string) (upstream, error) {
 	target, err := url.Parse(address)
 	switch {
 	case err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https":
-		return nil, errors.New("--upstream is not a URL: write it like https://api.example.com/v1")
+		return upstream{}, errors.New("--upstream is not a URL: write it like https://api.example.com/v1")
 	case target.User != nil:
-		return nil, errors.New("--upstream holds a user name: pass the credential with --header")
+		return upstream{}, errors.New("--upstream holds a user name: pass the credential with --header")
 	}
-	fixed, err := parseHeaders(headers)
-	if err != nil {
-		return nil, err
+	u := upstream{target: target, basePath: "/"}
+	// An operation with a server of its own may lie outside the path. One that is no template stays before them all.
+	if plainPath.MatchString(target.EscapedPath()) {
+		u.basePath, target.Path = target.Path, ""
 	}
+	u.header, err = parseHeaders(headers)
+	return u, err
+}
+
+var plainPath = regexp.MustCompile(`^(/\.?[\w~@-][\w~@.:-]*)+/?$`)
+
+// proxy returns a handler that passes each request to the API with the fixed
+// headers. It follows no redirect, so they go nowhere else.
+func (u upstream) proxy(log *slog.Logger) *httputil.ReverseProxy {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = transport.MaxIdleConns
-	if target.Scheme == "http" {
+	if u.target.Scheme == "http" {
 		transport.Proxy = nil // it could read the credential
 	}
 	return &httputil.ReverseProxy{
@@ -42,11 +58,14 @@ func newUpstream(address string, headers []string, log *slog.Logger) (*httputil.
 		BufferPool: new(bufferPool),
 		ErrorLog:   slog.NewLogLogger(log.Handler(), slog.LevelError),
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(target)
+			r.SetURL(u.target)
 			if r.Out.UserAgent() == "" {
 				r.Out.Header.Set("User-Agent", "portico") // some APIs insist on one
 			}
-			maps.Copy(r.Out.Header, fixed)
+			maps.Copy(r.Out.Header, u.header)
+			if cookies := slices.Concat(u.header["Cookie"], r.In.Header["Cookie"]); cookies != nil {
+				r.Out.Header.Set("Cookie", strings.Join(cookies, "; "))
+			}
 		},
 		ModifyResponse: func(res *http.Response) error {
 			if res.StatusCode == http.StatusUnauthorized {
@@ -54,7 +73,7 @@ func newUpstream(address string, headers []string, log *slog.Logger) (*httputil.
 			}
 			return nil
 		},
-	}, nil
+	}
 }
 
 var variable = regexp.MustCompile(`\$\{([^}]*)\}`)

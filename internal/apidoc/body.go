@@ -39,11 +39,12 @@ func (op *Operation) body(declared []parameter) ([]tool.Param, error) {
 		return nil, nil
 	}
 
-	m := slices.MinFunc(forms, func(a, b media) int { return cmp.Compare(d.rank(a), d.rank(b)) })
-	if _, err := d.follow(m.schema); err != nil {
+	slices.SortStableFunc(forms, func(a, b media) int { return cmp.Compare(d.rank(a), d.rank(b)) })
+	if _, err := d.follow(forms[0].schema); err != nil {
 		return nil, fmt.Errorf("the request body's schema cannot be read: %w", err)
 	}
-	p := d.bodyParam(m)
+	p := op.bodyOf(forms)
+	p.NullMembers = d.swagger
 	p.Name, p.In, p.Required = tool.BodyArg, tool.InBody, n.Get("required").True()
 	about := strings.TrimSpace(n.Get("description").Str())
 	if p.MediaType != jsonType && p.Schema.Types == schema.String && about != "" {
@@ -56,31 +57,33 @@ func (op *Operation) body(declared []parameter) ([]tool.Param, error) {
 
 // rank orders the forms of a body by how well a model can fill them in, best first.
 func (d *Document) rank(m media) int {
-	flat := d.cleaner.Flat(d.reader.Read(m.schema))
+	flat := d.cleaner.Flat(d.schemaOf(m))
 	structured := flat.Types == 0 || flat.Types&schema.Object != 0
 	switch e := essence(m.name); {
 	case e == multipartType && structured &&
 		slices.ContainsFunc(flat.Properties, func(p schema.Property) bool { return d.asFile(p.Schema, "") != nil }):
 		return 0
 	case isBinary(flat):
-		return 7
+		return 8
 	case e == jsonType:
 		return 1
-	case isJSON(e) || isAny(e):
+	case e == "application/merge-patch+json":
 		return 2
-	case e == formType && structured:
+	case isJSON(e) || isAny(e):
 		return 3
-	case e == multipartType && structured:
+	case e == formType && structured:
 		return 4
-	case isText(e):
+	case e == multipartType && structured:
 		return 5
-	default:
+	case isText(e):
 		return 6
+	default:
+		return 7
 	}
 }
 
 func (d *Document) bodyParam(m media) tool.Param {
-	s := d.reader.Read(m.schema)
+	s := d.schemaOf(m)
 	flat := d.cleaner.Flat(s)
 	structured := flat.Types == 0 || flat.Types&schema.Object != 0
 	e, name := essence(m.name), strings.TrimSpace(m.name)
@@ -99,7 +102,7 @@ func (d *Document) bodyParam(m media) tool.Param {
 		return as(s, jsonType)
 	case (e == formType || e == multipartType) && structured:
 		return d.form(s, e, m.encoding)
-	case (strings.HasSuffix(e, "ndjson") || strings.HasSuffix(e, "jsonl")) && flat.Types == schema.Array:
+	case tool.IsSequenceType(e) && flat.Types == schema.Array:
 		return as(s, "application/x-ndjson")
 	case (isText(e) || e == formType) && (!isBinary(flat) || !vague):
 		if flat.Types&^schema.Null == schema.String && !isBinary(flat) {

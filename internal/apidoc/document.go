@@ -22,12 +22,14 @@ type Document struct {
 
 	root    *node
 	swagger bool // 2.0
-	files   *files
-	reader  *schema.Reader
-	cleaner *schema.Cleaner
-	secrets map[string][]string // where security schemes put each name, all in lower case
-	params  map[*node]*schema.Schema
-	flaws   map[*node]string
+	// untypedIsFile says that a multipart member with no type is a file, as it is from 3.1 on.
+	untypedIsFile bool
+	files         *files
+	reader        *schema.Reader
+	cleaner       *schema.Cleaner
+	secrets       map[string][]string // where security schemes put each name, all in lower case
+	params        map[*node]*schema.Schema
+	flaws         map[*node]string
 
 	original []*Operation // as they were before any overlay
 }
@@ -49,6 +51,7 @@ func Load(data []byte, fsys fs.FS, name string, overlays ...Overlay) (*Document,
 	if err := d.correct(overlays); err != nil {
 		return nil, err
 	}
+	localize(d.root)
 	version := cmp.Or(d.root.Get("openapi").Str(), d.root.Get("swagger").Str())
 	major, rest, _ := strings.Cut(strings.TrimSpace(version), ".")
 	switch major {
@@ -63,11 +66,13 @@ func Load(data []byte, fsys fs.FS, name string, overlays ...Overlay) (*Document,
 	info, components := d.root.Get("info"), d.root.Get("components")
 	d.Title, d.Version = info.Get("title").Str(), info.Get("version").Str()
 	d.Description = info.Get("description").Str()
+	before31 := d.swagger || rest == "" || rest[0] == '0'
+	d.untypedIsFile = !before31
 	d.reader = &schema.Reader{
 		Resolve:      d.files.resolve,
 		Flaw:         d.flaw,
 		OpenAPI:      true,
-		RefOverrides: d.swagger || rest == "" || rest[0] == '0',
+		RefOverrides: before31,
 		Components:   d.lookup(cmp.Or(components.Get("schemas"), d.root.Get("definitions"))),
 	}
 	schemes := cmp.Or(components.Get("securitySchemes"), d.root.Get("securityDefinitions"))

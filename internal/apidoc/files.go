@@ -140,6 +140,7 @@ func (f *files) open(location string) (*jsontree.Finder, error) {
 	if !ok {
 		other.finder, other.err = f.load(name)
 		if other.err == nil {
+			localize(other.finder.Root)
 			rebase(other.finder.Root, location)
 			f.order = append(f.order, name)
 		}
@@ -166,9 +167,7 @@ func (f *files) load(name string) (*jsontree.Finder, error) {
 func rebase(root *node, location string) {
 	done := map[*node]bool{} // a YAML alias reaches a node again
 	root.Walk(func(n *node, at []string) {
-		mapped := len(at) > 2 && at[len(at)-2] == "mapping" && at[len(at)-3] == "discriminator" &&
-			strings.ContainsAny(n.Text, "#./")
-		if n.Kind != jsontree.String || n.Name != "$ref" && !mapped || done[n] {
+		if n.Kind != jsontree.String || !isReference(n, at) || done[n] {
 			return
 		}
 		done[n] = true

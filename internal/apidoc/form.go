@@ -3,6 +3,7 @@ package apidoc
 import (
 	"slices"
 
+	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
 )
@@ -12,7 +13,8 @@ func (d *Document) parts(encodings *node) map[string]tool.Encoding {
 	parts := map[string]tool.Encoding{}
 	for n := range encodings.Members() {
 		e := d.encoding(n, "formdata")
-		if n.Get("style") == nil && n.Get("explode") == nil { // otherwise OpenAPI ignores contentType
+		// With any of these three, OpenAPI ignores contentType.
+		if n.Get("style") == nil && n.Get("explode") == nil && n.Get("allowReserved") == nil {
 			e.Style = ""
 			if types := n.Get("contentType").Str(); wellFormed(essence(types)) {
 				e.MediaType = types
@@ -51,11 +53,13 @@ func (d *Document) markFiles(flat *schema.Schema, parts map[string]tool.Encoding
 }
 
 // asFile returns the schema by which a model sends s, if that is a file or a list
-// of them. Since OpenAPI 3.1 the part's media type may be all that says so.
+// of them. Since OpenAPI 3.1 the part's media type, or its lack of a type, may be all that says so.
 func (d *Document) asFile(s *schema.Schema, mediaType string) *schema.Schema {
 	opaque := !isAny(mediaType) && !isText(mediaType) && essence(mediaType) != formType
 	isFile := func(flat *schema.Schema) bool {
-		return isBinary(flat) || opaque && flat.Types&^schema.String == 0 && flat.Format == "" &&
+		untyped := d.untypedIsFile && mediaType == "" && flat.Types == 0 && flat.AnyOf == nil && flat.Format == "" &&
+			flat.ContentEncoding == "" && flat.Default == nil
+		return isBinary(flat) || untyped || opaque && flat.Types&^schema.String == 0 && flat.Format == "" &&
 			flat.ContentEncoding == ""
 	}
 	flat := d.cleaner.Flat(s)
@@ -77,6 +81,7 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 	d := op.doc
 	s := &schema.Schema{Types: schema.Object, Closed: true}
 	parts := map[string]tool.Encoding{}
+	var defaults []jsontree.Node
 	consumes := func(want string) bool {
 		return slices.ContainsFunc(op.mediaTypes("consumes"), func(name string) bool { return essence(name) == want })
 	}
@@ -84,7 +89,11 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 	for _, field := range fields {
 		member := d.param(field)
 		s.Properties = append(s.Properties, schema.Property{Name: field.name, Schema: member.Schema})
-		if member.Required {
+		d.sendDefault(&member)
+		if value, err := jsontree.Parse(member.Default, 0); err == nil {
+			value.Name = field.name
+			defaults = append(defaults, value)
+		} else if member.Required {
 			s.Required = append(s.Required, field.name)
 		}
 		parts[field.name] = member.Encoding
@@ -92,6 +101,10 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 	}
 	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts,
 		Encoding: tool.Encoding{MediaType: formType}}
+	p.MemberDefaults = defaults
+	if defaults != nil && !p.Required {
+		p.Default = []byte("{}")
+	}
 	if multipart {
 		p.MediaType = multipartType
 		d.markFiles(s, parts)

@@ -22,6 +22,7 @@ type media struct {
 	name     string
 	schema   *node
 	encoding *node
+	item     *node // the itemSchema
 }
 
 // essence returns a media type without its parameters, in lower case.
@@ -50,7 +51,7 @@ func (d *Document) contents(body *node) []media {
 	var all []media
 	for entry := range body.Get("content").Members() {
 		n := d.lookup(entry)
-		all = append(all, media{entry.Name, n.Get("schema"), n.Get("encoding")})
+		all = append(all, media{entry.Name, n.Get("schema"), n.Get("encoding"), n.Get("itemSchema")})
 	}
 	return all
 }

@@ -102,15 +102,37 @@ func (op *Operation) Extensions(name string) (all [][]byte) {
 
 var variable = regexp.MustCompile(`\{+[^{}]*\}+`)
 
-// BasePath returns the path of the first server that the document gives for the operation.
-func (op *Operation) BasePath() string {
+// BasePath returns the path that the operation is served under: that of its first server, or else the document's. If
+// moved is not empty, it takes the place of the document's, and an operation's own moves with it as far as that shows.
+func (op *Operation) BasePath(moved string) string {
 	if op.doc == nil {
-		return ""
+		return moved
 	}
 	if op.doc.swagger {
-		return op.doc.root.Get("basePath").Str()
+		return cmp.Or(moved, op.doc.root.Get("basePath").Str())
 	}
-	for _, holder := range []*node{op.node, op.item, op.doc.root} {
+	own := firstServerPath(op.node, op.item, op.doc.root)
+	if moved == "" {
+		return own
+	}
+	clean := func(path string) string { return strings.TrimSuffix("/"+strings.Trim(path, "/"), "/") }
+	own, moved = clean(own), clean(moved)
+	main := clean(firstServerPath(op.doc.root))
+	if main == "" && strings.HasSuffix(moved, own) { // it names the operation's server, since there is no other
+		return moved
+	}
+	if rest, below := strings.CutPrefix(own+"/", main+"/"); below {
+		return moved + clean(rest)
+	}
+	if prefix, mounted := strings.CutSuffix(moved, main); mounted {
+		return prefix + own
+	}
+	return own
+}
+
+// firstServerPath returns the path of the first server that one of the holders lists.
+func firstServerPath(holders ...*node) string {
+	for _, holder := range holders {
 		for server := range holder.Get("servers").Elements() {
 			template := cmp.Or(server.Get("url").Str(), server.Str())
 			return serverPath(variable.ReplaceAllStringFunc(template, func(v string) string {
@@ -157,6 +179,12 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 
 	var literal url.Values
 	t.Path, t.Params, literal = op.template(basePath, declared)
+	for i := range t.Params {
+		// A write must name the record that it changes, unless there is no choice.
+		if p := &t.Params[i]; t.Hints.ReadOnly || len(op.doc.cleaner.Flat(p.Schema).Enum) == 1 {
+			op.doc.sendDefault(p)
+		}
+	}
 	arguments, err := op.arguments(declared, literal)
 	if err != nil {
 		return nil, err

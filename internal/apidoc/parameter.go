@@ -71,7 +71,7 @@ var managedHeader = regexp.MustCompile(`^(accept(-encoding)?|content-(type|lengt
 	`transfer-encoding|te|trailer|upgrade|expect|keep-alive|forwarded|x-forwarded-.*|x-real-ip|` +
 	`x-http-method(-override)?|x-method-override|x-(original|rewrite)-url)$`)
 
-// arguments returns the query and header parameters. literal is the query in the path's key.
+// arguments returns the query, header and cookie parameters. literal is the query in the path's key.
 func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool.Param, error) {
 	d := op.doc
 	var params []tool.Param
@@ -94,18 +94,18 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 				return nil, err
 			}
 			params = append(params, members...)
-		case p.in == "cookie":
-			d.flaw(p.node, "a tool call carries no cookie, so this parameter is left out")
-		case p.name == "" || p.in != "query" && p.in != "header":
+		case p.in == "cookie" && tool.IsCredentialCookie(p.name):
+			d.flaw(p.node, "a tool call carries no cookie that may be a credential, so this parameter is left out")
+		case p.name == "" || p.in != "query" && p.in != "header" && p.in != "cookie":
 			// Without it, a write could act on every record.
 			if p.name != "" && p.Get("required").True() && op.takesForm() {
 				return nil, fmt.Errorf(`the required parameter %q has no valid "in"`, p.name)
 			}
 			d.flaw(p.node, `a parameter needs a "name" and a valid "in", so this one is left out`)
-		case p.in == "header" && !sendable(p.name):
-			d.flaw(p.node, "HTTP cannot carry a header of this name, so it is left out")
+		case p.in != "query" && !sendable(p):
+			d.flaw(p.node, "HTTP cannot carry a "+p.in+" of this name, so it is left out")
 		default:
-			params = append(params, d.param(p))
+			params = append(params, d.gatewayMap(d.param(p), declared))
 			if p.in == "query" && literal.Has(p.name) {
 				params[len(params)-1].Required = params[len(params)-1].Required || !inKey
 				delete(literal, p.name)
@@ -122,13 +122,16 @@ func (op *Operation) arguments(declared []parameter, literal url.Values) ([]tool
 		}
 		params = append(params, p)
 	}
+	for i := range params {
+		d.sendDefault(&params[i])
+	}
 	return params, nil
 }
 
-// sendable reports whether a tool may have an argument for the header.
-func sendable(header string) bool {
+// sendable reports whether a tool may have an argument for the header or cookie.
+func sendable(p parameter) bool {
 	return tool.CheckRequest(&tool.Tool{Method: "GET", Path: "/",
-		Params: []tool.Param{{In: tool.InHeader, Name: header}}}) == nil
+		Params: []tool.Param{{In: tool.Location(p.in), Name: p.name}}}) == nil
 }
 
 func (d *Document) param(p parameter) tool.Param {
@@ -172,6 +175,7 @@ var (
 	styles = map[string][]tool.Style{
 		"path":   {tool.Simple, tool.Label, tool.Matrix},
 		"header": {tool.Simple},
+		"cookie": {tool.Form, tool.CookieStyle},
 	}
 	formStyles = []tool.Style{tool.Form, tool.SpaceDelimited, tool.PipeDelimited, tool.DeepObject}
 )
@@ -186,14 +190,18 @@ func (d *Document) encoding(n *node, in string) tool.Encoding {
 	if format := n.Get("collectionFormat").Str(); d.swagger || format != "" {
 		e.Style = cmp.Or(collectionStyles[format], e.Style)
 		e.Explode = e.Style == tool.Form && (format == "multi" || n.Get("type").Str() != "array")
+		for items := n.Get("items"); items.Get("type").Str() == "array"; items = items.Get("items") {
+			e.Nested = append(e.Nested, collectionStyles[items.Get("collectionFormat").Str()])
+		}
 		return e
 	}
+	e.AllowReserved = n.Get("allowReserved").True()
 	if style := tool.Style(n.Get("style").Str()); slices.Contains(allowed, style) {
 		e.Style = style
 	} else if style != "" {
 		d.flaw(n.Get("style"), fmt.Sprintf("%q is no style for this place, so %s is used", style, e.Style))
 	}
-	e.Explode = e.Style == tool.Form || e.Style == tool.DeepObject
+	e.Explode = e.Style == tool.Form || e.Style == tool.DeepObject || e.Style == tool.CookieStyle
 	if n.Get("explode") != nil {
 		e.Explode = n.Get("explode").True() || e.Style == tool.DeepObject
 	}

@@ -98,7 +98,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 	if args, err = b.gather(args, values); err != nil {
 		return nil, nil, err
 	}
-	if err := b.fix(args, values); err != nil {
+	if err := b.fix(root, args, values); err != nil {
 		return nil, nil, err
 	}
 	return values, notes, nil
@@ -142,9 +142,10 @@ func refusal(path, reason string) error {
 	return list.Err()
 }
 
-// fix adds defaults and what the host has fixed to values, and refuses what it has hidden.
-func (b *Binder) fix(args jsontree.Node, values Values) error {
+// fix adds defaults and what the host has fixed to values, and refuses what it has hidden, and slips.
+func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 	var list tool.Mistakes
+	root.checkSpelling(&args, &list)
 	for i := range b.tool.Params {
 		p := &b.tool.Params[i]
 		if p.Default != nil && values[p.Arg] == nil {
@@ -170,6 +171,20 @@ func (b *Binder) fix(args jsontree.Node, values Values) error {
 				values[p.Arg] = arg.AppendCompact(nil)
 			}
 		}
+		if p.MemberDefaults != nil {
+			values[p.Arg] = withDefaults(values[p.Arg], p.MemberDefaults)
+		}
 	}
 	return list.Err()
+}
+
+// withDefaults adds to an object the members that it lacks.
+func withDefaults(object json.RawMessage, defaults []jsontree.Node) json.RawMessage {
+	n, _ := jsontree.Parse(object, 0) // it has been validated
+	for _, member := range defaults {
+		if n.Get(member.Name) == nil {
+			n.Items = append(n.Items, member)
+		}
+	}
+	return n.AppendCompact(nil)
 }

@@ -16,7 +16,7 @@ func (r *rule) accepts(n jsontree.Node) bool { return r.fits(&n, false) }
 // fits reports whether n is valid under r, and stops at the first fault. With exact, it also refuses an
 // integer that is written like 5.0, so that what fits needs no repair.
 func (r *rule) fits(n *jsontree.Node, exact bool) bool {
-	if r.takesZero && r.isZero(n) {
+	if r.takesZero && r.isZero(n) || r.takesNull && n.Kind == jsontree.Null {
 		return true
 	}
 	if !r.fitsItself(n, exact) {
@@ -63,7 +63,10 @@ func (r *rule) isMeantForAnother(n *jsontree.Node) bool {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(r.foreign, func(p schema.Property) bool {
+		got := n.Get(p.Name)
+		return got.Is(jsontree.String) && slices.Contains(p.Schema.Foreign, got.Text)
+	})
 }
 
 // inside returns the rule for the i-th item of n, which is nil if it may be any value, and whether n may have

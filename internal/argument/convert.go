@@ -42,7 +42,7 @@ func (r *rule) convert(b *budget, n jsontree.Node, depth int) (jsontree.Node, bo
 			return n, false
 		}
 		word, _ := r.matchCase(jsontree.Node{Kind: jsontree.String, Text: n.Text})
-		if r.enum != nil && r.accepts(word) {
+		if r.takes(schema.String) && (r.enum == nil || r.accepts(word)) {
 			return word, true
 		}
 	case jsontree.Object:

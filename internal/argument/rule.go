@@ -28,11 +28,13 @@ type rule struct {
 	pattern    *regexp.Regexp
 	needsText  bool // "" is refused
 	takesZero  bool // "", 0, [] or {} passes whatever the limits
+	takesNull  bool // though its schema does not say so
 
 	members  map[string]*rule
-	tags     []jsontree.Node // the members that can be only one string or boolean
-	others   *rule           // for members that are not declared
-	closed   bool            // those are refused
+	tags     []jsontree.Node   // the members that can be only one string or boolean
+	foreign  []schema.Property // the members with values that name another branch
+	others   *rule             // for members that are not declared
+	closed   bool              // those are refused
 	items    *rule
 	branches []*rule
 
@@ -40,6 +42,8 @@ type rule struct {
 	// cannot take.
 	blankIsAbsent bool
 	maxPage       *big.Int // where a larger value is lowered, not refused
+
+	spellings map[string]*spelling // of the root's arguments
 }
 
 const anyType = schema.Object | schema.Array | schema.String | schema.Integer | schema.Number |
@@ -56,6 +60,7 @@ type compiler struct {
 type place struct {
 	filter  bool           // a query parameter, or something within one
 	partial bool           // it lists only some of the members: the rest are its parent's, or did not fit
+	nulls   bool           // an optional member within it may be null
 	source  *schema.Schema // what it was cleaned from, if that is known
 }
 
@@ -64,12 +69,13 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 	root := c.compile(&schema.Schema{Types: schema.Object, Required: input.Required, Closed: true}, place{})
 	root.Properties, root.blankIsAbsent = input.Properties, c.readOnly
 	arguments := t.Arguments()
+	root.spellings = spellings(t)
 	for _, property := range input.Properties {
 		var p tool.Param
 		if i := slices.IndexFunc(arguments, func(p tool.Param) bool { return p.Arg == property.Name }); i >= 0 {
 			p = arguments[i]
 		}
-		at := place{filter: p.In == tool.InQuery, source: p.Schema}
+		at := place{filter: p.In == tool.InQuery, source: p.Schema, nulls: p.NullMembers && p.IsJSON()}
 		if n := len(property.Schema.Properties); at.filter && n > 0 && p.Schema != nil {
 			at.partial = n < len(c.cleaner.Flat(p.Schema).Properties)
 		}
@@ -98,16 +104,18 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	// Most APIs read ?before= as no filter at all.
 	r.needsText = at.filter && slices.Contains(neverEmpty, s.Format)
 	if s.Pattern != "" {
-		r.pattern, _ = regexp.Compile(s.Pattern) // one that Go lacks, as with a lookahead, is left to the API
+		r.pattern, _ = schema.CompilePattern(s.Pattern) // one that Go lacks, as with a lookahead, is left to the API
 	}
 	c.addBounds(r)
 	c.addEnum(r)
 
 	source := c.cleaner.Flat(at.source)
 	r.takesZero = source.TakesZero
-	within := func(source *schema.Schema) place { return place{filter: at.filter, source: source} }
+	within := func(source *schema.Schema) place { return place{filter: at.filter, nulls: at.nulls, source: source} }
 	for _, p := range s.Properties {
-		r.addMember(p.Name, c.compile(p.Schema, within(source.Property(p.Name))))
+		member := c.compile(p.Schema, within(source.Property(p.Name)))
+		member.takesNull = at.nulls && !member.NotNull && !slices.Contains(s.Required, p.Name)
+		r.addMember(p.Name, member)
 	}
 	switch {
 	case s.Closed,
@@ -132,7 +140,8 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	if len(s.AnyOf) > 0 {
 		var types schema.Types
 		for _, option := range s.AnyOf {
-			branch := c.compile(option, place{filter: at.filter, partial: at.partial || len(s.Properties) > 0})
+			partial := at.partial || len(s.Properties) > 0
+			branch := c.compile(option, place{filter: at.filter, nulls: at.nulls, partial: partial})
 			r.branches = append(r.branches, branch)
 			types |= branch.types
 		}
@@ -207,6 +216,9 @@ func (r *rule) addMember(name string, member *rule) {
 		r.members = map[string]*rule{}
 	}
 	r.members[name] = member
+	if member.Foreign != nil {
+		r.foreign = append(r.foreign, schema.Property{Name: name, Schema: member.Schema})
+	}
 	if len(member.enum) == 1 && (member.enum[0].Kind == jsontree.String || member.enum[0].Kind == jsontree.Boolean) {
 		r.tags = append(r.tags, jsontree.Node{Kind: member.enum[0].Kind, Name: name, Text: member.enum[0].Text})
 	}

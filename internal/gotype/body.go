@@ -29,6 +29,9 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 	} else {
 		p.MediaType = cmp.Or(declared, "application/json")
 	}
+	if !p.File && strings.Contains(declared, ",") {
+		return p, setJSONForms(p, declared)
+	}
 	mediaType, _, err := mime.ParseMediaType(p.MediaType)
 	switch {
 	case err != nil || !strings.Contains(mediaType, "/"):
@@ -49,6 +52,25 @@ func (r Reader) body(owner reflect.Type, f reflect.StructField) (*tool.Param, er
 		return nil, fmt.Errorf("a body of type %s must be a string or a toolcatalog.File", mediaType)
 	}
 	return p, nil
+}
+
+// setJSONForms gives p a form for each of the listed types. A JSON Patch comes last, and takes a list of operations.
+func setJSONForms(p *tool.Param, declared string) error {
+	var plain, patches []tool.Param
+	for name := range strings.SplitSeq(declared, ",") {
+		form := tool.Param{Schema: p.Schema, Encoding: tool.Encoding{MediaType: strings.TrimSpace(name)}}
+		if _, _, err := mime.ParseMediaType(form.MediaType); err != nil || !tool.IsJSONType(form.MediaType) {
+			return fmt.Errorf("tag contentType:%q lists a type that is not JSON; give that one alone", declared)
+		}
+		if tool.IsJSONPatch(form.MediaType) {
+			patches = append(patches, form)
+		} else {
+			plain = append(plain, form)
+		}
+	}
+	p.Forms = append(plain, patches...)
+	p.Encoding = p.Forms[0].Encoding
+	return nil
 }
 
 func (r Reader) fileParts(t reflect.Type) map[string]tool.Encoding {

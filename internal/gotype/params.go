@@ -94,7 +94,8 @@ func (r Reader) hidden(owner reflect.Type, f reflect.StructField) *tool.Param {
 	// No model sees its schema, so problems with that do not matter.
 	f.Tag, r.Walker = `hidden:"false" `+f.Tag, New(nil)
 	p, _ := r.param(owner, f)
-	if p == nil || p.In != tool.InQuery && (p.In != tool.InHeader || tool.IsCredentialHeader(p.Name)) {
+	if p == nil || p.In == tool.InPath || p.In == tool.InBody || p.In == tool.InHeader && tool.IsCredentialHeader(p.Name) ||
+		p.In == tool.InCookie && tool.IsCredentialCookie(p.Name) {
 		return nil
 	}
 	return p
@@ -122,6 +123,9 @@ func tagged(f reflect.StructField) []tool.Location {
 // locations returns the places that a field's tags and name give it.
 func locations(f reflect.StructField) []tool.Location {
 	found := tagged(f)
+	if _, ok := f.Tag.Lookup(string(tool.InCookie)); ok && f.Tag.Get("json") != "-" {
+		found = append(found, tool.InCookie)
+	}
 	if found == nil && f.Name == "Body" {
 		found = append(found, tool.InBody)
 	}
@@ -182,6 +186,9 @@ func (r Reader) param(owner reflect.Type, f reflect.StructField) (*tool.Param, e
 	}
 	if p.In == tool.InPath && strings.Contains(f.Tag.Get("example"), "/") {
 		p.Slashes = route.SlashesEncoded
+	}
+	if p.In == tool.InCookie { // Request.Cookie decodes nothing
+		p.Style = tool.CookieStyle
 	}
 	if err := setStyle(p, option); err != nil {
 		return p, err

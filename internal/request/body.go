@@ -9,9 +9,15 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-const formType = "application/x-www-form-urlencoded"
+const (
+	formType        = "application/x-www-form-urlencoded"
+	recordSeparator = 0x1e // starts each value of a JSON text sequence (RFC 7464)
+)
 
 func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
+	if p.Forms != nil {
+		p = c.chooseForm(p, raw)
+	}
 	mediaType := cmp.Or(p.MediaType, jsonType)
 	if !p.File && strings.Contains(mediaType, "*") {
 		mediaType = jsonType
@@ -51,21 +57,15 @@ func (c *call) encodeBody(p *tool.Param, n jsontree.Node, mediaType string) ([]b
 		}
 		return []byte(n.Text), mediaType
 	case t == formType:
-		f := form{call: c, param: p}
-		for i, member := range n.Items {
-			encoding, listed := p.Parts[member.Name]
-			if !listed {
-				encoding.Explode = true
-			}
-			c.checkName(p, n.Child(p.Arg, i), member.Name)
-			f.add(member.Name, n.Child(p.Arg, i), encoding, member)
-		}
-		return f.encoded, mediaType
+		return c.urlEncoded(p, n), mediaType
 	case isForm:
 		return c.multipart(p, n, t)
-	case n.Kind == jsontree.Array && (strings.HasSuffix(t, "ndjson") || strings.HasSuffix(t, "jsonl")):
+	case n.Kind == jsontree.Array && tool.IsSequenceType(t):
 		var lines []byte
 		for _, item := range n.Items {
+			if strings.HasSuffix(t, "json-seq") {
+				lines = append(lines, recordSeparator)
+			}
 			lines = append(item.AppendCompact(lines), '\n')
 		}
 		return lines, mediaType

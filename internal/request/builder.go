@@ -33,6 +33,8 @@ type Builder struct {
 	guard  *route.Guard
 	path   []pathValue // one for each wildcard
 
+	forms []bodyForm // of a body that has several
+
 	withheld []string // the names of hidden and fixed fields
 }
 
@@ -41,6 +43,7 @@ type Builder struct {
 func New(t *tool.Tool, routes *route.Table) (*Builder, error) {
 	b := &Builder{tool: t, method: strings.ToUpper(t.Method), accept: accept(t.Output)}
 	b.write, b.withheld = !t.Hints.ReadOnly, withheldFields(t)
+	b.forms = bodyForms(t)
 	faults := startup.Faults{b.guardPath(routes)}
 	for i := range t.Params {
 		p := &t.Params[i]
@@ -88,6 +91,8 @@ func (b *Builder) Build(values map[string]json.RawMessage, host string) (*Reques
 			query = c.appendQuery(query, p, n)
 		} else if ok && p.In == tool.InHeader {
 			c.setHeader(p, n)
+		} else if ok && p.In == tool.InCookie {
+			c.addCookies(p, n)
 		}
 	}
 	if countFields(query) > maxFields {

@@ -2,6 +2,8 @@ package request
 
 import (
 	"net/url"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,9 +21,10 @@ const (
 // A form collects the fields of a query or a form body.
 type form struct {
 	*call
-	param   *tool.Param
-	encoded []byte
-	fields  int
+	param    *tool.Param
+	encoding tool.Encoding // of the value being written
+	encoded  []byte
+	fields   int
 }
 
 func (c *call) appendQuery(query []byte, p *tool.Param, n jsontree.Node) []byte {
@@ -30,8 +33,35 @@ func (c *call) appendQuery(query []byte, p *tool.Param, n jsontree.Node) []byte 
 	return f.encoded
 }
 
+// urlEncoded returns the object n as a form body. An object within it is JSON unless it is given a style.
+func (c *call) urlEncoded(p *tool.Param, n jsontree.Node) []byte {
+	f := form{call: c, param: p}
+	var names []string // of the fields that an exploded object adds
+	for i, member := range n.Items {
+		path, encoding := n.Child(p.Arg, i), p.Parts[member.Name]
+		if encoding.Style == "" {
+			encoding.Explode = true
+		}
+		if encoding.Style == "" && member.Kind == jsontree.Object {
+			encoding.MediaType = jsonType
+		}
+		c.checkName(p, path, member.Name)
+		if encoding.Style == tool.Form && encoding.Explode && member.Kind == jsontree.Object {
+			for j, inner := range member.Items[:min(len(member.Items), max(0, maxFields-len(names)))] {
+				if slices.Contains(names, inner.Name) || inner.Name != member.Name && n.Get(inner.Name) != nil {
+					c.refuse(p, member.Child(path, j), "would be sent under the same name as another field of the form")
+				}
+				names = append(names, inner.Name)
+			}
+		}
+		f.add(member.Name, path, encoding, member)
+	}
+	return f.encoded
+}
+
 // add writes n, which the model knows by path, under name.
 func (f *form) add(name, path string, e tool.Encoding, n jsontree.Node) {
+	n, f.encoding = f.joinNested(f.param, path, e.Nested, n), e
 	switch {
 	case len(name) > maxFieldName:
 		f.refuse(f.param, path, longName)
@@ -87,7 +117,7 @@ func (f *form) joined(name, path, delimiter string, n jsontree.Node) {
 		if i > 0 {
 			f.encoded = append(f.encoded, between...)
 		}
-		f.encoded = append(f.encoded, escape(word)...)
+		f.encoded = append(f.encoded, strings.ReplaceAll(escapeValue(f.encoding, word), ",", "%2C")...)
 	}
 }
 
@@ -102,8 +132,23 @@ func (f *form) field(name, value string) {
 		f.encoded = append(f.encoded, '&')
 	}
 	f.encoded = append(append(f.encoded, escape(name)...), '=')
-	f.encoded = append(f.encoded, escape(value)...)
+	f.encoded = append(f.encoded, escapeValue(f.encoding, value)...)
 }
 
 // escape writes a space as %20, which unlike + every server reads as a space.
 func escape(s string) string { return strings.ReplaceAll(url.QueryEscape(s), "+", "%20") }
+
+// passesReserved matches what allowReserved leaves as it is. That is not &, ; or +, which a server would read as a
+// separator or a space, nor #, [ or ], which a query cannot hold.
+var passesReserved = regexp.MustCompile(`%25[0-9A-Fa-f]{2}|%(?:3A|2F|3F|40|21|24|27|28|29|2A|2C|3D)`)
+
+// escapeValue is escape for a value that has this encoding.
+func escapeValue(e tool.Encoding, s string) string {
+	if !e.AllowReserved {
+		return escape(s)
+	}
+	return passesReserved.ReplaceAllStringFunc(escape(s), func(escaped string) string {
+		plain, _ := url.PathUnescape(escaped) // it has just been escaped
+		return plain
+	})
+}

@@ -69,6 +69,7 @@ func (m *parts) add(name, path string, e tool.Encoding, n jsontree.Node) {
 // addStyled writes a part for each field that n would be in a URL-encoded form.
 func (m *parts) addStyled(name, path string, e tool.Encoding, n jsontree.Node) {
 	f := form{call: m.call, param: m.param}
+	e.AllowReserved = false // a part is not percent-encoded
 	f.add(name, path, e, n)
 	for field := range strings.FieldsFuncSeq(string(f.encoded), func(r rune) bool { return r == '&' }) {
 		name, value, _ := strings.Cut(field, "=")

@@ -2,6 +2,7 @@ package request
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
@@ -12,6 +13,7 @@ import (
 var styles = map[tool.Location][]tool.Style{
 	tool.InPath:   {tool.Simple, tool.Label, tool.Matrix, tool.SpaceDelimited, tool.PipeDelimited, tool.TabDelimited},
 	tool.InQuery:  {tool.Form, tool.SpaceDelimited, tool.PipeDelimited, tool.TabDelimited, tool.DeepObject},
+	tool.InCookie: {tool.Form, tool.CookieStyle},
 	tool.InHeader: {tool.Simple, tool.SpaceDelimited, tool.PipeDelimited, tool.TabDelimited},
 }
 
@@ -83,11 +85,29 @@ func (c *call) flatten(p *tool.Param, path string, n jsontree.Node, reserved str
 	return words
 }
 
+// joinNested returns the list n with each list inside it written as one string, in the style of its level.
+func (c *call) joinNested(p *tool.Param, path string, levels []tool.Style, n jsontree.Node) jsontree.Node {
+	if len(levels) == 0 || n.Kind != jsontree.Array {
+		return n
+	}
+	between, items := delimiter(levels[0]), slices.Clone(n.Items)
+	for i, item := range items {
+		if item.Kind == jsontree.Array {
+			at := n.Child(path, i)
+			words := c.flatten(p, at, c.joinNested(p, at, levels[1:], item), between)
+			items[i] = jsontree.Node{Kind: jsontree.String, Text: strings.Join(words, between)}
+		}
+	}
+	n.Items = items
+	return n
+}
+
 // expand writes n in the style of a path or header parameter (RFC 6570, 3.2).
 func (c *call) expand(p *tool.Param, n jsontree.Node) string {
 	if tool.IsJSONType(p.MediaType) {
 		return string(n.AppendCompact(nil))
 	}
+	n = c.joinNested(p, p.Arg, p.Nested, n)
 	var prefix, reserved string
 	separator := delimiter(p.Style)
 	switch p.Style {

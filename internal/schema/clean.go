@@ -91,7 +91,7 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 	if !compiles(s.Pattern) {
 		s.Pattern = ""
 	}
-	if len(s.Default) > maxDefault || s.Default != nil && !s.Types.allows(TypeOf(s.Default)) {
+	if len(s.Default) > maxDefault || s.Default != nil && !s.Types.Allows(TypeOf(s.Default)) {
 		s.Default = nil
 	}
 	if !slices.ContainsFunc(s.AnyOf, func(choice *Schema) bool { return c.flat(choice).restricts() }) && f.Types == 0 {

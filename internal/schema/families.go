@@ -26,6 +26,8 @@ type families struct {
 type mapping struct {
 	types  []*jsontree.Node
 	values map[*jsontree.Node][]json.RawMessage
+	// fallback is the defaultMapping: the type of a value whose discriminator is absent or names no other type.
+	fallback *jsontree.Node
 }
 
 func (r *Reader) family() *families {
@@ -113,11 +115,7 @@ func (r *Reader) mapping(base *jsontree.Node) mapping {
 	}
 	m.values = map[*jsontree.Node][]json.RawMessage{}
 	for entry := range base.Get("discriminator").Get("mapping").Members() {
-		target := f.named[entry.Text]
-		if target == nil && strings.ContainsAny(entry.Text, "#./") {
-			target, _ = r.Resolve(entry.Text) // a value for a missing type is no choice
-			target = r.definition(target)
-		}
+		target := r.mapped(entry.Text)
 		if target == nil {
 			continue
 		}
@@ -126,6 +124,16 @@ func (r *Reader) mapping(base *jsontree.Node) mapping {
 		}
 		m.values[target] = append(m.values[target], jsontree.AppendString(nil, entry.Name))
 	}
+	m.fallback = r.mapped(base.Get("discriminator").Get("defaultMapping").Str())
 	f.mapped[base] = m
 	return m
+}
+
+// mapped returns the type that a mapping gives by name or by reference, or nil.
+func (r *Reader) mapped(name string) *jsontree.Node {
+	if target := r.family().named[name]; target != nil || !strings.ContainsAny(name, "#./") {
+		return target
+	}
+	target, _ := r.Resolve(name) // a value for a missing type is no choice
+	return r.definition(target)
 }

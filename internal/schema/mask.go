@@ -3,6 +3,7 @@ package schema
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/portico/portico/internal/jsontree"
 )
@@ -84,17 +85,31 @@ func (m *Mask) check(n jsontree.Node) *jsontree.Error {
 	return nil
 }
 
-// member allows no other letter case of a name that it knows, which
-// encoding/json and ASP.NET would read as that member.
+// member allows no other spelling of a name that it knows. encoding/json and ASP.NET
+// ignore letter case, and a gRPC gateway reads dry_run as dryRun.
 func (m *Mask) member(name string) (inside *Mask, allowed bool) {
 	allowed = true
 	for _, member := range m.Members {
 		if member.Name == name {
 			return member.Inside, member.Inside != nil
 		}
-		allowed = allowed && !strings.EqualFold(member.Name, name)
+		allowed = allowed && !SameName(member.Name, name)
 	}
 	return m.Values, allowed
+}
+
+// SameName reports whether two members' names differ only in letter case and in how their words are parted. What
+// comes before the first word counts, so _id is not id.
+func SameName(a, b string) bool {
+	for a != "" && b != "" {
+		_, i := utf8.DecodeRuneInString(a)
+		_, j := utf8.DecodeRuneInString(b)
+		if !strings.EqualFold(a[:i], b[:j]) {
+			return false
+		}
+		a, b = strings.TrimLeft(a[i:], "_-. "), strings.TrimLeft(b[j:], "_-. ")
+	}
+	return a == b
 }
 
 // IsNamedIn reports whether text, read as an object in a style of a query, path or header, such as "a,1,b,2", names

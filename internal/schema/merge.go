@@ -22,6 +22,8 @@ func (m *merger) merge(a, b *Schema) *Schema {
 		Deprecated:  a.Deprecated || b.Deprecated,
 		ReadOnly:    a.ReadOnly || b.ReadOnly,
 		WriteOnly:   a.WriteOnly || b.WriteOnly,
+		NotNull:     a.NotNull || b.NotNull,
+		Foreign:     slices.Concat(a.Foreign, b.Foreign),
 
 		Format:          cmp.Or(b.Format, a.Format),
 		Pattern:         cmp.Or(b.Pattern, a.Pattern),
@@ -159,7 +161,7 @@ func commonTypes(a, b Types) Types {
 		return a | b
 	}
 	t := a & b
-	if t&Number == 0 && a.allows(Integer) && b.allows(Integer) {
+	if t&Number == 0 && a.Allows(Integer) && b.Allows(Integer) {
 		t |= Integer
 	}
 	return cmp.Or(t, b)

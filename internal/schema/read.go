@@ -124,6 +124,9 @@ func (r *Reader) keywords(s *Schema, n *jsontree.Node, plain bool) {
 			return
 		}
 	}
+	if r.isRawJSON(n) {
+		return
+	}
 	r.scalars(s, n)
 	r.object(s, n)
 	r.array(s, n)

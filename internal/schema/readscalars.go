@@ -23,6 +23,7 @@ func (r *Reader) annotations(s *Schema, n *jsontree.Node) {
 	s.Deprecated = n.Get("deprecated").True()
 	s.ReadOnly = n.Get("readOnly").True()
 	s.WriteOnly = n.Get("writeOnly").True()
+	s.NotNull = n.Get("x-nullable") != nil && !nullable(n)
 	if d := n.Get("default"); d != nil {
 		s.Default = d.AppendCompact(nil)
 	}
@@ -63,6 +64,9 @@ func (r *Reader) scalars(s *Schema, n *jsontree.Node) {
 	}
 	s.Minimum, s.ExclusiveMinimum = r.bound(n.Get("minimum"), n.Get("exclusiveMinimum"))
 	s.Maximum, s.ExclusiveMaximum = r.bound(n.Get("maximum"), n.Get("exclusiveMaximum"))
+	if isIntOrString(n) {
+		s.Types |= Integer | String
+	}
 	if !r.OpenAPI {
 		return
 	}

@@ -30,7 +30,7 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 		return
 	}
 	// An enum that no value of the type is in would refuse every call.
-	ofType := func(v json.RawMessage) bool { return TypeOf(v) != Null && s.Types.allows(TypeOf(v)) }
+	ofType := func(v json.RawMessage) bool { return TypeOf(v) != Null && s.Types.Allows(TypeOf(v)) }
 	if s.Types != 0 && !slices.ContainsFunc(s.Enum, ofType) {
 		if s.Types&Array != 0 && typesOf(s.Enum) == String { // it is meant for the items
 			items := &Schema{Enum: s.Enum}
@@ -43,7 +43,7 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 	}
 	// Where the listed values and the other keywords disagree, the list is what is meant.
 	for _, v := range s.Enum {
-		if t := TypeOf(v); !s.Types.allows(t) {
+		if t := TypeOf(v); !s.Types.Allows(t) {
 			s.Types |= t
 		}
 		s.MinLength, s.MaxLength, s.Pattern = nil, nil, ""
@@ -54,7 +54,7 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 // type, since YAML makes a number of an unquoted 1.0 and a boolean of true.
 func (r *Reader) value(n *jsontree.Node, t Types) json.RawMessage {
 	v := n.AppendCompact(nil)
-	if !r.OpenAPI || t.allows(TypeOf(v)) {
+	if !r.OpenAPI || t.Allows(TypeOf(v)) {
 		return v
 	}
 	switch {

@@ -37,6 +37,10 @@ type Schema struct {
 	// TakesZero lets "", 0, [] or {} pass whatever the limits. It is not advertised.
 	TakesZero bool
 
+	// These two are not advertised.
+	NotNull bool     // the source says in so many words that null is not allowed
+	Foreign []string // on a discriminator: the values that name another choice than the one that has this member
+
 	Format          string
 	Pattern         string
 	ContentEncoding string
@@ -84,8 +88,8 @@ func (s *Schema) Property(name string) *Schema {
 // anything is the schema that allows every value.
 var anything = &Schema{}
 
-// allows reports whether a value of the one type v is among t.
-func (t Types) allows(v Types) bool { return t == 0 || t&v != 0 || v == Integer && t&Number != 0 }
+// Allows reports whether a value of the one type v is among t.
+func (t Types) Allows(v Types) bool { return t == 0 || t&v != 0 || v == Integer && t&Number != 0 }
 
 // slots yields each place where s holds another schema.
 func (s *Schema) slots() iter.Seq[**Schema] {

@@ -60,7 +60,7 @@ func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
 	for _, t := range members {
 		// A mapping that leaves out a type with subtypes says that it has no instances.
 		abstract := t.Get("x-abstract").True() || len(m.types) > 0 && (t == n || len(f.children[t]) > 0)
-		if abstract && m.values[t] == nil {
+		if abstract && m.values[t] == nil && t != m.fallback {
 			continue
 		}
 		key := [2]*jsontree.Node{t, base}
@@ -69,7 +69,7 @@ func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
 			if t != n && f.base[t] == nil { // mapped, though it does not say that it extends n
 				s = &Schema{AllOf: []*Schema{r.node(n, true), s}}
 			}
-			f.tagged[key] = r.tag(s, t, base)
+			f.tagged[key] = r.tag(s, t, base, members)
 		}
 		choices = append(choices, f.tagged[key])
 	}
@@ -84,6 +84,12 @@ func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
 	if len(list.Items) > maxBranches {
 		return []*Schema{anything}
 	}
+	var types []*jsontree.Node
+	if n.Get("discriminator").Get("defaultMapping") != nil {
+		for choice := range list.Elements() {
+			types = append(types, r.referent(choice))
+		}
+	}
 	var choices []*Schema
 	for choice := range list.Elements() {
 		if choice.Is(jsontree.Boolean) && !choice.True() {
@@ -92,24 +98,46 @@ func (r *Reader) tagged(n, list *jsontree.Node) []*Schema {
 		s := r.node(choice, false)
 		t := r.referent(choice)
 		if t != nil && r.OpenAPI && discriminator(n) != "" && !r.hasSubtypes(t) && choicesOf(t) == nil {
-			s = r.tag(s, t, n)
+			s = r.tag(s, t, n, types)
 		}
 		choices = append(choices, s)
 	}
 	return choices
 }
 
-// tag returns s, the schema of the type t, with the values that base's
-// discriminator has for t.
-func (r *Reader) tag(s *Schema, t, base *jsontree.Node) *Schema {
-	values := r.mapping(base).values[t]
-	if values == nil {
-		if r.family().names[t] == "" {
-			return s
+// tagValues returns the values that base's discriminator has for the type t.
+func (r *Reader) tagValues(t, base *jsontree.Node) []json.RawMessage {
+	if values := r.mapping(base).values[t]; values != nil || r.family().names[t] == "" {
+		return values
+	}
+	name := cmp.Or(t.Get("x-discriminator-value").Str(), t.Get("x-ms-discriminator-value").Str(), r.family().names[t])
+	return []json.RawMessage{jsontree.AppendString(nil, name)}
+}
+
+// untagged returns s, the schema of base's default type, which takes every value that names none of the other types.
+func (r *Reader) untagged(s *Schema, base *jsontree.Node, types []*jsontree.Node) *Schema {
+	member := &Schema{Implied: String}
+	for _, t := range types {
+		if t == r.mapping(base).fallback {
+			continue
 		}
-		name := cmp.Or(t.Get("x-discriminator-value").Str(), t.Get("x-ms-discriminator-value").Str(),
-			r.family().names[t])
-		values = []json.RawMessage{jsontree.AppendString(nil, name)}
+		for _, value := range r.tagValues(t, base) {
+			name, _ := jsontree.Parse(value, 0) // it has just been written
+			member.Foreign = append(member.Foreign, name.Text)
+		}
+	}
+	return &Schema{AllOf: []*Schema{s, {Properties: []Property{{discriminator(base), member}}, Implied: Object}}}
+}
+
+// tag returns s, the schema of the type t, with the values that base's
+// discriminator has for t. types are all that it chooses among.
+func (r *Reader) tag(s *Schema, t, base *jsontree.Node, types []*jsontree.Node) *Schema {
+	if t == r.mapping(base).fallback {
+		return r.untagged(s, base, types)
+	}
+	values := r.tagValues(t, base)
+	if values == nil {
+		return s
 	}
 	// A mapping's keys are strings, so they cannot stand for a number or a boolean.
 	name := discriminator(base)

@@ -26,6 +26,7 @@ func ValidateReply(s *Schema, reply json.RawMessage) error {
 
 func validate(compiler *jsonschema.Compiler, s *Schema, value json.RawMessage) error {
 	const name = "urn:portico:schema"
+	compiler.UseRegexpEngine(func(pattern string) (jsonschema.Regexp, error) { return CompilePattern(pattern) })
 	doc, err := Decode(Strict(s))
 	if err != nil {
 		return err

@@ -76,6 +76,9 @@ func (r *revision) each(setting string, names []string, do func(target) error) {
 			r.problems.Addf("%s names %q, %w", setting, name, err)
 			continue
 		}
+		if at.member != "" {
+			at.param.keepFirstForm()
+		}
 		if err := do(at); err != nil {
 			r.problems.Addf("%s names %q: %w", setting, name, err)
 		}
@@ -272,6 +275,7 @@ func (r *revision) hideTheRest() {
 		}
 		switch {
 		case r.kept[p] != nil || p.In == InBody && p.Required:
+			p.keepFirstForm()
 			r.problems.About("Pick", p.keepOnly(r.kept[p]))
 		case p.canBeLeftOut():
 			r.hidden[p] = true

@@ -93,8 +93,11 @@ func CheckRequest(t *Tool) error {
 		case a.In == InHeader && IsCredentialHeader(a.Name):
 			p.Addf("the header %s carries a credential, so it cannot be an argument; remove it: a call already runs "+
 				"as its caller", a.Name)
-		case a.In == InHeader && !headerName.MatchString(a.Name):
-			p.Addf("%q is not a header name; correct it", a.Name)
+		case a.In == InCookie && IsCredentialCookie(a.Name):
+			p.Addf("the cookie %s may carry a credential, so it cannot be an argument; remove it: a call already runs "+
+				"as its caller", a.Name)
+		case (a.In == InHeader || a.In == InCookie) && !headerName.MatchString(a.Name):
+			p.Addf("%q is not a %s name; correct it", a.Name, a.In)
 		}
 	}
 	return p.Err()

@@ -32,7 +32,7 @@ func NameArguments(params []Param) {
 	for i := range params {
 		params[i].Arg = ""
 	}
-	for _, in := range []Location{InBody, InPath, InQuery, InHeader, InFunc} {
+	for _, in := range []Location{InBody, InPath, InQuery, InHeader, InCookie, InFunc} {
 		for i, p := range params {
 			if in == InBody {
 				p.Name = BodyArg

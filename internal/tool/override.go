@@ -13,7 +13,7 @@ import (
 // whose method is "", is a destructive write.
 func DefaultHints(method string) Hints {
 	switch method {
-	case http.MethodGet, http.MethodHead:
+	case http.MethodGet, http.MethodHead, MethodQuery:
 		return Hints{ReadOnly: true, Idempotent: true}
 	case http.MethodPut, http.MethodDelete:
 		return Hints{Destructive: true, Idempotent: true}

@@ -85,6 +85,7 @@ const (
 	InPath   Location = "path"
 	InQuery  Location = "query"
 	InHeader Location = "header"
+	InCookie Location = "cookie"
 	InBody   Location = "body" // the whole body; its Arg is BodyArg
 	InFunc   Location = "func" // a member of a function tool's input
 )
@@ -102,6 +103,7 @@ const (
 	PipeDelimited  Style = "pipeDelimited"
 	TabDelimited   Style = "tabDelimited" // Swagger 2.0's tsv
 	DeepObject     Style = "deepObject"
+	CookieStyle    Style = "cookie" // form, with no percent-encoding
 )
 
 // Param is one argument.
@@ -131,8 +133,15 @@ type Param struct {
 
 	Encoding
 	// Parts gives the encoding of members of a form or multipart body. One that
-	// is not listed is in exploded form style, or JSON if it is a multipart object.
+	// is not listed is in exploded form style, or JSON if it is an object.
 	Parts map[string]Encoding
+	// Forms, if set, are the ways to send a body that has several, best first. The value chooses among them. Each has
+	// only a Schema, an Encoding and Parts, and this Param has the last two of the first.
+	Forms []Param
+	// MemberDefaults are added to a form that lacks them, as Default is to a call.
+	MemberDefaults []jsontree.Node
+	// NullMembers says that an optional member of a JSON body may be null, which Swagger 2.0 has no way to say.
+	NullMembers bool
 }
 
 // IsNeeded reports whether the model must give the argument.
@@ -180,6 +189,10 @@ type Encoding struct {
 	MediaType string
 	// File says that the value, or each item of it, is shaped as FileSchema.
 	File bool
+	// AllowReserved says that characters such as / and :, and percent-escapes, are sent as they are.
+	AllowReserved bool
+	// Nested gives the style of the lists within a list, from the outermost.
+	Nested []Style
 }
 
 // FileSchema describes a file that a model sends.

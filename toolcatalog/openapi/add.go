@@ -40,7 +40,7 @@ func add(cat *toolcatalog.Catalog, doc *apidoc.Document, cfg Config) (*Report, e
 	operations := doc.Operations()
 	tools := im.tools(operations)
 	for _, op := range doc.Removed() {
-		im.routes = append(im.routes, op.Route(cmp.Or(cfg.BasePath, op.BasePath())))
+		im.routes = append(im.routes, op.Route(op.BasePath(cfg.BasePath)))
 	}
 	for _, f := range doc.Flaws() {
 		im.report.Warnings = append(im.report.Warnings, Problem(f))

@@ -78,7 +78,7 @@ func (im *importer) choose(op *apidoc.Operation) (*candidate, string) {
 		return nil, ""
 	}
 	c := &candidate{
-		Operation: op, basePath: cmp.Or(im.cfg.BasePath, op.BasePath()), mistake: im.refuse,
+		Operation: op, basePath: op.BasePath(im.cfg.BasePath), mistake: im.refuse,
 		about: Operation{ID: op.ID, Method: op.Method, Path: op.Path, Summary: op.Summary, Tags: op.Tags,
 			Deprecated: op.Deprecated},
 	}

@@ -1,0 +1,195 @@
+package argument
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/tool"
+)
+
+// A spelling holds the names that the source declares at one place in a body. Most objects allow other members, which
+// the API ignores, so dry_run for dryRun would do the real write. Spellings follow the source and not the advertised
+// schema, which leaves out the deepest levels of a large body.
+type spelling struct {
+	members  map[string]*spelling
+	targets  []target // the members that the model can set
+	isMap    bool     // other members are expected
+	others   *spelling
+	items    *spelling
+	branches []*spelling
+}
+
+type target struct{ name, folded string }
+
+const (
+	// minTypoLength is the shortest name in which one wrong letter is taken for a slip, and not for another word.
+	minTypoLength = 5
+	// maxSpellings is the most schemas that are compared with one value. Below that value nothing is checked.
+	maxSpellings = 64
+)
+
+// spellings returns the spelling of each argument that the API reads as an object of its own.
+func spellings(t *tool.Tool) map[string]*spelling {
+	s := speller{schema.NewCleaner(), map[*schema.Schema]*spelling{}}
+	all := map[string]*spelling{}
+	for _, p := range t.Params {
+		if p.In != tool.InBody && !p.IsJSON() {
+			continue
+		}
+		if root := s.of(p.Schema, 0); root != nil {
+			all[p.Arg] = root
+		}
+	}
+	return all
+}
+
+type speller struct {
+	cleaner *schema.Cleaner
+	made    map[*schema.Schema]*spelling
+}
+
+// of returns nil for a schema that holds no other.
+func (s speller) of(source *schema.Schema, depth int) *spelling {
+	// Merging the parts of a cycle can make new schemas without end.
+	const maxDepth, maxMade = 256, 20_000
+	if made, ok := s.made[source]; ok || source == nil || depth > maxDepth || len(s.made) > maxMade {
+		return made
+	}
+	flat := s.cleaner.Flat(source)
+	if len(flat.Properties)+len(flat.AnyOf) == 0 && flat.Items == nil && flat.AdditionalProperties == nil {
+		return nil
+	}
+	made := &spelling{members: map[string]*spelling{}, isMap: flat.AdditionalProperties != nil}
+	s.made[source] = made
+	for _, p := range flat.Properties {
+		made.members[p.Name] = s.of(p.Schema, depth+1)
+		if !s.cleaner.Flat(p.Schema).ReadOnly {
+			made.targets = append(made.targets, target{p.Name, text.Fold(p.Name)})
+		}
+	}
+	made.others, made.items = s.of(flat.AdditionalProperties, depth+1), s.of(flat.Items, depth+1)
+	for _, option := range flat.AnyOf {
+		made.branches = append(made.branches, s.of(option, depth+1))
+	}
+	return made
+}
+
+// appendTo adds s and its branches to the spellings that one value may follow.
+func (s *spelling) appendTo(all []*spelling) []*spelling {
+	if s == nil || len(all) > maxSpellings || slices.Contains(all, s) {
+		return all
+	}
+	all = append(all, s)
+	for _, branch := range s.branches {
+		all = branch.appendTo(all)
+	}
+	return all
+}
+
+// A slip is a member whose name is nearly a declared one.
+type slip struct {
+	at    []step // from the member outwards
+	meant string
+}
+
+// appendSlips adds the slips in n, which may follow any of these spellings.
+func appendSlips(found []slip, n *jsontree.Node, spellings []*spelling) []slip {
+	if len(spellings) == 0 || len(spellings) > maxSpellings {
+		return found
+	}
+	for i := 0; i < len(n.Items) && len(found) < maxFaults; i++ {
+		item, at := &n.Items[i], step{index: i}
+		if n.Kind == jsontree.Object {
+			at = step{item.Name, -1}
+		}
+		var room [4]*spelling
+		inner, declared := stepInto(room[:0], spellings, at)
+		if !declared {
+			if meant := meantBy(item.Name, n, spellings); meant != "" {
+				found = append(found, slip{[]step{at}, meant})
+				continue
+			}
+		}
+		before := len(found)
+		found = appendSlips(found, item, inner)
+		for j := before; j < len(found); j++ {
+			found[j].at = append(found[j].at, at)
+		}
+	}
+	return found
+}
+
+// stepInto adds to inner the spellings one step inside these, and reports whether one of them declares that step.
+func stepInto(inner, spellings []*spelling, at step) (_ []*spelling, declared bool) {
+	for _, s := range spellings {
+		next, ok := s.items, true
+		if at.index < 0 {
+			next, ok = s.members[at.name]
+		}
+		if !ok {
+			next = s.others
+		}
+		inner, declared = next.appendTo(inner), declared || ok
+	}
+	return inner, declared
+}
+
+// meantBy returns the declared name that an undeclared member of object stands for, or "". That is the same name in
+// another style, or else a name with one slip of the pen that the object lacks.
+func meantBy(name string, object *jsontree.Node, spellings []*spelling) string {
+	if !slices.ContainsFunc(spellings, func(s *spelling) bool { return s.targets != nil }) {
+		return ""
+	}
+	folded, typo := text.Fold(name), ""
+	for _, s := range spellings {
+		for _, t := range s.targets {
+			if schema.SameName(t.name, name) {
+				return t.name
+			}
+			if typo == "" && isTypo(folded, t.folded) && object.Get(t.name) == nil {
+				typo = t.name
+			}
+		}
+	}
+	if slices.ContainsFunc(spellings, func(s *spelling) bool { return s.isMap }) {
+		return ""
+	}
+	return typo
+}
+
+// isTypo reports whether a is b with one letter added, dropped, changed or swapped with the next. A digit is no slip:
+// line2 is not line1.
+func isTypo(a, b string) bool {
+	if len(b) < minTypoLength || a == b {
+		return false
+	}
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	swapped := len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+	return (swapped || len(a) <= 1 && len(b) <= 1) &&
+		!strings.ContainsFunc(a+b, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// checkSpelling adds a mistake for each slip in args.
+func (r *rule) checkSpelling(args *jsontree.Node, list *tool.Mistakes) {
+	for i := range args.Items {
+		arg := &args.Items[i]
+		if len(arg.Items) == 0 {
+			continue
+		}
+		var room [4]*spelling
+		for _, s := range appendSlips(nil, arg, r.spellings[arg.Name].appendTo(room[:0])) {
+			at := append(s.at, step{arg.Name, -1})
+			slices.Reverse(at)
+			list.Addf(arg.Name, fault{at: at}.path(), "is not a known member; did you mean %q?", s.meant)
+		}
+	}
+}

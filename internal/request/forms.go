@@ -1,0 +1,67 @@
+package request
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/schema"
+	"github.com/portico/portico/internal/tool"
+)
+
+// A bodyForm is one of the media types that a body can be sent in.
+type bodyForm struct {
+	param tool.Param     // the body's, with this form's schema and encoding
+	flat  *schema.Schema // that schema's top level
+}
+
+func bodyForms(t *tool.Tool) (forms []bodyForm) {
+	for _, p := range t.Params {
+		for _, form := range p.Forms {
+			p.Schema, p.Encoding, p.Parts = form.Schema, form.Encoding, form.Parts
+			forms = append(forms, bodyForm{p, schema.NewCleaner().Flat(form.Schema)})
+		}
+	}
+	return forms
+}
+
+// chooseForm returns the first of the forms that fit the value best.
+func (c *call) chooseForm(p *tool.Param, raw json.RawMessage) *tool.Param {
+	n, _ := jsontree.Parse(raw, 0) // a fault is found again when the value is written
+	kind := schema.TypeOf(raw)
+	best, least := p, -1
+	for i := range c.forms {
+		form := &c.forms[i]
+		if !form.flat.Types.Allows(kind) {
+			continue
+		}
+		if misfits := form.misfits(&n); least < 0 || misfits < least {
+			best, least = &form.param, misfits
+		}
+	}
+	return best
+}
+
+// misfits weighs what speaks against this form: members that it needs and n lacks, and less so, those that it does not
+// declare. A list is a JSON Patch unless another form takes it, and its items are no operations.
+func (f *bodyForm) misfits(n *jsontree.Node) int {
+	if n.Kind == jsontree.Array {
+		isPatch := !slices.ContainsFunc(n.Items, func(item jsontree.Node) bool { return item.Get("op") == nil })
+		if isPatch != tool.IsJSONPatch(f.param.MediaType) {
+			return 1
+		}
+		return 0
+	}
+	count := 0
+	for _, name := range f.flat.Required {
+		if n.Get(name) == nil {
+			count += len(n.Items) + 1
+		}
+	}
+	for member := range n.Members() {
+		if f.flat.Property(member.Name) == nil {
+			count++
+		}
+	}
+	return count
+}
