@@ -177,7 +177,7 @@ func TestHideAndFixAMember(t *testing.T) {
 
 	try(t, documented(t, `"x-mcp":{"hide":["requestBody.debug"],"fix":{"requestBody.force":false}},
 		"parameters":[{"name":"filter","in":"query","schema":{"type":"object"}}],
-		"requestBody":{"content":{"application/x-www-form-urlencoded":{"schema":`+members+`}}}`), mirror, map[string]string{
+		"requestBody":{"content":{"application/x-www-form-urlencoded":{"encoding":{"options":{"style":"form"}},"schema":`+members+`}}}`), mirror, map[string]string{
 		`{"requestBody":{"n":1}}`:                    "got ? n=1&force=false",
 		`{"requestBody":{"force[]":true}}`:           anotherParam,
 		`{"requestBody":{"options":{"debug":true}}}`: anotherParam,

@@ -86,7 +86,7 @@ var repairs = []struct{ schema, sent, want string }{
 	{text, `12.5`, `"12.5"`},
 	{text, `5.0`, refused},
 	{text, `1e3`, refused},
-	{text, `true`, refused},
+	{text, `true`, `"true"`},
 	{text, `"[1]"`, `"[1]"`},
 	{text, `"null"`, `"null"`},
 	{`{"enum":["true","false"]}`, `true`, `"true"`},

@@ -160,6 +160,8 @@ func TestAWriteDropsNoFilter(t *testing.T) {
 func TestAMemberCannotPoseAsAParameter(t *testing.T) {
 	tenant := param(tool.InQuery, "tenant", tool.Encoding{})
 	tenant.Fixed = json.RawMessage(`"acme"`)
+	exploded := param(tool.InBody, "v", tool.Encoding{MediaType: form})
+	exploded.Parts = map[string]tool.Encoding{"a": {Style: tool.Form, Explode: true}}
 	for _, c := range []struct {
 		p     tool.Param
 		value string
@@ -167,7 +169,7 @@ func TestAMemberCannotPoseAsAParameter(t *testing.T) {
 		{param(tool.InQuery, "v", tool.Encoding{Explode: true}), `{"Tenant":"x"}`},
 		{param(tool.InQuery, "v", tool.Encoding{Explode: true}), `{"tenant[]":"x"}`},
 		{param(tool.InBody, "v", tool.Encoding{MediaType: form}), `{"tenant":"x"}`},
-		{param(tool.InBody, "v", tool.Encoding{MediaType: form}), `{"a":{"tenant":"x"}}`},
+		{exploded, `{"a":{"tenant":"x"}}`},
 		{param(tool.InBody, "v", tool.Encoding{MediaType: form}), `"a=1&%74enant=x"`},
 		{param(tool.InBody, "v", tool.Encoding{MediaType: "multipart/form-data"}), `{"tenant":"x"}`},
 	} {

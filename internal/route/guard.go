@@ -69,7 +69,7 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 				continue
 			}
 			next := slot{Wildcard: part.wildcard, before: g.suffix, segment: i}
-			next.spans = g.turn > 0 && next.Wildcard.spans() || i == len(p.segments)-1 && g.endsInMount()
+			next.spans = g.turn > 0 && next.Wildcard.spans() || i == len(p.segments)-1 && g.escapes && g.endsInWildcard()
 			if n := len(g.slots); n > 0 && g.slots[n-1].segment == i {
 				g.slots[n-1].right, next.left = g.suffix, g.suffix
 			}
@@ -82,9 +82,20 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	return g
 }
 
-// endsInMount reports whether a router serves the route's last segment by a wildcard for the rest of the path.
-func (g *Guard) endsInMount() bool {
-	return slices.ContainsFunc(g.gateways, func(w gateway) bool { return len(w.mount.ranks) == len(g.ranks) })
+// endsInWildcard reports whether a router serves the route's last segment by a wildcard for the rest of the path. One
+// that takes every method is a mount, which leads to another router.
+func (g *Guard) endsInWildcard() bool {
+	found := false
+	for _, w := range g.gateways {
+		if len(w.mount.ranks) != len(g.ranks) {
+			continue
+		}
+		if w.mount.method == "" {
+			return false
+		}
+		found = true
+	}
+	return found
 }
 
 // Path returns the path with one value for each wildcard, or why it cannot. It
