@@ -25,7 +25,7 @@ import (
 // error made by [Errorf] or returned by Call. Any other is only logged.
 //
 // The tool is a destructive write until t says otherwise. If t says that it is
-// read-only, Call sends only GET and HEAD, or the request of another read-only tool.
+// read-only, Call sends only GET, HEAD and QUERY, or the request of another read-only tool.
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
 	_, file, line, _ := runtime.Caller(1)
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {

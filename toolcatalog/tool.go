@@ -44,7 +44,7 @@ type Tool struct {
 
 	// ReadOnly says that the tool changes nothing, and admits it to read-only
 	// connections and credentials. Write new(true) for a search sent by POST.
-	// Default: true for GET and HEAD alone.
+	// Default: true for GET, HEAD and QUERY alone.
 	ReadOnly *bool
 	// Destructive says that the tool may change or remove what exists. Adding a
 	// record is the only write that may be marked new(false): hosts run such a tool

@@ -38,6 +38,7 @@ type Config struct {
 	// Overlays correct the document before it is read, in this order. Default: none.
 	Overlays []Overlay
 	// BasePath is put before each operation's path; "/" puts nothing there.
+	// It replaces the path of the document's server, not that of an operation's own.
 	// Default: the document's basePath, or the path of its first server.
 	BasePath string
 	// Customize changes the tool of each exposed operation. It finds the defaults

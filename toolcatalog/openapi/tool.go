@@ -33,7 +33,7 @@ type Tool struct {
 	// Permissions are all needed to see and call the tool. Default: none.
 	Permissions []string `json:"permissions"`
 
-	// ReadOnly says that the tool changes nothing. Default: true for GET and HEAD alone.
+	// ReadOnly says that the tool changes nothing. Default: true for GET, HEAD and QUERY alone.
 	ReadOnly *bool `json:"readOnly"`
 	// Destructive says that the tool may change or remove what exists. Adding a
 	// record is the only write that may be marked false. Default: true for every write.
