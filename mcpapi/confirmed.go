@@ -71,7 +71,8 @@ func (j *job) permitConfirmed(ctx context.Context, t *tool.Tool, raw json.RawMes
 	_, described := table.reads[at]
 	for _, other := range table.confirmed {
 		same := outline(other.Tool) == at
-		mayReach := !described && other.Method == t.Method && other.pattern.MayMatch(built.URL.Path)
+		mayReach := !described && other.Method == t.Method &&
+			slices.ContainsFunc(route.Routed(built.URL), other.pattern.MayMatch)
 		agreed := j.approval == InBrowser || j.approval == InClient && !other.Confirm.InBrowser
 		if !same && !mayReach || agreed {
 			continue

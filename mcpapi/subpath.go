@@ -23,7 +23,9 @@ func (j *job) wantsSitePath(built *request.Request) bool {
 		return false
 	}
 	// Behind a proxy that strips the path, a caller could write it twice to reach another route.
-	return !s.tools.routes.Claims(built.Method, here.Host, here.Path, built.URL.Path)
+	return !slices.ContainsFunc(route.Routed(built.URL), func(path string) bool {
+		return s.tools.routes.Claims(built.Method, here.Host, here.Path, path)
+	})
 }
 
 // routesDirectly reports whether API is a router that has a tool's route, or mounts

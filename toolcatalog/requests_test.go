@@ -51,13 +51,14 @@ func TestRequestsFromDocuments(t *testing.T) {
 		document string
 		calls    calls
 	}{
-		"slash in a pattern":  {id(`schema: {pattern: "^[a-z/]+$"}`), slash},
-		"slash in an enum":    {id(`schema: {enum: [a/b]}`), slash},
-		"slash in examples":   {id(`examples: {one: {value: x%2Fy}}`), slash},
-		"slash in a schema's": {id(`schema: {examples: [x/y]}`), slash},
-		"slash not ruled out": {id(`schema: {pattern: "^[^/]*.*$"}`), noSlash},
-		"slash opted out":     {id(`example: a/b, x-mcp: {slashes: false}`), noSlash},
-		"reserved expansion":  {v30 + at("/{+scope}/p", "get", "summary: s"), calls{`{"scope":"a/b"}`: "got /a/b/p"}},
+		"slash in a pattern":   {id(`schema: {pattern: "^[a-z/]+$"}`), slash},
+		"slash in an enum":     {id(`schema: {enum: [a/b]}`), slash},
+		"slash in examples":    {id(`examples: {one: {value: x%2Fy}}`), slash},
+		"slash in a schema's":  {id(`schema: {examples: [x/y]}`), slash},
+		"slash not ruled out":  {id(`schema: {pattern: "^[^/]*.*$"}`), noSlash},
+		"slash opted out":      {id(`example: a/b, x-mcp: {slashes: false}`), noSlash},
+		"opt-in beside a $ref": {v30 + at("/p/{id}", "get", `parameters: [{$ref: "#/x-id", x-mcp: {slashes: true}}]`) + "x-id: {name: id, in: path}", slash},
+		"reserved expansion":   {v30 + at("/{+scope}/p", "get", "summary: s"), calls{`{"scope":"a/b"}`: "got /a/b/p"}},
 
 		"ASP.NET's list of types": {v30 + content("patch", `application/json-patch+json: {schema: &s {properties: {a: {}}}},
  application/json: {schema: *s}`), calls{`{"requestBody":{"a":1}}`: json + `{"a":1}`, `{"requestBody":[]}`: "must be an object"}},

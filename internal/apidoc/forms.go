@@ -112,8 +112,10 @@ var patchSchema = &schema.Schema{
 		Properties: []schema.Property{
 			{Name: "op", Schema: &schema.Schema{Types: schema.String,
 				Description: "add, remove, replace, move, copy or test."}},
-			{Name: "path", Schema: &schema.Schema{Types: schema.String, Description: "A JSON pointer, such as /a/0/b."}},
-			{Name: "from", Schema: &schema.Schema{Types: schema.String, Description: "A JSON pointer, for move and copy."}},
+			{Name: "path", Schema: &schema.Schema{Types: schema.String,
+				Description: "A JSON pointer, such as /a/0/b."}},
+			{Name: "from", Schema: &schema.Schema{Types: schema.String,
+				Description: "A JSON pointer, for move and copy."}},
 			{Name: "value", Schema: &schema.Schema{Description: "For add, replace and test."}},
 		},
 	},

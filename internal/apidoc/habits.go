@@ -37,7 +37,8 @@ func (d *Document) gatewayMap(p tool.Param, declared []parameter) tool.Param {
 
 // sendDefault lets the model leave out a required parameter that has a default, unless that breaks its own schema.
 func (d *Document) sendDefault(p *tool.Param) {
-	if flat := d.cleaner.Flat(p.Schema); p.Required && flat.Default != nil && schema.Validate(flat, flat.Default) == nil {
+	flat := d.cleaner.Flat(p.Schema)
+	if p.Required && flat.Default != nil && schema.Validate(flat, flat.Default) == nil {
 		p.SendDefault()
 	}
 }

@@ -75,11 +75,12 @@ func (ids *identities) collect(n *node, at []string, base *url.URL) {
 		if n.Kind == jsontree.Array {
 			step = strconv.Itoa(i)
 		}
-		if item.Kind != jsontree.String {
+		switch {
+		case item.Kind != jsontree.String:
 			ids.collect(item, append(at, step), base)
-		} else if step == "$anchor" {
+		case step == "$anchor":
 			ids.pointers[base.String()+"#"+item.Text] = jsontree.Pointer(at...)
-		} else if isReference(item, append(at, step)) {
+		case isReference(item, append(at, step)):
 			ids.refs = append(ids.refs, scopedRef{item, base})
 		}
 	}

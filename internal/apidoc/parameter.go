@@ -20,6 +20,7 @@ type parameter struct {
 	name        string
 	in          string // in lower case
 	description string // given beside a $ref
+	entry       *node  // what the list of parameters holds, which may be a $ref
 }
 
 // maxParameters is far more arguments than fit in an advertised schema.
@@ -43,7 +44,7 @@ func (op *Operation) parameters() (all []parameter, err error) {
 				err = fmt.Errorf("a parameter cannot be read: %w", broken)
 				continue
 			}
-			p := parameter{node: n, name: strings.TrimSpace(n.Get("name").Str()),
+			p := parameter{node: n, entry: entry, name: strings.TrimSpace(n.Get("name").Str()),
 				in: strings.ToLower(strings.TrimSpace(n.Get("in").Str()))}
 			if n != entry {
 				p.description = entry.Get("description").Str()

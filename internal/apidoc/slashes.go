@@ -16,11 +16,13 @@ var slashMarks = map[string]route.Slashes{
 	"true": route.SlashesEncoded, "segments": route.SlashesSegments, "false": route.SlashesRefused,
 }
 
-// mark returns the parameter's x-mcp extension, in any letter case, or nil.
+// mark returns the parameter's x-mcp extension, in any letter case, or nil. One beside a $ref comes first.
 func (p parameter) mark() *node {
-	for n := range p.Members() {
-		if strings.EqualFold(n.Name, "x-mcp") {
-			return n
+	for _, holder := range []*node{p.entry, p.node} {
+		for n := range holder.Members() {
+			if strings.EqualFold(n.Name, "x-mcp") {
+				return n
+			}
 		}
 	}
 	return nil

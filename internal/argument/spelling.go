@@ -187,7 +187,7 @@ func (r *rule) checkSpelling(args *jsontree.Node, list *tool.Mistakes) {
 		}
 		var room [4]*spelling
 		for _, s := range appendSlips(nil, arg, r.spellings[arg.Name].appendTo(room[:0])) {
-			at := append(s.at, step{arg.Name, -1})
+			at := member(s.at, arg.Name)
 			slices.Reverse(at)
 			list.Addf(arg.Name, fault{at: at}.path(), "is not a known member; did you mean %q?", s.meant)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"mime"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/schema"
@@ -68,7 +69,7 @@ func setJSONForms(p *tool.Param, declared string) error {
 			plain = append(plain, form)
 		}
 	}
-	p.Forms = append(plain, patches...)
+	p.Forms = slices.Concat(plain, patches)
 	p.Encoding = p.Forms[0].Encoding
 	return nil
 }

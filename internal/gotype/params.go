@@ -94,7 +94,8 @@ func (r Reader) hidden(owner reflect.Type, f reflect.StructField) *tool.Param {
 	// No model sees its schema, so problems with that do not matter.
 	f.Tag, r.Walker = `hidden:"false" `+f.Tag, New(nil)
 	p, _ := r.param(owner, f)
-	if p == nil || p.In == tool.InPath || p.In == tool.InBody || p.In == tool.InHeader && tool.IsCredentialHeader(p.Name) ||
+	if p == nil || p.In == tool.InPath || p.In == tool.InBody ||
+		p.In == tool.InHeader && tool.IsCredentialHeader(p.Name) ||
 		p.In == tool.InCookie && tool.IsCredentialCookie(p.Name) {
 		return nil
 	}

@@ -87,11 +87,12 @@ func (b *Builder) Build(values map[string]json.RawMessage, host string) (*Reques
 			continue
 		}
 		n, ok := c.parse(p, raw)
-		if ok && p.In == tool.InQuery {
+		switch {
+		case ok && p.In == tool.InQuery:
 			query = c.appendQuery(query, p, n)
-		} else if ok && p.In == tool.InHeader {
+		case ok && p.In == tool.InHeader:
 			c.setHeader(p, n)
-		} else if ok && p.In == tool.InCookie {
+		case ok && p.In == tool.InCookie:
 			c.addCookies(p, n)
 		}
 	}

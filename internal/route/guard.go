@@ -69,7 +69,8 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 				continue
 			}
 			next := slot{Wildcard: part.wildcard, before: g.suffix, segment: i}
-			next.spans = g.turn > 0 && next.Wildcard.spans() || i == len(p.segments)-1 && g.escapes && g.endsInWildcard()
+			next.spans = g.turn > 0 && next.Wildcard.spans() ||
+				i == len(p.segments)-1 && g.escapes && g.endsInWildcard()
 			if n := len(g.slots); n > 0 && g.slots[n-1].segment == i {
 				g.slots[n-1].right, next.left = g.suffix, g.suffix
 			}
@@ -172,7 +173,8 @@ func (g *Guard) checkPlain(path string, values []Value, host string, fragile boo
 }
 
 func strayed(wildcard int, rival string) []Refusal {
-	return []Refusal{{Wildcard: wildcard, Reason: "cannot take this value: the path would match another route, " + rival}}
+	reason := "cannot take this value: the path would match another route, " + rival
+	return []Refusal{{Wildcard: wildcard, Reason: reason}}
 }
 
 // spills refuses a value that some router would share out differently between
@@ -229,7 +231,8 @@ func (g *Guard) closeRival(path string, fragile bool) *entry {
 // follows reports whether e is tried before the guard's route, however specific that is: on a router that goes by
 // order, or on one that only mounts the route's own.
 func (g *Guard) follows(e *entry) bool {
-	return 0 < e.turn && e.turn < g.turn || slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.losesTo(e) })
+	return 0 < e.turn && e.turn < g.turn ||
+		slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.losesTo(e) })
 }
 
 // blame returns the first wildcard in whose segment the rival differs.

@@ -1,6 +1,8 @@
 package route
 
 import (
+	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +14,14 @@ const (
 	innerSlash     = "\x00" // a slash that does not end its segment
 	meantSemicolon = "\x01" // a semicolon that is part of the route, so that no server of it cuts there
 )
+
+// Routed returns the paths by which a router may route u: decoded, and with each %2F left inside its segment.
+func Routed(u *url.URL) []string {
+	if u.RawPath == "" {
+		return []string{u.Path}
+	}
+	return []string{u.Path, decodedOnce(u.RawPath, innerSlash)}
+}
 
 const maxReadings = 64
 
@@ -194,7 +204,7 @@ func (g *Guard) withoutFormat(path string) string {
 		return path
 	}
 	isFormat := slices.ContainsFunc(formats, func(f string) bool { return strings.EqualFold(f, path[dot+1:]) })
-	if isFormat || g.table.cutsExtensions || g.method != "GET" && g.method != "HEAD" {
+	if isFormat || g.table.cutsExtensions || g.method != http.MethodGet && g.method != http.MethodHead {
 		return path[:dot]
 	}
 	return path

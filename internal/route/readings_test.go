@@ -53,7 +53,7 @@ func everyReading(wire string) map[string][]string {
 
 func requestFor(segments []string) *http.Request {
 	u := &url.URL{Path: "/" + strings.Join(segments, "/"), RawPath: "/" + strings.Join(each(url.PathEscape)(segments), "/")}
-	return &http.Request{Method: "DELETE", URL: u}
+	return &http.Request{Method: http.MethodDelete, URL: u}
 }
 
 // Whatever a chain of servers makes of a path that the guard lets through, it has no ".." and reaches no other route.
@@ -215,7 +215,16 @@ func TestAMuxNeedsNoOptInWhereItProvesThePathSafe(t *testing.T) {
 
 func TestAPlainValueAllocatesOnlyItsPath(t *testing.T) {
 	g := tableOf([]Route{routeOf("GET /p/{id}"), routeOf("GET /p/all")}).Guard("GET", mustParse(t, "/p/{id}"))
-	if n := testing.AllocsPerRun(10, func() { g.Path([]Value{{Text: "42"}}, "") }); n > 1 {
+	if n := testing.AllocsPerRun(10, func() { g.Path([]Value{{Text: "4 2"}}, "") }); n > 1 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+func TestAnEncodedSlashMayStayInItsSegment(t *testing.T) {
+	u, _ := url.Parse("/p/a%2Fb")
+	for _, pattern := range []string{"/p/{id}", "/p/{a}/b"} {
+		if !slices.ContainsFunc(Routed(u), mustParse(t, pattern).MayMatch) {
+			t.Errorf("%s is missed", pattern)
+		}
 	}
 }

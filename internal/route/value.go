@@ -107,10 +107,16 @@ func (v Value) hidesSlash() bool { return v.Slashes == SlashesEncoded && strings
 
 // isPlain reports whether every server reads v alike.
 func (v Value) isPlain(w *Wildcard) bool {
-	if !strings.ContainsFunc(v.Text, func(r rune) bool { return r == '%' || r == ';' || unicode.IsSpace(r) }) {
-		return w.Multi && v.Slashes == SlashesSegments || !strings.Contains(v.Text, "/")
+	fillsRest := w.Multi && v.Slashes == SlashesSegments
+	if strings.ContainsAny(v.Text, "%;") || strings.Contains(v.Text, "/") && !fillsRest {
+		return false
 	}
-	return false
+	for piece := range strings.SplitSeq(v.Text, "/") {
+		if strings.TrimSpace(piece) != piece {
+			return false
+		}
+	}
+	return true
 }
 
 // escaped returns v as it goes on the wire.

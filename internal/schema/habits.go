@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
@@ -13,7 +14,8 @@ func isIntOrString(n *jsontree.Node) bool {
 	return n.Get("format").Str() == "int-or-string" || n.Get("x-kubernetes-int-or-string").True()
 }
 
-var rawJSONName = regexp.MustCompile(`(?i)(raw_?message|raw_?json|json_?raw|^(datatypes|types)\.json(b|text)?|^jsontext\.value)$`)
+var rawJSONName = regexp.MustCompile(
+	`(?i)(raw_?message|raw_?json|json_?raw|^(datatypes|types)\.json(b|text)?|^jsontext\.value)$`)
 
 // isRawJSON reports whether n is a Go type that holds any JSON, which a generator has described by the bytes it is
 // made of.
@@ -23,11 +25,6 @@ func (r *Reader) isRawJSON(n *jsontree.Node) bool {
 	}
 	goType := n.Get("x-go-type")
 	names := []string{n.Name, n.Get("x-go-name").Str(), goType.Str(), goType.Get("type").Str()}
-	for _, name := range names {
-		if rawJSONName.MatchString(name) {
-			return true
-		}
-	}
-	return n.Get("x-go-package").Str() == "encoding/json" ||
+	return slices.ContainsFunc(names, rawJSONName.MatchString) || n.Get("x-go-package").Str() == "encoding/json" ||
 		strings.Contains(n.Get("title").Str()+n.Get("description").Str(), "RawMessage is a raw encoded JSON value")
 }

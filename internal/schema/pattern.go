@@ -18,7 +18,8 @@ var (
 	patternPiece = regexp.MustCompile(`(?s)\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*\]`)
 	outsideClass = strings.NewReplacer(`\\`, `\\`, `\s`, "["+spaces+"]", `\S`, "["+notSpaces+"]")
 	// In a class, a dash after \s is a dash and starts no range.
-	insideClass = strings.NewReplacer(`\\`, `\\`, `\s-`, spaces+`\-`, `\S-`, notSpaces+`\-`, `\s`, spaces, `\S`, notSpaces)
+	insideClass = strings.NewReplacer(`\\`, `\\`, `\s-`, spaces+`\-`, `\S-`, notSpaces+`\-`,
+		`\s`, spaces, `\S`, notSpaces)
 )
 
 // CompilePattern compiles the pattern of a schema.

@@ -14,8 +14,9 @@ func IsJSONPatch(contentType string) bool {
 	return Essence(contentType) == "application/json-patch+json"
 }
 
-var credentialCookie = regexp.MustCompile(`token|secret|passw|credential|sess|csrf|xsrf|jwt|auth($|[^o]|ori[sz])|login|` +
-	`remember|saml|oidc|sso$|identity|ticket|antiforgery|key$|sid$|^(user|userid|username|uid|role|admin|isadmin)$`)
+var credentialCookie = regexp.MustCompile(`token|secret|passw|credential|sess|csrf|xsrf|jwt|` +
+	`auth($|[^o]|ori[sz])|login|remember|saml|oidc|sso$|identity|ticket|antiforgery|` +
+	`key$|sid$|^(user|userid|username|uid|role|admin|isadmin)$`)
 
 // IsCredentialCookie reports whether a cookie of this name may say who the caller is.
 func IsCredentialCookie(name string) bool {
