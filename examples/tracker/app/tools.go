@@ -48,7 +48,8 @@ func (a *App) addRoutes(mux *http.ServeMux, catalog *toolcatalog.Catalog) {
 		Name: "delete_issue", Title: "Delete an issue",
 		Description: "Deletes an issue and its comments for good. It is for spam and mistakes: " +
 			"close anything else with update_issue.",
-		Input: issueRef{}, Output: toolcatalog.NoContent{}, Permissions: []string{deleteIssues},
+		Input: issueRef{}, Output: toolcatalog.NoContent{}, Permissions: []string{readIssues, deleteIssues},
+		Confirm: &toolcatalog.Confirmation{Question: askBeforeDeleting},
 	})
 
 	projects := catalog.Toolset("projects")

@@ -87,7 +87,7 @@ func TestAnIssuesLife(t *testing.T) {
 	}
 	contains(t, c.CallError("close_as_duplicate", `{"duplicate":1,"original":301}`),
 		"301 is already closed as a duplicate")
-	c.Call("delete_issue", `{"id":301}`, nil)
+	c.Approve("delete_issue", `{"id":301}`, nil)
 	contains(t, c.CallError("get_issue", `{"id":301}`), "there is no issue 301")
 
 	var log []Activity

@@ -19,11 +19,12 @@ import (
 	"github.com/portico/portico/examples/tracker/app"
 )
 
-// A person uses a tracker in headless Chromium, as its developer account.
+// A person uses a tracker in headless Chromium.
 type person struct {
 	t       *testing.T
 	tab     context.Context
 	tracker *tracker
+	user    string
 	// redirect is where a client waits for its code.
 	redirect string
 	// answer is what the person clicks on a consent page.
@@ -42,7 +43,7 @@ func newPerson(t *testing.T, config app.Config) *person {
 		program, err = exec.LookPath("google-chrome")
 	}
 	need(t, "Chromium", err)
-	p := &person{t: t, tracker: startTracker(t, config), answer: []chromedp.CSS{"#approve"}}
+	p := &person{t: t, user: "developer", tracker: startTracker(t, config), answer: []chromedp.CSS{"#approve"}}
 	callback := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!doctype html><p id="done">Done.`)
 	}))
@@ -95,7 +96,7 @@ func (p *person) visit(address string) string {
 	p.do(chromedp.Navigate(address))
 	if strings.HasPrefix(get(p, chromedp.Location()), p.tracker.URL+"/login") {
 		p.screenshot("login")
-		p.do(chromedp.SendKeys(chromedp.CSS("#user"), "developer"), chromedp.SendKeys(chromedp.CSS("#password"), p.tracker.FirstStart.Passwords["developer"]))
+		p.do(chromedp.SendKeys(chromedp.CSS("#user"), p.user), chromedp.SendKeys(chromedp.CSS("#password"), p.tracker.FirstStart.Passwords[p.user]))
 		p.submit("#sign-in")
 	}
 	return p.text()
@@ -105,7 +106,7 @@ func (p *person) visit(address string) string {
 func (p *person) consent(address string) url.Values {
 	p.t.Helper()
 	page := p.visit(address)
-	if !strings.Contains(page, clientName) || !strings.Contains(page, "developer") {
+	if !strings.Contains(page, clientName) || !strings.Contains(page, p.user) {
 		p.t.Fatalf("this is not the client's consent page: %s", page)
 	}
 	p.asked = append(p.asked, page)

@@ -4,11 +4,12 @@
 //
 // It reads {"tool", "arguments"}, or {} to list the tools, and answers {"value"}
 // or {"error"}. When it needs a browser it first writes {"open": URL}, and
-// reads the query of the redirect.
+// reads the query of the redirect. To ask its user it writes {"ask": params}, and
+// reads the response.
 import { createInterface } from "node:readline";
 
 const v2 = process.argv[2] === "v2";
-const { endpoint, key, redirect, scope, name } = JSON.parse(process.argv[3]);
+const { endpoint, key, redirect, scope, name, elicits } = JSON.parse(process.argv[3]);
 const { Client, StreamableHTTPClientTransport, auth } = v2
   ? await import("@modelcontextprotocol/client")
   : {
@@ -62,7 +63,14 @@ async function perform(command) {
     await finishSignIn();
   }
   if (!client) {
-    const fresh = new Client({ name, version: "0" }, v2 ? { versionNegotiation: { mode: "auto" } } : {});
+    const capabilities = elicits ? { elicitation: { [elicits]: {} } } : {};
+    const fresh = new Client({ name, version: "0" }, { capabilities, ...(v2 && { versionNegotiation: { mode: "auto" } }) });
+    if (elicits && v2) {
+      fresh.setRequestHandler("elicitation/create", ({ params }) => {
+        write({ ask: params });
+        return read();
+      });
+    }
     await fresh.connect((transport = newTransport()));
     client = fresh;
   }

@@ -29,6 +29,20 @@ type settings struct {
 	Scope string `json:"scope"`
 	// open shows a URL to the user, and returns the query of the redirect.
 	open func(string) url.Values
+	// Elicits is the way of asking its user that the client declares: "form", "url" or none.
+	Elicits string `json:"elicits"`
+	// ask puts a question to the user, and reports whether they agree.
+	ask func(mcp.ElicitParams) bool
+}
+
+func (s settings) elicit(_ context.Context, r *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	if !s.ask(*r.Params) {
+		return &mcp.ElicitResult{Action: "decline"}, nil
+	}
+	if s.Elicits == "url" {
+		return &mcp.ElicitResult{Action: "accept"}, nil
+	}
+	return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"approve": true}}, nil
 }
 
 const clientName = "Example client"
@@ -53,6 +67,7 @@ func need(t *testing.T, what string, err error) {
 type goClient struct {
 	t         *testing.T
 	transport *mcp.StreamableClientTransport
+	options   mcp.ClientOptions
 	session   *mcp.ClientSession
 }
 
@@ -80,12 +95,21 @@ func newGoClient(t *testing.T, s settings) client {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &goClient{t: t, transport: &mcp.StreamableClientTransport{Endpoint: s.Endpoint, OAuthHandler: handler}}
+	c := &goClient{t: t, transport: &mcp.StreamableClientTransport{Endpoint: s.Endpoint, OAuthHandler: handler}}
+	if s.Elicits != "" {
+		c.options.ElicitationHandler = s.elicit
+	}
+	if s.Elicits == "url" {
+		c.options.Capabilities = &mcp.ClientCapabilities{
+			Elicitation: &mcp.ElicitationCapabilities{URL: &mcp.URLElicitationCapabilities{}},
+		}
+	}
+	return c
 }
 
 func (c *goClient) connect() (err error) {
 	if c.session == nil {
-		c.session, err = mcp.NewClient(&mcp.Implementation{Name: clientName, Version: "0"}, nil).Connect(c.t.Context(), c.transport, nil)
+		c.session, err = mcp.NewClient(&mcp.Implementation{Name: clientName, Version: "0"}, &c.options).Connect(c.t.Context(), c.transport, nil)
 		if err == nil {
 			c.t.Cleanup(func() { c.session.Close() })
 		}
@@ -113,9 +137,9 @@ func (c *goClient) call(tool, arguments string) (*mcp.CallToolResult, error) {
 
 // A nodeClient talks to client.mjs.
 type nodeClient struct {
-	in   *json.Encoder
-	out  *json.Decoder
-	open func(string) url.Values
+	in  *json.Encoder
+	out *json.Decoder
+	settings
 }
 
 func newNodeClient(t *testing.T, version string, s settings) client {
@@ -132,7 +156,7 @@ func newNodeClient(t *testing.T, version string, s settings) client {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = cmd.Wait() }) // the test's context has ended it
-	return &nodeClient{json.NewEncoder(in), json.NewDecoder(out), s.open}
+	return &nodeClient{json.NewEncoder(in), json.NewDecoder(out), s}
 }
 
 func (c *nodeClient) send(command, value any) error {
@@ -141,6 +165,7 @@ func (c *nodeClient) send(command, value any) error {
 	}
 	var answer struct {
 		Open, Error string
+		Ask         *mcp.ElicitParams
 		Value       json.RawMessage
 	}
 	switch err := c.out.Decode(&answer); {
@@ -148,6 +173,9 @@ func (c *nodeClient) send(command, value any) error {
 		return err
 	case answer.Open != "":
 		return c.send(c.open(answer.Open).Encode(), value)
+	case answer.Ask != nil:
+		response, _ := c.elicit(context.Background(), &mcp.ElicitRequest{Params: answer.Ask})
+		return c.send(response, value)
 	case answer.Error != "":
 		return errors.New(answer.Error)
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/portico/portico/examples/tracker/app"
 	"github.com/portico/portico/internal/dbtest"
 )
@@ -25,7 +27,7 @@ func TestTypeScriptCallsEveryTool(t *testing.T) {
 		{"close_as_duplicate", `{"duplicate":301,"original":1}`, `"status":"closed"`},
 		{"list_labels", `{}`, `{"name":"duplicate","issues":1}`},
 		{"list_users", `{}`, `"viewer"`},
-		{"delete_issue", `{"id":301}`, ""},
+		{"delete_issue", `{"id":301}`, ""}, // only a client on 2026-07-28 can ask
 		{"list_activity", `{"issue":301}`, `"agent":"First start"`},
 		{"get_skill", `{"name":"triage"}`, "# Triage"},
 	}
@@ -36,16 +38,23 @@ func TestTypeScriptCallsEveryTool(t *testing.T) {
 				config.Postgres = dbtest.PostgresURL(t)
 			}
 			tr := startTracker(t, config)
-			c := sdks[run[0]](t, settings{Endpoint: tr.URL + "/mcp", Key: tr.FirstStart.APIKey})
+			c := sdks[run[0]](t, settings{
+				Endpoint: tr.URL + "/mcp", Key: tr.FirstStart.APIKey,
+				Elicits: "form", ask: func(mcp.ElicitParams) bool { return true },
+			})
 			for _, name := range toolNames(t, c) {
 				if !slices.ContainsFunc(calls, func(call [3]string) bool { return call[0] == name }) {
 					t.Errorf("the test does not call %s", name)
 				}
 			}
 			for _, call := range calls {
+				if call[0] == "delete_issue" && run[0] == "TypeScript 1" {
+					expect(t, c, call[0], call[1], true, "the user must approve")
+					continue
+				}
 				expect(t, c, call[0], call[1], false, call[2])
 			}
-			expect(t, c, "get_issue", `{"id":301}`, true, "there is no issue 301")
+			expect(t, c, "get_issue", `{"id":302}`, true, "there is no issue 302")
 			expect(t, c, "list_issues", `{"status":["done"]}`, true, "in_progress")
 		})
 	}
