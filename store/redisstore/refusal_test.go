@@ -32,7 +32,7 @@ func TestAFullServerIsLeftAloneUntilItHasRoom(t *testing.T) {
 	// The last write that a server accepts takes it past its limit, here by far.
 	other := connect(t, s.Addr)
 	must(t, other.SetRange(t.Context(), "ballast", 4<<20, "x").Err())
-	if err := other.Set(t.Context(), "more", "x", 0).Err(); !redis.IsOOMError(err) {
+	if err := other.Set(t.Context(), "more", "x", 0).Err(); !redis.HasErrorPrefix(err, "OOM") {
 		t.Fatalf("the server is not full: %v", err)
 	}
 
