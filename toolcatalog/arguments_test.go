@@ -7,14 +7,17 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/tool"
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/toolcatalog"
+	"github.com/portico/portico/toolcatalog/openapi"
 )
 
 func TestDefaultsAreSent(t *testing.T) {
@@ -39,6 +42,23 @@ func TestDefaultsAreSent(t *testing.T) {
 	read := toolcatalog.Tool{Input: input{}, Output: "", ReadOnly: new(true), Hide: []string{"X-Trace"},
 		Fix: map[string]any{"limit": 7}}
 	try(t, routed("POST /p", read), api, map[string]string{`{"dry_run":null}`: `got ?dry_run=true&limit=7  `})
+}
+
+func TestDefaultsWithinAQueryObjectAreSent(t *testing.T) {
+	type input struct {
+		Options struct {
+			DryRun bool `json:"dry" default:"true"`
+			Depth  int  `json:"depth" default:"1"`
+			Size   int  `json:"size,omitempty"`
+		} `query:"o,json"`
+	}
+	spec := toolcatalog.Tool{Input: input{}, Output: "", Hide: []string{"o.depth"}}
+	sent := func(object string) string { return "got ?o=" + url.QueryEscape(object) + " " }
+	try(t, routed("POST /p", spec), mirror, map[string]string{
+		`{}`:                  sent(`{"dry":true}`),
+		`{"o":{"size":2}}`:    sent(`{"size":2,"dry":true}`),
+		`{"o":{"dry":false}}`: sent(`{"dry":false}`),
+	})
 }
 
 // feedRequest is an application's own type, which says nothing of what is required.
@@ -121,6 +141,13 @@ func TestFlatPickedAndRenamed(t *testing.T) {
 	search.Call("call_destructive_tool", `{"name":"t","arguments":{"feed_id":1,"feed_url":"u"}}`, &got)
 	if got != `got ? {"feed_url":"u","status":"new"}` {
 		t.Error(got)
+	}
+
+	spec.Rename = map[string]string{"feedID": "feed_id"}
+	spec.Pick = []string{"categoryID", "options.crawl"}
+	after := try(t, routed("PUT /f/{feedID}", spec), mirror, nil).Snapshot()
+	if diff := fmt.Sprint(toolcatalog.Diff(server.Snapshot(), after).Breaking()); !strings.Contains(diff, "category_id") {
+		t.Errorf("a renamed member is not breaking: %s", diff)
 	}
 
 	// A member that shares a parameter's name gets an alias.
@@ -311,5 +338,39 @@ func TestArgumentTag(t *testing.T) {
 	try(t, routed("PUT /e/{entryID}", spec), mirror, map[string]string{
 		`{"id":1}`:              `got ? `,
 		`{"id":1,"force":true}`: `force is not an argument`,
+	})
+}
+
+func TestConfirmationReadsFlatArguments(t *testing.T) {
+	var got []int64
+	spec := toolcatalog.Tool{Input: feedInput{}, Body: feedRequest{}, Output: "", Flat: true, Require: []string{},
+		Rename: map[string]string{"feedID": "feed_id", "categoryID": "category_id"}}
+	made := describe(t, "PUT /f/{feedID}", spec)
+	args := tool.NewArguments(made, map[string]json.RawMessage{"feed_id": []byte("1"), "requestBody": []byte(`{"categoryID":2}`)})
+	for _, name := range []string{"feed_id", "feedID", "category_id", "categoryID", "requestBody.categoryID"} {
+		var n int64
+		if err := args.Get(name, &n); err != nil {
+			t.Error(err)
+		}
+		got = append(got, n)
+	}
+	if fmt.Sprint(got) != "[1 1 2 2 2]" {
+		t.Error(got)
+	}
+}
+
+func TestFlatBodyOfSwagger2(t *testing.T) {
+	cat := toolcatalog.New()
+	_, err := openapi.Add(cat, []byte(`{"swagger":"2.0","paths":{"/p":{"post":{"operationId":"t","summary":"Does it.",
+		"x-mcp":{"flat":true},"produces":["text/plain"],"responses":{"200":{"description":"","schema":{"type":"string"}}},
+		"parameters":[{"name":"b","in":"body","required":true,"schema":{"required":["a"],"properties":{
+			"a":{"type":"string"},"b":{"type":"string"},"o":{"properties":{"colour":{"type":"string"}}}}}}]}}}}`), openapi.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	try(t, cat, mirror, map[string]string{
+		`{"a":"1","b":null}`:          `got ? {"a":"1","b":null}`,
+		`{"a":null}`:                  `- a must be a string`,
+		`{"a":"1","o":{"color":"x"}}`: `- o.color is not`,
 	})
 }

@@ -71,7 +71,13 @@ func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 		request, err := t.reader(w).Request(method, ts.prefix+path, reflect.TypeOf(t.Input))
 		made := &tool.Tool{Method: method, Path: ts.prefix + path, Params: request.Params, Hidden: request.Hidden}
 		made.OptionalSlash = !verbatim && ts.prefix != "" && path == "/"
-		return made, startup.Faults{err, t.declareOutput(w, made), t.apply(w, ts, made)}.Err()
+		problems := startup.Faults{err, t.declareOutput(w, made), t.apply(w, ts, made)}
+		for i, p := range made.Params { // only now is it known which members the model sees
+			if p.Fixed == nil && (p.In == tool.InQuery || p.In == tool.InHeader) {
+				made.Params[i].SendMemberDefaults()
+			}
+		}
+		return made, problems.Err()
 	})
 }
 

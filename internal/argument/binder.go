@@ -171,7 +171,7 @@ func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 				values[p.Arg] = arg.AppendCompact(nil)
 			}
 		}
-		if p.MemberDefaults != nil {
+		if p.MemberDefaults != nil && values[p.Arg] != nil {
 			values[p.Arg] = withDefaults(values[p.Arg], p.MemberDefaults)
 		}
 	}
@@ -181,6 +181,9 @@ func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 // withDefaults adds to an object the members that it lacks.
 func withDefaults(object json.RawMessage, defaults []jsontree.Node) json.RawMessage {
 	n, _ := jsontree.Parse(object, 0) // it has been validated
+	if n.Kind != jsontree.Object {
+		return object
+	}
 	for _, member := range defaults {
 		if n.Get(member.Name) == nil {
 			n.Items = append(n.Items, member)

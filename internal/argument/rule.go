@@ -83,6 +83,8 @@ func compileRoot(t *tool.Tool, input *schema.Schema) (*rule, error) {
 		if c.err != nil {
 			return nil, fmt.Errorf("argument %s: %w", property.Name, c.err)
 		}
+		isOptionalMember := p.Name != tool.BodyArg && !p.Required && !p.RequiredWithOthers // of a flat body
+		r.takesNull = at.nulls && isOptionalMember && !r.NotNull
 		if p.PageSize && c.readOnly {
 			r.maxPage = r.largestInteger()
 		}

@@ -36,7 +36,7 @@ const (
 func spellings(t *tool.Tool) map[string]*spelling {
 	s := speller{schema.NewCleaner(), map[*schema.Schema]*spelling{}}
 	all := map[string]*spelling{}
-	for _, p := range t.Params {
+	for _, p := range t.Arguments() {
 		if p.In != tool.InBody && !p.IsJSON() {
 			continue
 		}

@@ -72,7 +72,8 @@ func (b binding) withoutParameters(p *tool.Param, t reflect.Type) {
 			continue
 		}
 		s := *p.Schema
-		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), func(m schema.Property) bool { return m.Name == f.name })
+		isField := func(m schema.Property) bool { return m.Name == f.name }
+		s.Properties = slices.DeleteFunc(slices.Clone(s.Properties), isField)
 		s.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return name == f.name })
 		p.Schema = &s
 		p.Mask, _ = p.Mask.With([]string{f.name}, nil) // nothing is fixed yet

@@ -75,7 +75,8 @@ func (r Reader) Request(method, path string, t reflect.Type) (*Request, error) {
 	}
 	if r.Body != nil {
 		p, _ := r.body(t, reflect.StructField{Name: "Body", Type: r.Body}) // only a tag can be wrong
-		problems.AddIf(slices.ContainsFunc(req.Params, p.SameAs), "Input has a field named Body, and Body is set; keep one")
+		problems.AddIf(slices.ContainsFunc(req.Params, p.SameAs),
+			"Input has a field named Body, and Body is set; keep one")
 		bound.withoutParameters(p, r.Body)
 		req.Params = append(req.Params, *p)
 	}

@@ -28,7 +28,8 @@ const quoted = `"(?:[^"\\]|\\.)*"`
 
 var timeError = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.ReplaceAll(
-		`parsing time (%q)(?: as (%q): cannot parse %q as %q|: extra text: (%q)|: ([a-z -]+) out of range)`, "%q", quoted))
+		`parsing time (%q)(?: as (%q): cannot parse %q as %q|: extra text: (%q)|: ([a-z -]+) out of range)`,
+		"%q", quoted))
 })
 
 func plainTime(message string) string {

@@ -57,7 +57,7 @@ func (a Changes) apply(t *Tool) error {
 	}
 	isFlat := a.Flat && flatten(t, r.renamed)
 	r.problems.AddIf(len(r.renamed) > 0 && !isFlat && t.Body() != nil,
-		"Rename names a member of the body, which is not an argument; set Flat, which needs an object with fixed members")
+		"Rename names a member of the body, which is no argument; set Flat, which needs an object with fixed members")
 	return r.problems.Err()
 }
 

@@ -76,6 +76,7 @@ func flatten(t *Tool, renamed map[string]string) bool {
 		if slices.Contains(object.Required, p.Name) {
 			m.Required, m.RequiredWithOthers = body.Required, !body.Required
 		}
+		m.NullMembers = body.NullMembers && body.IsJSON()
 		taken[m.Arg] = true
 		members = append(members, m)
 	}

@@ -138,7 +138,7 @@ type Param struct {
 	// Forms, if set, are the ways to send a body that has several, best first. The value chooses among them. Each has
 	// only a Schema, an Encoding and Parts, and this Param has the last two of the first.
 	Forms []Param
-	// MemberDefaults are added to a form that lacks them, as Default is to a call.
+	// MemberDefaults are added to a form or other object that lacks them, as Default is to a call.
 	MemberDefaults []jsontree.Node
 	// NullMembers says that an optional member of a JSON body may be null, which Swagger 2.0 has no way to say.
 	NullMembers bool
@@ -155,6 +155,23 @@ func (p *Param) SendDefault() {
 	value := schema.NewCleaner().Flat(p.Schema).Default
 	if n, bad := jsontree.Parse(value, 0); bad == nil && (n.IsScalar() || len(n.Items) > 0) {
 		p.Default = value
+	}
+}
+
+// SendMemberDefaults is SendDefault for the members of an object. The object is sent for their sake alone, unless
+// the model must give a part of it.
+func (p *Param) SendMemberDefaults() {
+	object := schema.NewCleaner().Flat(p.Schema)
+	for _, property := range object.Properties {
+		member := Param{Schema: property.Schema}
+		member.SendDefault()
+		if n, bad := jsontree.Parse(member.Default, 0); bad == nil {
+			n.Name = property.Name
+			p.MemberDefaults = append(p.MemberDefaults, n)
+		}
+	}
+	if p.MemberDefaults != nil && p.Default == nil && !p.Required && len(object.Required) == 0 {
+		p.Default = json.RawMessage("{}")
 	}
 }
 

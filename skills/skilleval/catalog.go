@@ -123,7 +123,11 @@ func binder(t *tool.Tool, input json.RawMessage) func() (*argument.Binder, error
 		bare := *t
 		bare.Params = slices.Clone(t.Params)
 		for i := range bare.Params {
-			bare.Params[i].Default = nil
+			p := &bare.Params[i]
+			p.Default, p.MemberDefaults, p.Members = nil, nil, slices.Clone(p.Members)
+			for j := range p.Members {
+				p.Members[j].RequiredWithOthers = false
+			}
 		}
 		return argument.New(&bare, root), nil
 	})
