@@ -86,3 +86,18 @@ func TestTenantsThatShareOneURL(t *testing.T) {
 	tenant = "zeta"
 	b.submit(page, form).want(http.StatusForbidden)
 }
+
+// The server remembers that a token's signature is good, and nothing about where it works.
+func TestATokenThatWasAcceptedIsStillRefusedElsewhere(t *testing.T) {
+	publicURL, tenant := origin, "acme"
+	h := newHost(t, loginIn(&tenant), func(c *oauthas.Config) {
+		c.PublicURL, c.Tenants = "", func(*http.Request) (string, string, error) { return publicURL, tenant, nil }
+	})
+	token := h.signIn().Access
+	h.wantToken(token, accepted)
+	h.wantToken(token[:len(token)-4]+"AAAA", refused)
+	tenant = "zeta"
+	h.wantToken(token, refused)
+	publicURL, tenant = "https://zeta.example.com", "acme"
+	h.wantToken(token, notMine)
+}

@@ -30,7 +30,7 @@ type hotRow[T any] struct {
 func newHotRows[T any](dialect Dialect, table, columns string, scan func(scanner) (T, error)) *hotRows[T] {
 	asText := `json_array(` + columns + `)`
 	if dialect == Postgres {
-		asText = `ROW(` + columns + `)::text`
+		asText = table + `::text`
 	}
 	seen, _ := lru.New[string, hotRow[T]](maxHotRows) // fails only on a size below 1
 	return &hotRows[T]{
