@@ -46,7 +46,7 @@ const (
 // Grant says who lets which client do what, and where.
 type Grant struct {
 	Tenant string
-	// User is empty in a [Request] that nobody has seen yet.
+	// User is empty in a stored [Request].
 	User   string
 	Client Client
 	// Resource is the canonical URL of the MCP endpoint.

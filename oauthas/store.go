@@ -18,9 +18,6 @@ type Store interface {
 	CreateRequest(ctx context.Context, r Request) error
 	// Request returns the request, or [ErrNotFound].
 	Request(ctx context.Context, id string) (Request, error)
-	// ClaimRequest sets the request's User. It returns [ErrConflict] if the
-	// request is gone or has another user.
-	ClaimRequest(ctx context.Context, id, user string) error
 	// AnswerRequest deletes the request and saves code, unless that is nil.
 	// If the request is gone, it saves nothing and returns [ErrConflict].
 	AnswerRequest(ctx context.Context, id string, code *Code) error

@@ -49,7 +49,7 @@ func TestAnUnchangedRowIsNotDecodedAgain(t *testing.T) {
 			h.Close()
 			r := withBearer(h.signIn("cli").Access)
 			if n := testing.AllocsPerRun(100, func() { must(h.Authenticate(r)) }); n > 60 {
-				t.Errorf("a check takes %v allocations; one that parses the token or the row takes over 100", n)
+				t.Errorf("a check takes %v allocations; it should parse neither the token nor the row", n)
 			}
 		})
 	}

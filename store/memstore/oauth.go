@@ -46,19 +46,6 @@ func (s *Store) Request(_ context.Context, id string) (oauthas.Request, error) {
 	return lookUp(s, s.oauth.requests, id)
 }
 
-// ClaimRequest implements [oauthas.Store].
-func (s *Store) ClaimRequest(_ context.Context, id, user string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	r, ok := s.oauth.requests[id]
-	if !ok || (r.User != "" && r.User != user) {
-		return oauthas.ErrConflict
-	}
-	r.User = user
-	s.oauth.requests[id] = r
-	return nil
-}
-
 // AnswerRequest implements [oauthas.Store].
 func (s *Store) AnswerRequest(_ context.Context, id string, code *oauthas.Code) error {
 	s.mu.Lock()

@@ -34,12 +34,6 @@ func (s *Store) Request(ctx context.Context, id string) (oauthas.Request, error)
 	}, `SELECT `+requestColumns+` FROM portico_oauth_requests WHERE id = $1`, id))
 }
 
-// ClaimRequest implements [oauthas.Store].
-func (s *Store) ClaimRequest(ctx context.Context, id, user string) error {
-	return won(s.exec(ctx, `UPDATE portico_oauth_requests SET user_id = $1 WHERE id = $2 AND user_id IN ('', $1)`,
-		user, id))
-}
-
 // AnswerRequest implements [oauthas.Store].
 func (s *Store) AnswerRequest(ctx context.Context, id string, c *oauthas.Code) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {

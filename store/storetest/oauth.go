@@ -25,7 +25,6 @@ func OAuth(t *testing.T, open func(*testing.T) oauthas.Store) {
 		{"sessions are listed and deleted by tenant and user", oauthCheck.sessionsOfUser},
 		{"last use is written only when it is stale", oauthCheck.touch},
 		{"purge takes only what has expired", oauthCheck.purge},
-		{"one user claims a request", oauthCheck.raceClaim},
 		{"one answer counts", oauthCheck.raceAnswer},
 		{"one redemption opens a session, and the rest see it", oauthCheck.raceSpend},
 		{"one refresh rotates", oauthCheck.raceRotate},

@@ -32,14 +32,6 @@ func unlessConflict(err error) error {
 	return err
 }
 
-func (c oauthCheck) raceClaim() {
-	c.is("CreateRequest", c.store.CreateRequest(c.Context(), sampleRequest("r")), nil)
-	won := c.winner(race(func(i int) error { return c.store.ClaimRequest(c.Context(), "r", strconv.Itoa(i)) }))
-	request, err := c.store.Request(c.Context(), "r")
-	c.is("Request", err, nil)
-	c.same("User", request.User, strconv.Itoa(won))
-}
-
 func (c oauthCheck) raceAnswer() {
 	c.is("CreateRequest", c.store.CreateRequest(c.Context(), sampleRequest("r")), nil)
 	won := c.winner(race(func(i int) error {

@@ -10,9 +10,6 @@ func (c oauthCheck) roundTrip() {
 	ctx, g := c.Context(), sampleGrant("acme", "user-1")
 	want := sampleRequest("r")
 	c.is("CreateRequest", c.store.CreateRequest(ctx, want), nil)
-	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "r", "user-1"), nil)
-	c.is("ClaimRequest again by its user", c.store.ClaimRequest(ctx, "r", "user-1"), nil)
-	want.User = "user-1"
 	request, err := c.store.Request(ctx, "r")
 	c.is("Request", err, nil)
 	c.same("Request", request, want)
@@ -55,18 +52,15 @@ func (c oauthCheck) byteForByte() {
 		c.is("Request "+id, errorOf(c.store.Request(ctx, id)), oauthas.ErrNotFound)
 		c.is("Code "+id, errorOf(c.store.Code(ctx, id)), oauthas.ErrNotFound)
 		c.is("Session "+id, errorOf(c.store.Session(ctx, id)), oauthas.ErrNotFound)
-		c.is("ClaimRequest "+id, c.store.ClaimRequest(ctx, id, "user-1"), oauthas.ErrConflict)
 		c.is("SpendCode "+id, c.store.SpendCode(ctx, id, nil), oauthas.ErrConflict)
 		c.is("UseAssertion "+id, c.store.UseAssertion(ctx, id, oauthEpoch), nil)
 		c.is("DeleteSession "+id, c.store.DeleteSession(ctx, id), nil)
 	}
-	c.is("ClaimRequest", c.store.ClaimRequest(ctx, "id", "user-1"), nil)
 	for _, other := range [][2]string{{"acme", "USER-1"}, {"acme", "user-1 "}, {"acme", ""},
 		{"ACME", "user-1"}, {"", "user-1"}} {
 		c.same("Sessions of "+other[0]+"/"+other[1], c.sessionIDs(other[0], other[1]), []string{})
 		c.is("DeleteSessions", c.store.DeleteSessions(ctx, other[0], other[1]), nil)
 	}
-	c.is("ClaimRequest in another case", c.store.ClaimRequest(ctx, "id", "USER-1"), oauthas.ErrConflict)
 	c.same("Sessions", c.sessionIDs("acme", "user-1"), []string{"id"})
 }
 
