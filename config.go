@@ -1,15 +1,18 @@
 package portico
 
 import (
+	"html/template"
 	"log/slog"
 	"net/http"
 
+	"github.com/portico/portico/account"
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/approval"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/toolcatalog"
+	"github.com/portico/portico/words"
 )
 
 // Config describes a [Server]. Each setting is given once: [New] copies those at this
@@ -44,6 +47,12 @@ type Config struct {
 	// A tool that needs confirming takes Store and Secrets, and the page SignedIn and
 	// LoginURL. Default: those of [approval.Config], with the page at Path + "/approve".
 	Approval approval.Config
+	// Account holds the other settings of the page on which a user manages connected
+	// apps and keys. A host has that page if it has OAuth or Keys, and SignedIn and
+	// LoginURL. Default: those of [account.Config], with the page at Path + "/account".
+	Account account.Config
+	// NoAccount leaves that page out, for a host that has its own. Default: off.
+	NoAccount bool
 
 	// Store keeps sessions, keys and approvals: use sqlstore.New, and migrate it.
 	Store Store
@@ -59,6 +68,13 @@ type Config struct {
 	// LoginURL is the host's login page, like /login. The page to come back to is
 	// added as ?return_to=, or put in place of {return} if the URL has that.
 	LoginURL string
+	// SwitchAccountURL is where the pages send a user to sign in as someone else. Set it
+	// if the login page sends a user who is signed in straight back. Default: LoginURL.
+	SwitchAccountURL string
+	// Words translates or rewords the built-in pages. Default: English.
+	Words words.Catalog
+	// ErrorTemplate replaces their error page. It gets an [oauthas.ErrorPage]. Default: the built-in page.
+	ErrorTemplate *template.Template
 
 	// Tenants takes the place of PublicURL on a host with a site for each tenant: see [mcpapi.Config].
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
@@ -114,6 +130,9 @@ func (c Config) forOAuth(f *faults) oauthas.Config {
 	share(f, "OAuth.Directory", &part.Directory, c.Directory)
 	share(f, "OAuth.SignedIn", &part.SignedIn, c.SignedIn)
 	share(f, "OAuth.LoginURL", &part.LoginURL, c.LoginURL)
+	share(f, "OAuth.SwitchAccountURL", &part.SwitchAccountURL, c.SwitchAccountURL)
+	share(f, "OAuth.Words", &part.Words, c.Words)
+	share(f, "OAuth.ErrorTemplate", &part.ErrorTemplate, c.ErrorTemplate)
 	share(f, "OAuth.Tenants", &part.Tenants, c.Tenants)
 	share(f, "OAuth.TenantFromLogin", &part.TenantFromLogin, c.TenantFromLogin)
 	shareAs(f, "OAuth.MCPPath", &part.MCPPath, "Path", c.Path)

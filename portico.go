@@ -30,6 +30,7 @@ type Server struct {
 func New(c Config) (*Server, error) {
 	s, faults := new(Server), new(faults)
 	auth := slices.Concat(s.addKeys(c, faults), s.addOAuth(c, faults), c.Auth)
+	s.addAccount(c, faults)
 	s.addEndpoint(c, auth, s.addApproval(c, faults), faults)
 	if err := faults.Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("portico: %w", err), s.Close())

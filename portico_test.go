@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"html/template"
 	"mime/multipart"
 	"net/http"
 	"net/http/httptest"
@@ -22,6 +23,7 @@ import (
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/toolcatalog"
+	"github.com/portico/portico/words"
 )
 
 func TestOneHandlerServesTokensKeysAndTheAPI(t *testing.T) {
@@ -126,7 +128,12 @@ func nonZero(v reflect.Value) reflect.Value {
 	case reflect.Map:
 		return reflect.MakeMap(v.Type())
 	case reflect.Pointer:
+		if v.Type() == reflect.TypeFor[*template.Template]() {
+			return reflect.ValueOf(template.Must(template.New("").Parse("page")))
+		}
 		return reflect.New(v.Type().Elem())
+	case reflect.Struct:
+		return reflect.ValueOf(words.Catalog{Languages: map[string]words.Set{}})
 	case reflect.Bool:
 		return reflect.ValueOf(true)
 	case reflect.String:

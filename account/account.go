@@ -11,7 +11,7 @@
 //	handler = page.Wrap(handler)
 //
 // Only a browser login can use it: never a key, a token or a tool call.
-// Call [Server.RevokeAll] when a user's password changes.
+// Call [RevokeAll] when a user's password changes.
 package account
 
 import (
@@ -160,21 +160,23 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.Wrap(http.NotFoundHandler()).ServeHTTP(w, r)
 }
 
-// RevokeAll ends all of a user's sessions and keys. Call it when a password changes or
-// an account is recovered, after ending the user's logins, which could make new ones.
-// Once it has returned nil, no replica accepts any of them. After an error, call it again.
+// RevokeAll ends all of a user's sessions and keys. Either oauth or keys may be nil.
 // The tenant is empty unless the host has tenants. A tool call is refused.
-func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
+//
+// Call it when a password changes or an account is recovered, after ending the
+// user's logins, which could make new ones. Once it has returned nil, no replica
+// accepts any of them. After an error, call it again.
+func RevokeAll(ctx context.Context, oauth *oauthas.Server, keys *apikey.Manager, tenant, user string) error {
 	if user == "" {
 		return errors.New("account: RevokeAll was given no user")
 	}
 	ctx = context.WithoutCancel(ctx) // a browser that hangs up must not leave half of them working
 	var sessionsErr, keysErr error
-	if s.config.OAuth != nil {
-		sessionsErr = s.config.OAuth.RevokeAll(ctx, tenant, user)
+	if oauth != nil {
+		sessionsErr = oauth.RevokeAll(ctx, tenant, user)
 	}
-	if s.config.Keys != nil {
-		keysErr = s.config.Keys.RevokeAll(ctx, tenant, user)
+	if keys != nil {
+		keysErr = keys.RevokeAll(ctx, tenant, user)
 	}
 	return errors.Join(sessionsErr, keysErr)
 }

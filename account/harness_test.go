@@ -105,6 +105,10 @@ func newReplica(t *testing.T, store *flakyStore, changes ...func(*account.Config
 	return &host{t: t, Server: server, store: store, config: c, handler: oauth.Wrap(server)}
 }
 
+func (h *host) RevokeAll(ctx context.Context, tenant, user string) error {
+	return account.RevokeAll(ctx, h.config.OAuth, h.config.Keys, tenant, user)
+}
+
 // accepts reports whether a key or an access token works.
 func (h *host) accepts(token string) bool {
 	r := httptest.NewRequest(http.MethodPost, h.config.PublicURL+"/mcp", nil)

@@ -65,7 +65,7 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 	all := []Setup{
 		{"Claude Code", run, "", "claude" + add},
 		{"Codex", file, "~/.codex/config.toml", codex},
-		{"VS Code", file, ".vscode/mcp.json",
+		{"VS Code", "account.connect_vscode", "", // not the workspace's file, which would be committed with the key
 			settings("servers", serverEntry{Type: "http", URL: endpoint, Headers: headers})},
 	}
 	// These connect from their makers' servers, and only by OAuth.

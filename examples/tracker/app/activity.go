@@ -37,17 +37,35 @@ type listActivityInput struct {
 	Limit  int   `query:"limit" minimum:"1" maximum:"100" default:"50"`
 }
 
-func (a *App) listActivity(r *http.Request) ([]Activity, error) {
+type activityQuery struct{ issue, before, limit int }
+
+func readActivityQuery(r *http.Request) (activityQuery, error) {
 	issue, issueErr := queryInt(r, "issue", 0, 1, math.MaxInt)
 	before, beforeErr := queryInt(r, "before", math.MaxInt, 1, math.MaxInt)
 	limit, limitErr := queryInt(r, "limit", 50, 1, 100)
-	if err := errors.Join(issueErr, beforeErr, limitErr); err != nil {
+	return activityQuery{issue, before, limit}, errors.Join(issueErr, beforeErr, limitErr)
+}
+
+func (a *App) listActivity(r *http.Request) ([]Activity, error) {
+	q, err := readActivityQuery(r)
+	if err != nil {
 		return nil, err
 	}
-	return queryAll(r.Context(), a.db,
+	return a.activity(r.Context(), q)
+}
+
+func (a *App) activity(ctx context.Context, q activityQuery) ([]Activity, error) {
+	return queryAll(ctx, a.db,
 		func(e *Activity) []any {
 			return []any{&e.ID, (*unixTime)(&e.At), &e.User, &e.Via, &e.AgentName, &e.Issue, &e.Action}
 		},
 		`SELECT id, at, user_name, via, agent_name, issue, action FROM activity
-			WHERE (issue = $1 OR $1 = 0) AND id < $2 ORDER BY id DESC LIMIT $3`, issue, before, limit)
+			WHERE (issue = $1 OR $1 = 0) AND id < $2 ORDER BY id DESC LIMIT $3`, q.issue, q.before, q.limit)
+}
+
+// newestOfPreviousPage returns the id of the first entry on the page before q's, or 0 if q's is the first page.
+func (a *App) newestOfPreviousPage(ctx context.Context, q activityQuery) (id int64, err error) {
+	err = a.db.QueryRowContext(ctx, `SELECT COALESCE(MAX(id), 0) FROM (SELECT id FROM activity
+		WHERE (issue = $1 OR $1 = 0) AND id >= $2 ORDER BY id LIMIT $3) AS newer`, q.issue, q.before, q.limit).Scan(&id)
+	return id, err
 }

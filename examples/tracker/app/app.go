@@ -22,6 +22,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/portico/portico"
+	"github.com/portico/portico/account"
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi"
@@ -63,7 +64,7 @@ type App struct {
 	*portico.Server
 	// URL is the public URL, without a final slash.
 	URL string
-	// FirstStart is nil, except on the one start that made the credentials.
+	// FirstStart is nil, except on a start that made credentials: the first, or one after a password was reset.
 	FirstStart *Credentials
 
 	db      *sql.DB
@@ -109,7 +110,7 @@ func (a *App) start(ctx context.Context, c Config) error {
 	a.addRoutes(mux, catalog)
 	addIntents(catalog)
 	// A tool call needs no exemption from the CSRF check: no browser sent it.
-	api := a.logRequests(http.NewCrossOriginProtection().Handler(screen(a.loadSession(mux))))
+	api := a.logRequests(http.NewCrossOriginProtection().Handler(screen(a.loadSession(a.orNotFoundPage(mux)))))
 
 	a.Server, err = portico.New(portico.Config{
 		Name: "Tracker", PublicURL: a.URL, Catalog: catalog, API: api, Mux: mux,
@@ -117,8 +118,9 @@ func (a *App) start(ctx context.Context, c Config) error {
 		SignedIn: a.signedIn, LoginURL: "/login", Limiter: limiter, Logger: a.log,
 		APIChecksPermissions: true, // every REST route has caller.Require
 
-		OAuth: &oauthas.Config{Registration: true, AccessTTL: c.AccessTTL, TrustedProxies: c.TrustedProxies},
-		Keys:  &apikey.Config{Cache: cache},
+		OAuth:   &oauthas.Config{Registration: true, AccessTTL: c.AccessTTL, TrustedProxies: c.TrustedProxies},
+		Keys:    &apikey.Config{Cache: cache},
+		Account: account.Config{Path: "/account"},
 		Endpoint: mcpapi.Config{
 			Instructions: "An issue tracker. Issues belong to projects, " +
 				"and are known by a number that is unique across them.",
@@ -130,6 +132,9 @@ func (a *App) start(ctx context.Context, c Config) error {
 	}
 	a.closers = append(a.closers, a.Server.Close)
 
+	if err := a.endResetAccounts(ctx); err != nil {
+		return fmt.Errorf("ending the access of an account whose password was reset: %w", err)
+	}
 	// Last, so that a start that fails leaves this to the next one.
 	a.FirstStart, err = a.issueCredentials(ctx)
 	return err

@@ -131,7 +131,11 @@ func (p issuePatch) apply(ctx context.Context, tx *sql.Tx, id int64) (none Issue
 			return none, err
 		}
 	}
-	return readIssue(ctx, tx, id)
+	issue, err := readIssue(ctx, tx, id)
+	if err != nil {
+		return none, err
+	}
+	return issue, index(ctx, tx, issue)
 }
 
 func describeChange(before, after IssueDetail) string {

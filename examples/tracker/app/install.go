@@ -34,6 +34,9 @@ func (a *App) install(ctx context.Context, dialect sqlstore.Dialect, secrets str
 		if err == nil && empty {
 			err = seed(ctx, tx)
 		}
+		if err == nil {
+			err = indexMissing(ctx, tx)
+		}
 		if err != nil || secrets != "" {
 			return err
 		}
@@ -49,14 +52,34 @@ func (a *App) install(ctx context.Context, dialect sqlstore.Dialect, secrets str
 type Credentials struct {
 	// Passwords has each account's, by its name.
 	Passwords map[string]string
-	// APIKey acts as admin.
+	// APIKey acts as admin. It is empty after a password was reset.
 	APIKey string
+}
+
+// endResetAccounts ends the logins, connected apps and keys of each account whose
+// password was emptied. Any of them may belong to whoever knew the old password.
+func (a *App) endResetAccounts(ctx context.Context) error {
+	users, err := queryAll(ctx, a.db, func(name *string) []any { return []any{name} },
+		`SELECT name FROM users WHERE password = '' AND NOT EXISTS (SELECT 1 FROM settings WHERE name = 'new')`)
+	if err != nil {
+		return err
+	}
+	for _, user := range users {
+		// The logins go first, since one could make a new key.
+		if _, err := a.db.ExecContext(ctx, `DELETE FROM sessions WHERE user_name = $1`, user); err != nil {
+			return err
+		}
+		if err := a.RevokeAll(ctx, "", user); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // issueCredentials gives a password to each account that has none. Of replicas
 // that start together, the one that gets the first account gets them all.
 func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
-	issued := &Credentials{Passwords: map[string]string{}}
+	issued, first := &Credentials{Passwords: map[string]string{}}, false
 	err := a.transact(ctx, func(tx *sql.Tx) error {
 		users, err := queryAll(ctx, tx, func(name *string) []any { return []any{name} },
 			`SELECT name FROM users WHERE password = '' ORDER BY name`)
@@ -76,10 +99,14 @@ func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
 			}
 			issued.Passwords[user] = password
 		}
-		return nil
+		first, err = changed(tx.ExecContext(ctx, `DELETE FROM settings WHERE name = 'new'`))
+		return err
 	})
 	if err != nil || len(issued.Passwords) == 0 {
 		return nil, err
+	}
+	if !first {
+		return issued, nil
 	}
 	admin := caller.NewContext(ctx, caller.Identity{Kind: caller.Session, User: "admin"})
 	issued.APIKey, _, err = a.Keys().Create(admin, apikey.Spec{Name: "First start", Permissions: []string{caller.All}})

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/portico/portico/caller"
@@ -31,12 +32,22 @@ func (a *App) addPages(mux *http.ServeMux) {
 	mux.Handle("POST /logout", a.public(a.logOut))
 	mux.Handle("GET /{$}", a.private(a.issuesPage, readIssues))
 	mux.Handle("GET /issues/{id}", a.private(show("issue", a.getIssue), readIssues))
-	mux.Handle("GET /activity", a.private(show("activity", a.listActivity), readActivity))
-	mux.Handle("GET /apps", a.private(a.appsPage))
-	mux.Handle("POST /apps/{id}/revoke", a.private(a.revokeApp))
-	mux.Handle("GET /keys", a.private(a.keysPage))
-	mux.Handle("POST /keys", a.private(a.createKey))
-	mux.Handle("POST /keys/{id}/revoke", a.private(a.revokeKey))
+	mux.Handle("GET /activity", a.private(a.activityPage, readActivity))
+}
+
+// orNotFoundPage answers with a page when a browser asks for an address that mux does not have.
+func (a *App) orNotFoundPage(mux *http.ServeMux) http.Handler {
+	notFound := a.public(func(http.ResponseWriter, *http.Request) error {
+		return refuse(http.StatusNotFound, "there is no page at this address")
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, pattern := mux.Handler(r)
+		if pattern == "" && r.Method == http.MethodGet && !strings.HasPrefix(r.URL.Path, "/api/") {
+			notFound.ServeHTTP(w, r)
+			return
+		}
+		mux.ServeHTTP(w, r)
+	})
 }
 
 // public serves a page, or its error as one.
@@ -44,7 +55,7 @@ func (a *App) public(p page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := p(w, r); err != nil {
 			problem := a.explain(r, err)
-			if render(w, r, problem.Status, "error", problem.Detail) != nil {
+			if render(w, r, problem.Status, "error", problem) != nil {
 				http.Error(w, problem.Detail, problem.Status)
 			}
 		}
@@ -55,8 +66,6 @@ func (a *App) public(p page) http.Handler {
 func (a *App) private(p page, permissions ...string) http.Handler {
 	return a.public(func(w http.ResponseWriter, r *http.Request) error {
 		switch id := who(r.Context()); {
-		case id.Kind != caller.Session && r.Method == http.MethodPost:
-			http.Redirect(w, r, "/login", http.StatusSeeOther)
 		case id.Kind != caller.Session:
 			http.Redirect(w, r, "/login?return_to="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
 		case !id.Can(permissions...):
@@ -97,15 +106,59 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, dat
 	return nil
 }
 
+// links leads to the pages on each side of one in a list. An empty link is not shown.
+type links struct{ Previous, Next string }
+
+// linkWith returns r's own address with one parameter changed.
+func linkWith(r *http.Request, name string, value int64) string {
+	query := r.URL.Query()
+	query.Set(name, strconv.FormatInt(value, 10))
+	return r.URL.Path + "?" + query.Encode()
+}
+
 func (a *App) issuesPage(w http.ResponseWriter, r *http.Request) error {
 	list, err := a.listIssues(r)
 	if err != nil {
 		return err
 	}
-	next := r.URL.Query()
-	next.Set("page", strconv.Itoa(list.NextPage))
+	var around links
+	if list.previousPage > 0 {
+		around.Previous = linkWith(r, "page", int64(list.previousPage))
+	}
+	if list.NextPage > 0 {
+		around.Next = linkWith(r, "page", int64(list.NextPage))
+	}
 	return render(w, r, http.StatusOK, "issues", struct {
 		IssueList
-		Query, NextURL string
-	}{list, r.FormValue("q"), "/?" + next.Encode()})
+		Query string
+		Links links
+	}{list, r.FormValue("q"), around})
+}
+
+// activityPage pages by id, so that a new entry moves no other from one page to the next.
+func (a *App) activityPage(w http.ResponseWriter, r *http.Request) error {
+	q, err := readActivityQuery(r)
+	if err != nil {
+		return err
+	}
+	entries, err := a.activity(r.Context(), activityQuery{q.issue, q.before, q.limit + 1})
+	if err != nil {
+		return err
+	}
+	newest, err := a.newestOfPreviousPage(r.Context(), q)
+	if err != nil {
+		return err
+	}
+	var around links
+	if newest > 0 {
+		around.Previous = linkWith(r, "before", newest+1)
+	}
+	if len(entries) > q.limit {
+		entries = entries[:q.limit]
+		around.Next = linkWith(r, "before", entries[q.limit-1].ID)
+	}
+	return render(w, r, http.StatusOK, "activity", struct {
+		Entries []Activity
+		Links   links
+	}{entries, around})
 }

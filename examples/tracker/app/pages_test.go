@@ -1,6 +1,8 @@
 package app
 
 import (
+	"fmt"
+	"html"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -19,7 +21,7 @@ type visitor struct {
 	header http.Header
 }
 
-// send makes a request such as "GET /keys", which must get the status.
+// send makes a request such as "GET /account", which must get the status.
 func (v visitor) send(request, body string, status int) *httptest.ResponseRecorder {
 	v.t.Helper()
 	method, path, _ := strings.Cut(request, " ")
@@ -40,9 +42,26 @@ func (v visitor) page(path string) string {
 	return v.send("GET "+path, "", http.StatusOK).Body.String()
 }
 
-// revokeButton returns the request that the first Revoke button on a page makes.
-func (v visitor) revokeButton(path string) string {
-	return "POST " + regexp.MustCompile(`/\w+/[^/"]+/revoke`).FindString(v.page(path))
+// field returns the first field with the name on a page, as a form sends it.
+func field(page, name string) string {
+	return name + "=" + regexp.MustCompile(`name="` + name + `" value="([^"]+)"`).FindStringSubmatch(page)[1]
+}
+
+// submit sends the account page's form that has the named field, with more fields.
+func (v visitor) submit(name, more string, status int) string {
+	v.t.Helper()
+	page := v.send("GET /account", "", http.StatusOK)
+	mark, _, _ := strings.Cut(page.Header().Get("Set-Cookie"), ";")
+	v.header = v.header.Clone()
+	v.header.Add("Cookie", mark)
+	form := field(page.Body.String(), "csrf_token") + "&" + field(page.Body.String(), name) + "&" + more
+	return v.send("POST /account", form, status).Body.String()
+}
+
+func (v visitor) newKey(fields string) string {
+	v.t.Helper()
+	page := v.submit("create_key", "name=Script&days=30&"+fields, http.StatusOK)
+	return regexp.MustCompile(`id="new-key"[^>]*>([^<]+)`).FindStringSubmatch(page)[1]
 }
 
 func logIn(t *testing.T, a *App, user string) (visitor, []*http.Cookie) {
@@ -62,7 +81,7 @@ func TestSessions(t *testing.T) {
 	a := newApp(t)
 	stranger := visitor{t, a, http.Header{}}
 	stranger.send("GET /api/issues", "", http.StatusUnauthorized)
-	stranger.send("GET /keys", "", http.StatusSeeOther)
+	stranger.send("GET /account", "", http.StatusSeeOther)
 	stranger.send("POST /login", "user=admin&password=", http.StatusForbidden)
 	stranger.send("POST /login", "user=nobody&password=", http.StatusForbidden)
 	stranger.send("POST /login", "user=%00", http.StatusBadRequest)
@@ -78,7 +97,7 @@ func TestSessions(t *testing.T) {
 	v.send("POST /mcp", `{}`, http.StatusUnauthorized)
 
 	v.header.Set("Sec-Fetch-Site", "cross-site")
-	v.send("POST /keys", "name=x&permission=issues:read", http.StatusForbidden)
+	v.send("POST /logout", "", http.StatusForbidden)
 	v.header.Del("Sec-Fetch-Site")
 	v.send("POST /logout", "", http.StatusSeeOther)
 	v.send("GET /api/issues", "", http.StatusUnauthorized)
@@ -87,22 +106,17 @@ func TestSessions(t *testing.T) {
 func TestKeys(t *testing.T) {
 	a := newApp(t)
 	v, _ := logIn(t, a, "developer")
-	v.send("POST /keys", "name=Wide&permission=issues:delete", http.StatusForbidden)
-	created := v.send("POST /keys", "name=Reader&permission=issues:read&permission=issues:write&read_only=on&days=30",
-		http.StatusOK)
-	key := regexp.MustCompile(`id="new-key">([^<]+)`).FindStringSubmatch(created.Body.String())[1]
-	if strings.Contains(v.page("/keys"), key) {
-		t.Error("the key is shown twice")
-	}
+	v.submit("create_key", "name=Wide&days=30&permission=issues:delete", http.StatusBadRequest)
+	key := v.newKey("permission=issues:read&permission=issues:write&access=read")
 
 	client, script := mcptest.ConnectWithToken(t, a, endpoint, key), visitor{t, a, http.Header{"X-Api-Key": {key}}}
 	client.Call("get_issue", `{"id":1}`, nil)
 	contains(t, client.CallError("add_comment", `{"id":1,"requestBody":{"body":"x"}}`), "read-only")
 	script.send("GET /api/issues/1", "", http.StatusOK)
 	script.send("PATCH /api/issues/1", `{}`, http.StatusForbidden)
-	script.send("GET /apps", "", http.StatusSeeOther)
+	script.send("GET /account", "", http.StatusSeeOther)
 
-	v.send(v.revokeButton("/keys"), "", http.StatusSeeOther)
+	v.submit("revoke_key", "", http.StatusOK)
 	contains(t, script.send("GET /api/issues/1", "", http.StatusUnauthorized).Body.String(), "revoked")
 	contains(t, client.CallError("get_issue", `{"id":1}`), "Unauthorized")
 }
@@ -119,8 +133,83 @@ func TestConnectedApps(t *testing.T) {
 
 	other, _ := logIn(t, a, "viewer")
 	other.send("GET /activity", "", http.StatusForbidden)
-	other.send(v.revokeButton("/apps"), "", http.StatusNotFound)
+	contains(t, other.page("/account"), "No app is connected")
 	client.Call("list_projects", nil, nil)
-	v.send(v.revokeButton("/apps"), "", http.StatusSeeOther)
+	v.submit("revoke_session", "", http.StatusOK)
 	contains(t, client.CallError("list_projects", nil), "sign in again")
+}
+
+func TestAPasswordResetEndsTheUsersAccess(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	a := startApp(t, dir)
+	v, cookies := logIn(t, a, "developer")
+	client := mcptest.SignIn(t, a, endpoint, mcptest.Browser{Cookies: cookies})
+	script := visitor{t, a, http.Header{"X-Api-Key": {v.newKey("scope=all")}}}
+	admin := visitor{t, a, http.Header{"X-Api-Key": {a.FirstStart.APIKey}}}
+	if _, err := a.db.Exec(`UPDATE users SET password = '' WHERE name = 'developer'`); err != nil {
+		t.Fatal(err)
+	}
+
+	restarted := startApp(t, dir)
+	if issued := restarted.FirstStart; len(issued.Passwords) != 1 || issued.APIKey != "" {
+		t.Errorf("want one password and no key, got %v", issued)
+	}
+	v.send("GET /api/issues", "", http.StatusUnauthorized)
+	script.send("GET /api/issues", "", http.StatusUnauthorized)
+	contains(t, client.CallError("list_projects", nil), "sign in again")
+	admin.send("GET /api/issues", "", http.StatusOK)
+	logIn(t, restarted, "developer")
+}
+
+// link returns where a page's "prev" or "next" link leads, or "".
+func link(page, rel string) string {
+	match := regexp.MustCompile(`rel="` + rel + `" href="([^"]+)"`).FindStringSubmatch(page)
+	if match == nil {
+		return ""
+	}
+	return html.UnescapeString(match[1])
+}
+
+func TestListsArePagedBothWays(t *testing.T) {
+	v, _ := logIn(t, newApp(t), "developer")
+	for i := range 6 {
+		v.send(fmt.Sprint("PATCH /api/issues/", i+1), `{"title":"Paged"}`, http.StatusOK)
+	}
+	issues := regexp.MustCompile(`href="/issues/(\d+)"`)
+	for _, start := range []string{"/?q=paged&limit=2", "/activity?limit=2"} {
+		page, seen := v.page(start), ""
+		for _, rel := range []string{"next", "prev"} {
+			for ; ; page = v.page(link(page, rel)) {
+				for _, match := range issues.FindAllStringSubmatch(page, -1) {
+					seen += match[1]
+				}
+				if seen += " "; link(page, rel) == "" {
+					break
+				}
+			}
+		}
+		if want := "65 43 21 21 43 65 "; seen != want {
+			t.Errorf("%s shows %q, want %q", start, seen, want)
+		}
+	}
+	contains(t, link(v.page("/?page=99"), "prev"), "page=12")
+}
+
+func TestAMissingPageIsAPage(t *testing.T) {
+	v, _ := logIn(t, newApp(t), "developer")
+	for _, path := range []string{"/nowhere", "/issues/9999", "/issues/1/more"} {
+		contains(t, v.send("GET "+path, "", http.StatusNotFound).Body.String(), "<h1>Page not found")
+	}
+	v.send("PUT /api/issues/1", "", http.StatusMethodNotAllowed)
+}
+
+func TestSearchIgnoresLetterCaseInEveryScript(t *testing.T) {
+	v, _ := logIn(t, newApp(t), "developer")
+	v.send("PATCH /api/issues/1", `{"title":"Crème ΟΔΟΣ","body":"Straße"}`, http.StatusOK) // 30 samples have "crème" too
+	for query, total := range map[string]string{
+		"CRÈME": "31", "cre\u0300me": "31", "οδος STRASSE": "1", "creme": "0", "cr%me": "0",
+	} {
+		contains(t, v.page("/api/issues?limit=100&q="+url.QueryEscape(query)), `"total":`+total+"}")
+	}
 }

@@ -10,7 +10,7 @@ CREATE TABLE IF NOT EXISTS users (
     name     TEXT PRIMARY KEY,
     role     TEXT NOT NULL,
     active   BOOLEAN NOT NULL DEFAULT TRUE,
-    password TEXT NOT NULL DEFAULT '' -- a bcrypt hash; empty it, and the next start prints a new password
+    password TEXT NOT NULL DEFAULT '' -- a bcrypt hash; empty it, and the next start resets the account
 );
 
 CREATE TABLE IF NOT EXISTS sessions (
@@ -37,6 +37,11 @@ CREATE TABLE IF NOT EXISTS issues (
     updated_at BIGINT NOT NULL
 );
 CREATE INDEX IF NOT EXISTS issues_by_project ON issues (project, status);
+
+CREATE TABLE IF NOT EXISTS search_texts (
+    issue  BIGINT PRIMARY KEY REFERENCES issues ON DELETE CASCADE,
+    folded TEXT NOT NULL -- the title and the description, in one letter case
+);
 
 CREATE TABLE IF NOT EXISTS labels (
     issue BIGINT NOT NULL REFERENCES issues ON DELETE CASCADE,

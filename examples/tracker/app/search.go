@@ -2,6 +2,8 @@ package app
 
 import (
 	"cmp"
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,6 +11,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
 )
 
 type listIssuesInput struct {
@@ -29,6 +34,8 @@ type IssueList struct {
 	Issues   []Issue `json:"issues"`
 	Total    int     `json:"total" doc:"How many match, on all pages."`
 	NextPage int     `json:"next_page,omitempty" doc:"Absent on the last page."`
+
+	previousPage int // the nearest earlier page that has issues, or 0
 }
 
 var orders = map[string]string{
@@ -52,6 +59,7 @@ func (a *App) listIssues(r *http.Request) (list IssueList, err error) {
 	if err := count.Scan(&list.Total); err != nil {
 		return list, err
 	}
+	list.previousPage = min(page-1, (list.Total+limit-1)/limit)
 	if page*limit < list.Total {
 		list.NextPage = page + 1
 	}
@@ -59,6 +67,32 @@ func (a *App) listIssues(r *http.Request) (list IssueList, err error) {
 		fmt.Sprintf(`SELECT %s FROM issues WHERE %s ORDER BY %s LIMIT %d OFFSET %d`, issueColumns,
 			where, orders[sort], limit, (page-1)*limit), args...)
 	return list, err
+}
+
+// fold gives one spelling to texts that differ in letter case, or in how their accents are encoded.
+// SQL's lower() will not do: SQLite's knows only ASCII, and PostgreSQL's depends on its locale.
+func fold(text string) string { return norm.NFC.String(cases.Fold().String(norm.NFD.String(text))) }
+
+// index saves the text by which an issue is found.
+func index(ctx context.Context, tx *sql.Tx, issue IssueDetail) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO search_texts (issue, folded) VALUES ($1, $2)
+		ON CONFLICT (issue) DO UPDATE SET folded = excluded.folded`, issue.ID, fold(issue.Title+" "+issue.Body))
+	return err
+}
+
+// indexMissing indexes the sample issues, and those of a database that is older than the index.
+func indexMissing(ctx context.Context, tx *sql.Tx) error {
+	issues, err := queryAll(ctx, tx, func(i *IssueDetail) []any { return []any{&i.ID, &i.Title, &i.Body} },
+		`SELECT id, title, body FROM issues WHERE NOT EXISTS (SELECT 1 FROM search_texts WHERE issue = issues.id)`)
+	if err != nil {
+		return err
+	}
+	for _, issue := range issues {
+		if err := index(ctx, tx, issue); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
@@ -74,7 +108,8 @@ func (a *App) issueFilter(r *http.Request) (where string, args []any, err error)
 		return "", nil, err
 	}
 	for word := range strings.FieldsSeq(query.Get("q")) {
-		add(`lower(title || ' ' || body) LIKE lower(?) ESCAPE '\'`, "%"+escapeLike.Replace(word)+"%")
+		add(`EXISTS (SELECT 1 FROM search_texts WHERE issue = issues.id AND folded LIKE ? ESCAPE '\')`,
+			"%"+escapeLike.Replace(fold(word))+"%")
 	}
 	if key := query.Get("project"); key != "" {
 		key, err = a.projectKey(r.Context(), key)

@@ -62,6 +62,7 @@ func seed(ctx context.Context, tx *sql.Tx) error {
 			_, err = tx.ExecContext(ctx, query, args...)
 		}
 	}
+	exec(`INSERT INTO settings (name, value) VALUES ('new', 'yes')`) // until the first credentials are issued
 	for role := range roles {
 		exec(`INSERT INTO users (name, role) VALUES ($1, $1)`, role)
 	}

@@ -20,8 +20,13 @@ const endpoint = "https://tracker.example.com/mcp"
 func newApp(t *testing.T) *App {
 	t.Helper()
 	t.Parallel()
+	return startApp(t, t.TempDir())
+}
+
+func startApp(t *testing.T, dir string) *App {
+	t.Helper()
 	a, err := New(t.Context(), Config{
-		PublicURL: "https://tracker.example.com", DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler),
+		PublicURL: "https://tracker.example.com", DataDir: dir, Logger: slog.New(slog.DiscardHandler),
 	})
 	if err != nil {
 		t.Fatal(err)

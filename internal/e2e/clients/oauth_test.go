@@ -42,7 +42,7 @@ func TestSignInRefreshAndRevoke(t *testing.T) {
 					t.Errorf("want a refresh, and one registration and sign-in; got %v and %d sign-ins", tr.seen, len(p.asked))
 				}
 
-				p.visit(tr.URL + "/apps")
+				p.visit(tr.URL + "/account")
 				p.screenshot("apps")
 				p.submit(".revoke")
 				p.answer = []chromedp.CSS{"#deny"}
@@ -96,8 +96,8 @@ func TestStepUp(t *testing.T) {
 
 func TestAKeyMadeInTheBrowser(t *testing.T) {
 	p := newPerson(t, app.Config{})
-	p.visit(p.tracker.URL + "/keys")
-	p.do(chromedp.SendKeys(chromedp.CSS("#name"), "Nightly <triage>"), chromedp.Click(chromedp.CSS(`[value="issues:write"]`)))
+	p.visit(p.tracker.URL + "/account")
+	p.do(chromedp.SendKeys(chromedp.CSS("#name"), "Nightly <triage>"), chromedp.Click(chromedp.CSS(`[name=access][value=write]`)))
 	p.submit("#create")
 	p.screenshot("keys")
 	c := sdks["TypeScript 2"](t, settings{Endpoint: p.tracker.URL + "/mcp", Key: get(p, chromedp.Text(chromedp.CSS("#new-key")))})
@@ -105,7 +105,8 @@ func TestAKeyMadeInTheBrowser(t *testing.T) {
 
 	for _, page := range [][3]string{
 		{"issues", "/?q=checkout", "The checkout page"}, {"issue", "/issues/1", "Seen again today."},
-		{"activity", "/activity", "through the key Nightly <triage>"}, {"keys-later", "/keys", "Nightly <triage>"},
+		{"missing", "/nowhere", "Page not found"}, {"paged", "/?page=2", "Previous page"},
+		{"activity", "/activity", "through the key Nightly <triage>"}, {"keys-later", "/account", "Nightly <triage>"},
 	} {
 		if text := p.visit(p.tracker.URL + page[1]); !strings.Contains(text, page[2]) {
 			t.Errorf("want %q at %s, got %s", page[2], page[1], text)

@@ -191,6 +191,8 @@ func (b tab) fits(name string) {
 		call(b, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
 		})
+		b.await(fmt.Sprint("innerWidth == ", screen.width))
+		b.eval(`new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))`)
 		b.check(fmt.Sprint("text colour, fit and files loaded for ", name, screen), b.eval(`[
 			getComputedStyle(document.body).color, document.documentElement.scrollWidth <= innerWidth,
 			performance.getEntriesByType("resource").length]`), colours[screen.scheme]+",true,0")

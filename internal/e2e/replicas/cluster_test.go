@@ -4,6 +4,7 @@ package replicas
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -94,20 +95,30 @@ func (a *admin) submit(path string, form url.Values) plainclient.Reply {
 	return r
 }
 
-// revokePath finds the Revoke button beside a name.
-func (a *admin) revokePath(page, name string) string {
+// form returns the account page's form whose field the pattern finds, from its name to its value.
+func (a *admin) form(pattern string) url.Values {
 	a.t.Helper()
-	r, err := a.Get(a.t.Context(), page)
+	r, err := a.Get(a.t.Context(), "/account")
 	check(a.t, err)
-	return only(a.t, `(?s)<bdi>`+name+`\b.*?action="([^"]+/revoke)"`, r.Text())
+	field, value, _ := strings.Cut(only(a.t, pattern, r.Text()), `" value="`)
+	token := regexp.MustCompile(`name="csrf_token" value="([^"]+)"`).FindStringSubmatch(r.Text())[1]
+	return url.Values{"csrf_token": {token}, field: {value}}
+}
+
+// revokeForm finds the Revoke button beside a name.
+func (a *admin) revokeForm(name string) url.Values {
+	a.t.Helper()
+	return a.form(`name="(revoke_\w+" value="[^"]+)" aria-label="Revoke ` + name + `,`)
 }
 
 func (a *admin) newKey() *credential {
 	a.t.Helper()
 	a.made++
 	name := fmt.Sprint("key", a.made)
-	page := a.submit("/keys", url.Values{"name": {name}, "permission": {"*"}})
-	return &credential{name: name, token: only(a.t, `id="new-key">([^<]+)`, page.Text()), revokePath: a.revokePath("/keys", name)}
+	form := a.form(`name="(create_key" value="[^"]+)"`)
+	maps.Copy(form, url.Values{"name": {name}, "scope": {"all"}, "access": {"write"}, "days": {"never"}})
+	page := a.submit("/account", form)
+	return &credential{name: name, token: only(a.t, `id="new-key"[^>]*>([^<]+)`, page.Text()), revokeForm: a.revokeForm(name)}
 }
 
 func (a *admin) newSession() *credential {
@@ -116,5 +127,5 @@ func (a *admin) newSession() *credential {
 	name := fmt.Sprint("app", a.made)
 	session, err := a.SignIn(a.t.Context(), name)
 	check(a.t, err)
-	return &credential{name: name, token: session.Access, session: session, revokePath: a.revokePath("/apps", name)}
+	return &credential{name: name, token: session.Access, session: session, revokeForm: a.revokeForm(name)}
 }

@@ -5,6 +5,7 @@ package replicas
 import (
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,8 +17,9 @@ import (
 
 // credential is a key or an OAuth session. Between asked and revoked, either answer is right.
 type credential struct {
-	name, token, revokePath string
-	session                 *plainclient.Session // nil for a key
+	name, token string
+	revokeForm  url.Values
+	session     *plainclient.Session // nil for a key
 
 	asked, revoked    atomic.Bool
 	accepted, refused atomic.Int64

@@ -77,13 +77,13 @@ func revoke(a *admin, l *load, c *credential, redisIsUp bool) {
 	c.asked.Store(true)
 	// With Redis down a key's revocation must say so, though no replica has a cache to go by.
 	daemon.Eventually(a.t, c.name+" is revoked", func() bool {
-		r := a.submit(c.revokePath, nil)
-		warned := r.Status == http.StatusServiceUnavailable && strings.Contains(r.Text(), "the cache could not be reached")
+		r := a.submit("/account", c.revokeForm)
+		warned := r.Status == http.StatusAccepted && strings.Contains(r.Text(), "may work for a few minutes more")
 		mustWarn := c.session == nil && !redisIsUp
-		if !warned && (mustWarn || r.Status != http.StatusSeeOther) {
+		if !warned && (mustWarn || r.Status != http.StatusOK) {
 			a.t.Fatalf("revoking %s: %v", c.name, r)
 		}
-		return warned == mustWarn // a slow Redis earns the warning too, which asks to try again
+		return warned == mustWarn // a slow Redis earns the warning too
 	})
 	c.revoked.Store(true)
 	l.try(c)
