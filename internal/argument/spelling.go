@@ -21,6 +21,7 @@ type spelling struct {
 	others   *spelling
 	items    *spelling
 	branches []*spelling
+	all      []*spelling // itself and its branches, at any depth
 }
 
 type target struct{ name, folded string }
@@ -43,6 +44,9 @@ func spellings(t *tool.Tool) map[string]*spelling {
 		if root := s.of(p.Schema, 0); root != nil {
 			all[p.Arg] = root
 		}
+	}
+	for _, made := range s.made {
+		made.all = slices.Clip(made.appendTo(nil))
 	}
 	return all
 }
@@ -106,8 +110,7 @@ func appendSlips(found []slip, n *jsontree.Node, spellings []*spelling) []slip {
 		if n.Kind == jsontree.Object {
 			at = step{item.Name, -1}
 		}
-		var room [4]*spelling
-		inner, declared := stepInto(room[:0], spellings, at)
+		inner, declared := stepInto(spellings, at)
 		if !declared {
 			if meant := meantBy(item.Name, n, spellings); meant != "" {
 				found = append(found, slip{[]step{at}, meant})
@@ -123,8 +126,8 @@ func appendSlips(found []slip, n *jsontree.Node, spellings []*spelling) []slip {
 	return found
 }
 
-// stepInto adds to inner the spellings one step inside these, and reports whether one of them declares that step.
-func stepInto(inner, spellings []*spelling, at step) (_ []*spelling, declared bool) {
+// stepInto returns the spellings one step inside these, and reports whether one of them declares that step.
+func stepInto(spellings []*spelling, at step) (inner []*spelling, declared bool) {
 	for _, s := range spellings {
 		next, ok := s.items, true
 		if at.index < 0 {
@@ -133,7 +136,12 @@ func stepInto(inner, spellings []*spelling, at step) (_ []*spelling, declared bo
 		if !ok {
 			next = s.others
 		}
-		inner, declared = next.appendTo(inner), declared || ok
+		declared = declared || ok
+		if inner == nil && next != nil {
+			inner = next.all
+		} else {
+			inner = next.appendTo(inner)
+		}
 	}
 	return inner, declared
 }
@@ -182,11 +190,11 @@ func isTypo(a, b string) bool {
 func (r *rule) checkSpelling(args *jsontree.Node, list *tool.Mistakes) {
 	for i := range args.Items {
 		arg := &args.Items[i]
-		if len(arg.Items) == 0 {
+		root := r.spellings[arg.Name]
+		if root == nil {
 			continue
 		}
-		var room [4]*spelling
-		for _, s := range appendSlips(nil, arg, r.spellings[arg.Name].appendTo(room[:0])) {
+		for _, s := range appendSlips(nil, arg, root.all) {
 			at := member(s.at, arg.Name)
 			slices.Reverse(at)
 			list.Addf(arg.Name, fault{at: at}.path(), "is not a known member; did you mean %q?", s.meant)
