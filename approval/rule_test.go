@@ -168,6 +168,13 @@ func TestAFunctionIsNoWayRound(t *testing.T) {
 		"the route": func(ctx context.Context, r refund) error {
 			return toolcatalog.Call(ctx, "POST /orders/{id}/refunds", renamed{7, r}, nil)
 		},
+		"a slash": func(ctx context.Context, r refund) error {
+			type input struct {
+				ID   string `path:"id,slashes"`
+				Body refund
+			}
+			return toolcatalog.Call(ctx, "POST /orders/7{id}/refunds", input{"a/b", r}, nil)
+		},
 		"a literal": func(ctx context.Context, r refund) error {
 			return toolcatalog.Call(ctx, "POST /orders/7/refunds", struct{ Body refund }{r}, nil)
 		},
@@ -184,6 +191,7 @@ func TestAFunctionIsNoWayRound(t *testing.T) {
 	}{
 		{always, nil, "the route", 50, false},
 		{always, nil, "a literal", 50, false},
+		{always, nil, "a slash", 50, false},
 		{always, never, "the route", 50, false},
 		{always, always, "the route", 50, true},
 		{inBrowser, always, "the route", 50, false},
