@@ -70,7 +70,7 @@ LEVEL = Warn
 func NewGitea(t testing.TB) API {
 	t.Helper()
 	path, dir, port := Find(t, "gitea"), t.TempDir(), Port(t)
-	api := API{URL: fmt.Sprintf("http://127.0.0.1:%d", port), Client: http.DefaultClient}
+	api := API{URL: fmt.Sprintf("http://127.0.0.1:%d", port), Client: &http.Client{Transport: http.DefaultTransport}}
 	me, err := user.Current()
 	check(t, err)
 	config := filepath.Join(dir, "app.ini")

@@ -1,0 +1,3 @@
+// Package realapis drives Gitea and kube-apiserver through "portico serve", with
+// the documents that they themselves serve.
+package realapis
