@@ -116,7 +116,8 @@ func findReads(tools []*tool.Tool) readRoutes {
 	reads := readRoutes{}
 	for _, t := range tools {
 		// A route that reads only with an argument withheld, as a dry run does, can write.
-		narrowed := len(t.Hidden) > 0 || slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Fixed != nil || p.Mask != nil })
+		narrowed := len(t.Hidden) > 0 ||
+			slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Fixed != nil || p.Mask != nil })
 		at := outline(t)
 		others, seen := reads[at]
 		reads[at] = t.Hints.ReadOnly && (others || !seen) && (!narrowed || tool.DefaultHints(t.Method).ReadOnly)

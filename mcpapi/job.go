@@ -135,7 +135,8 @@ func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 		res.Status = visible.Status
 		if res.Outcome == result.Refused && j.writes.Load() > 0 {
 			res.Outcome = result.Unknown
-			res.Blocks[0].Text += " An earlier step of the change may have been applied: check before repeating the call."
+			res.Blocks[0].Text += " An earlier step of the change may have been applied: " +
+				"check before repeating the call."
 		}
 		return res
 	}
@@ -160,7 +161,8 @@ func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 
 // notMade is the result of a fault that came before the host's handler or function.
 func notMade(err error) result.Result {
-	res := result.Error(result.Failed, "The call could not be made, so nothing was done. The server has logged the details.")
+	res := result.Error(result.Failed,
+		"The call could not be made, so nothing was done. The server has logged the details.")
 	res.Log = err
 	return res
 }

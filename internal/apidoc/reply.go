@@ -45,7 +45,8 @@ var (
 	// secretName matches a folded name that may be a credential's, such as X-Subject-Token.
 	secretName = regexp.MustCompile(`token|secret|passw|cookie|credential|session|csrf|xsrf|jwt|apikey`)
 	// pagingToken matches the tokens that only mark a place.
-	pagingToken = regexp.MustCompile(`(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync)token$`)
+	pagingToken = regexp.MustCompile(
+		`(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync)token$`)
 )
 
 // appendHeaders adds the headers that a response declares, but for credentials and cookies.

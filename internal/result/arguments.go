@@ -85,7 +85,8 @@ func mayBeLong(c *schema.Cleaner, s *schema.Schema, seen map[*schema.Schema]bool
 	seen[s] = true
 	f := c.Flat(s)
 	if len(f.AnyOf) == 0 {
-		short := f.Enum != nil || slices.Contains(shortFormats, f.Format) || f.MaxLength != nil && *f.MaxLength < longMember
+		short := f.Enum != nil || slices.Contains(shortFormats, f.Format) ||
+			f.MaxLength != nil && *f.MaxLength < longMember
 		freeForm := f.Types&schema.Object != 0 && len(f.Properties) == 0 && !f.Closed
 		if f.Types == 0 || f.Types&schema.Array != 0 || f.Types&schema.String != 0 && !short || freeForm {
 			return true

@@ -63,7 +63,8 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 func (c *call) binary(media mediaType, body []byte) Result {
 	name := text.Clip(string(media), maxNameBytes)
 	if len(body) > MaxBinaryBytes {
-		return c.unusable(fmt.Sprintf("The reply is a file of %d bytes (%q), and a result can hold one of at most %d MiB.",
+		return c.unusable(fmt.Sprintf(
+			"The reply is a file of %d bytes (%q), and a result can hold one of at most %d MiB.",
 			len(body), name, MaxBinaryBytes>>20), nil)
 	}
 	block := Block{Kind: Resource, MediaType: string(bytes.ToValidUTF8([]byte(name), nil)), Data: body}

@@ -94,7 +94,7 @@ func TestAnUnusableBodyFailsOnlyARead(t *testing.T) {
 	read, write := newFixture(t, "GET", recordSchema), newFixture(t, "POST", recordSchema)
 	for _, c := range []struct{ contentType, body, want string }{
 		{jsonType, `{"id":`, "not valid JSON"},
-		{"text/plain", `{"id":1}{"id":`, "not valid JSON"},
+		{"text/plain", `{"id":1,}`, "not valid JSON"},
 		{"", `[1,`, "not valid JSON"},
 		{jsonType, strings.Repeat("[", 1<<20), "levels deep"},
 	} {

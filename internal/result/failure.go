@@ -49,7 +49,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 			message = strings.ReplaceAll(message, v.Message, v.Redacted)
 		}
 	}
-	message = strings.ToValidUTF8(text.Clip(text.Plain(message), s.maxChars), "\uFFFD")
+	message = strings.ToValidUTF8(text.Clip(text.Plain(message), s.messageBytes()), "\uFFFD")
 	// The function may have wrapped such an error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {
@@ -61,6 +61,9 @@ func (s *Shaper) FuncFailed(err error) Result {
 	}
 	return errorResult(Refused, message, nil)
 }
+
+// messageBytes is the longest message of an error that leaves room for what is added to it.
+func (s *Shaper) messageBytes() int { return max(s.maxChars, smallestCap)*3/4 - len(mayHaveApplied) }
 
 // fail is an error after which nobody knows what the API did.
 func (s *Shaper) fail(message string, log error) Result {

@@ -26,7 +26,8 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 		doc = c.rescan([]byte("[]")) // how Go encodes a list with nothing in it
 	}
 	if c.promise != nil && c.hidesRecord(doc.JSON) {
-		return c.unusable(notThatJSON, errors.New("the reply was withheld: it is a string, and the tool's Output is not"))
+		return c.unusable(notThatJSON,
+			errors.New("the reply was withheld: it is a string, and the tool's Output is not"))
 	}
 	if doc.Undeclared {
 		doc = c.keepPromise(ctx, doc)
@@ -49,7 +50,7 @@ func (c *call) present(doc jsonscan.Document) Result {
 	if paths := c.paths(); len(paths) > 0 {
 		narrowed, err := c.narrow(doc.JSON, paths, c.keyFor(doc))
 		if err != nil {
-			return errorResult(Invalid, text.Clip(err.Error(), max(c.maxChars, smallestCap)), nil)
+			return errorResult(Invalid, text.Clip(err.Error(), c.messageBytes()), nil)
 		}
 		doc = c.rescan(narrowed)
 	}

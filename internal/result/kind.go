@@ -119,8 +119,10 @@ func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 	}
 	b.media = d.mediaOf(b.media, reply.Body)
 	b.kind = b.media.kind()
-	if b.kind == fileBody && b.media.isVendors() && isPlainText(reply.Body) {
-		b.kind = textBody
+	if b.kind == fileBody && b.media.isVendors() {
+		if words := withoutFrames(b.media, reply.Body); isPlainText(words) {
+			return body{kind: textBody, media: b.media, data: words, unusable: reply.Lost}
+		}
 	}
 	if b.kind == fileBody {
 		return body{kind: fileBody, media: b.media, data: reply.Body, unusable: reply.Lost}

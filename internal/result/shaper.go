@@ -54,7 +54,8 @@ type Settings struct {
 
 // New returns the shaper for t.
 func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
-	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars, logger: cmp.Or(server.Logger, slog.Default())}
+	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars}
+	s.logger = cmp.Or(server.Logger, slog.Default())
 	s.headers, s.explain = headersOf(t, server.Headers), explainerOf(t, server.Shaping)
 	for _, limit := range []int{server.MaxChars, t.MaxResultChars} {
 		if limit > 0 {

@@ -44,15 +44,14 @@ func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 	if words := meaning(s.tool, reply.Status); !repeats(why.Message, s.tool.Output.Statuses[reply.Status]) {
 		why.Message += words
 	}
-	limit := max(s.maxChars, smallestCap)
-	why.Message = text.Clip(why.Message, limit*3/4-len(mayHaveApplied))
+	why.Message = text.Clip(why.Message, s.messageBytes())
 	r := errorResult(Refused, why.Message, why.Err)
 	if !why.Refused {
 		r = s.fail(why.Message, why.Err)
 	}
 	var in info
 	in.readHeaders(s.headers, reply.Header)
-	in.trim(limit - len(r.Blocks[0].Text) - 1)
+	in.trim(max(s.maxChars, smallestCap) - len(r.Blocks[0].Text) - 1)
 	r.Blocks = append(r.Blocks, in.blocks()...)
 	return r
 }
@@ -166,7 +165,8 @@ func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleE
 func withReason(what string, status int, reason string) string {
 	sentence := fmt.Sprintf("%s (%s)", what, statusText(status))
 	if reason != "" && !strings.EqualFold(reason, http.StatusText(status)) {
-		sentence += ": " + text.Clip(text.Plain(strings.TrimPrefix(reason, http.StatusText(status)+": ")), maxReasonBytes)
+		reason = text.Plain(strings.TrimPrefix(reason, http.StatusText(status)+": "))
+		sentence += ": " + text.Clip(reason, maxReasonBytes)
 	}
 	return strings.TrimSuffix(sentence, ".") + "."
 }

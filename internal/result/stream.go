@@ -27,7 +27,7 @@ func (d declared) readSeries(b *body, contentType string, open bool) bool {
 		return false // as text, nothing is lost
 	case sum.entries == 0 && !open && len(bytes.TrimSpace(b.data)) > 0 && !bytes.HasPrefix(b.data, []byte(":")):
 		return false
-	case !labelled && (sum.scalars || sum.entries == 0 || sum.entries == 1 && !open):
+	case !labelled && (sum.scalars || sum.entries == 0 || sum.entries == 1 && !open && !hasSecondLine(b.data)):
 		return false
 	}
 	b.kind, b.series, b.summary = seriesBody, s, sum
@@ -35,7 +35,13 @@ func (d declared) readSeries(b *body, contentType string, open bool) bool {
 }
 
 func isStreamType(contentType string) bool {
-	return tool.IsSequenceType(contentType) || tool.IsEventStream(contentType)
+	return contentType != "application/json" && (tool.IsSequenceType(contentType) || tool.IsEventStream(contentType))
+}
+
+// hasSecondLine reports whether more follows the first JSON value of data, on a line of its own.
+func hasSecondLine(data []byte) bool {
+	_, rest := jsonscan.Next(data)
+	return bytes.HasPrefix(bytes.TrimLeft(rest, " \r"), []byte("\n")) && len(bytes.TrimSpace(rest)) > 0
 }
 
 // startsAsLines reports whether the start of a body holds more than one JSON value.

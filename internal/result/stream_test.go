@@ -36,6 +36,7 @@ func TestAWriteWhoseStreamEndsWithAnErrorIsNoSuccess(t *testing.T) {
 		ok(progress + `{"type":"ERROR","object":{"kind":"Status","message":"disk is full"}}`),
 		ok(progress + `{"error":{"code":13,"message":"disk is full"}}`),
 		ok(progress + "disk is full\n"),
+		ok("{}\ndisk is full\n"),
 		reply(200, "text/event-stream", "data: 1\n\nevent: error\ndata: disk is full\n\ndata: [DONE]\n\n"),
 	} {
 		newFixture(t, "POST", "", capped(2000)).call(t, r, "").want(t, Unknown, "disk is full", "!succe")
@@ -75,6 +76,8 @@ func TestEmptyFilesAndVendorsText(t *testing.T) {
 
 	f := newFixture(t, "GET", "", returning(vendors))
 	f.call(t, reply(200, vendors, "\x1b[1mhéllo\n"), "").want(t, OK, "héllo")
+	frames := "\x01\x00\x00\x00\x00\x00\x00\x04out\n\x02\x00\x00\x00\x00\x00\x00\x90err"
+	f.call(t, reply(200, "application/vnd.docker.multiplexed-stream", frames), "").want(t, OK, "\nout\nerr")
 	for _, data := range []string{"a\x00b", "a\xffb"} {
 		if got := f.call(t, reply(200, vendors, data), ""); got.Blocks[0].Kind != Resource {
 			t.Errorf("%q: %s", data, fmt.Sprint(got.Blocks))
