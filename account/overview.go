@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/portico/portico/apikey"
@@ -13,11 +12,6 @@ import (
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/oauthas"
 )
-
-var errInactive = &page.Problem{
-	Status: http.StatusForbidden, Code: "access_denied", Description: "the user's account is not active",
-	Word: "account.inactive", Next: page.Switch,
-}
 
 // Overview is all that can act for a user. It is the JSON API's answer, and part of a [Page].
 type Overview struct {
@@ -66,7 +60,7 @@ func (s *Server) activeAccount(ctx context.Context, user caller.Identity) (calle
 		return account, fmt.Errorf("looking up a user: %w", err)
 	}
 	if !account.Active {
-		return account, errInactive
+		return account, page.ErrInactive
 	}
 	return account, nil
 }

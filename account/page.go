@@ -123,6 +123,9 @@ func (s *Server) revokeSession(ctx context.Context, user caller.Identity, p *Pag
 	}
 	name, err := p.AppName(p.Sessions[i].Client)
 	p.Notice = &Notice{Word: "account.app_revoked", Name: name, ID: p.Sessions[i].ShortID, Done: true}
+	if p.Sessions[i].Provider != "" {
+		p.Notice.Word = "account.app_revoked_provider"
+	}
 	p.Sessions = slices.Delete(p.Sessions, i, i+1)
 	return http.StatusOK, err
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -170,4 +171,46 @@ func TestAFailedWriteIsReported(t *testing.T) {
 			t.Errorf("got %q, %v", token, err)
 		}
 	}
+}
+
+// A stickyCache keeps every record that it loads, and cannot forget one while down is set.
+type stickyCache struct {
+	records sync.Map
+	down    bool
+}
+
+func (c *stickyCache) LoadKey(
+	ctx context.Context, id string, load func(context.Context, string) (apikey.Record, error),
+) (apikey.Record, error) {
+	r, err := load(ctx, id)
+	kept, _ := c.records.LoadOrStore(id, r)
+	return kept.(apikey.Record), err
+}
+
+func (c *stickyCache) InvalidateKey(_ context.Context, id string) error {
+	if c.down {
+		return errDown
+	}
+	c.records.Delete(id)
+	return nil
+}
+
+func TestRevokeAllCanBeRepeatedUntilTheCacheKnows(t *testing.T) {
+	cache := &stickyCache{down: true}
+	m := newManager(t, apikey.Config{Cache: cache})
+	own, _ := create(t, m, "root", apikey.Spec{})
+	service, _ := create(t, m, "root", apikey.Spec{Service: true})
+	expect(t, m, own, accepted)
+	if err := m.RevokeAll(t.Context(), "", "root"); !errors.Is(err, apikey.ErrCacheUnreachable) {
+		t.Errorf("with the cache down: %v", err)
+	}
+	cache.down = false
+	if err := m.RevokeAll(t.Context(), "", "root"); err != nil {
+		t.Error(err)
+	}
+	if m.RevokeAll(t.Context(), "", "") == nil {
+		t.Error("no user is no error")
+	}
+	expect(t, m, own, revoked)
+	expect(t, m, service, accepted)
 }

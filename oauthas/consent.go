@@ -26,12 +26,23 @@ var (
 	}
 )
 
+// notAllowed stands in for the reason of an Allow function that gives none.
+const notAllowed = "this app may not connect to this account"
+
 // refuseUser is the host's refusal of a user, who may have another account to try.
+// The page has words of its own for our reasons, and shows the host's as it is.
 func refuseUser(reason string) error {
-	return &page.Problem{
-		Status: http.StatusForbidden, Code: "access_denied", Word: "consent.refused", Next: page.Switch,
-		Description: reason, Reason: reason,
+	if reason == page.ErrInactive.Description {
+		return page.ErrInactive
 	}
+	p := &page.Problem{
+		Status: http.StatusForbidden, Code: "access_denied", Word: "consent.refused", Next: page.Switch,
+		Description: reason,
+	}
+	if reason != notAllowed {
+		p.Reason = reason
+	}
+	return p
 }
 
 // browserMark ties a request to the browser that began it.
@@ -78,7 +89,7 @@ func (s *Server) admit(ctx context.Context, g Grant, refuse func(string) error) 
 	}
 	err = s.config.Allow(ctx, g)
 	if refused, ok := errors.AsType[*caller.RefusedError](err); ok {
-		return account, refuse(cmp.Or(refused.Reason, "this app may not connect to this account"))
+		return account, refuse(cmp.Or(refused.Reason, notAllowed))
 	}
 	if err != nil {
 		return account, fmt.Errorf("the Allow function: %w", err)
@@ -92,7 +103,7 @@ func (s *Server) activeAccount(ctx context.Context, g Grant, refuse func(string)
 	case err != nil:
 		return account, fmt.Errorf("looking up a user: %w", err)
 	case !account.Active:
-		return account, refuse("the user's account is not active")
+		return account, refuse(page.ErrInactive.Description)
 	}
 	return account, nil
 }

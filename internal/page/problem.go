@@ -71,6 +71,7 @@ var (
 	}
 	ErrNotABrowser = denied("error.not_a_browser", "", "only a person signed in with a browser can do this")
 	ErrOtherTenant = denied("error.other_tenant", Switch, "the login belongs to another account")
+	ErrInactive    = denied("error.inactive", Switch, "the user's account is not active")
 	ErrUserChanged = denied("error.user_changed", Reopen, "the page was shown to another account")
 	ErrForged      = denied("error.forged", Reopen, "the request did not come from the site's own page")
 )

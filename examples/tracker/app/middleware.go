@@ -46,5 +46,5 @@ func (a *App) logRequests(next http.Handler) http.Handler {
 // logToolCall also sees the calls that were refused before they reached the API.
 func (a *App) logToolCall(ctx context.Context, call mcpapi.Call) {
 	a.log.InfoContext(ctx, "tool call", "tool", call.Tool, "user", call.Caller.User, "agent",
-		call.Caller.Label, "outcome", call.Outcome)
+		call.Caller.Label, "session", call.Caller.Session, "outcome", call.Outcome)
 }

@@ -2,6 +2,7 @@ package consentpage_test
 
 import (
 	"fmt"
+	"html/template"
 	"slices"
 	"strings"
 	"testing"
@@ -96,6 +97,19 @@ func TestReadOnlySurvivesAReloadAndALogin(t *testing.T) {
 	h.check("the session", h.redeem(clientID), "user-1 writes: false")
 	h.ask(clientID)
 	h.check("for another request", chosen(), "write")
+}
+
+func TestATemplateThatKnowsOnlyTheFormGetsTheSameCare(t *testing.T) {
+	h := start(t, "http", "", func(h *host) {
+		h.template = template.Must(template.New("").Parse(`<!doctype html><form method="post" action="{{.Action}}">
+			<input type="hidden" name="csrf_token" value="{{.CSRFToken}}"><input type="checkbox" name="access" value="read">
+			<button id="approve" name="decision" value="approve" disabled>Yes</button></form>{{.Script}}`))
+	})
+	h.ask(clientID)
+	h.click(readOnly)
+	h.reload()
+	h.follow("#approve")
+	h.check("the session", h.redeem(clientID), "user-1 writes: false")
 }
 
 func TestBackSaysWhatWasAnswered(t *testing.T) {

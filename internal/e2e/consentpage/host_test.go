@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"html/template"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -73,15 +74,19 @@ type host struct {
 	oauth         *oauthas.Server
 	keys          *apikey.Manager
 	client        *http.Client
+	template      *template.Template
 	posts         atomic.Int32 // to Portico's pages
 	logins        atomic.Int32 // changing it expires every login
 }
 
 // start serves a host at a URL like http://127.0.0.1:port + path, and signs a tab in to it as user-1.
-func start(t *testing.T, scheme, path string) *host {
+func start(t *testing.T, scheme, path string, changes ...func(*host)) *host {
 	h := &host{tab: newTab(t), store: &flakyStore{Store: memstore.New()}}
 	server := httptest.NewUnstartedServer(nil)
 	h.url = scheme + "://" + server.Listener.Addr().String() + path
+	for _, change := range changes {
+		change(h)
+	}
 	pages := h.newPages()
 
 	mux := http.NewServeMux()
@@ -143,7 +148,8 @@ func (h *host) newPages() http.Handler {
 	h.oauth, err = oauthas.New(oauthas.Config{
 		Name: "Tracker", PublicURL: h.url, Secrets: secrets, Store: h.store, Directory: directory, SignedIn: signedIn,
 		LoginURL: "/login", Resolver: resolver, Registration: true, Words: catalog, Logger: log,
-		Clients: []cimd.Client{{ID: "cli", Name: "Acme CLI", RedirectURIs: []string{"http://127.0.0.1/callback"}}},
+		Clients:         []cimd.Client{{ID: "cli", Name: "Acme CLI", RedirectURIs: []string{"http://127.0.0.1/callback"}}},
+		ConsentTemplate: h.template,
 		Allow: func(_ context.Context, g oauthas.Grant) error {
 			if g.User == "banned" {
 				return caller.Refuse("Your plan does not include apps.")

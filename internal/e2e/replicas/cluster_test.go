@@ -118,6 +118,7 @@ func (a *admin) newKey() *credential {
 	form := a.form(`name="(create_key" value="[^"]+)"`)
 	maps.Copy(form, url.Values{"name": {name}, "scope": {"all"}, "access": {"write"}, "days": {"never"}})
 	page := a.submit("/account", form)
+	only(a.t, `(was created already)`, a.submit("/account", form).Text()) // a reload, which may reach another replica
 	return &credential{name: name, token: only(a.t, `id="new-key"[^>]*>([^<]+)`, page.Text()), revokeForm: a.revokeForm(name)}
 }
 
