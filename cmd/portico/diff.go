@@ -10,7 +10,7 @@ type diffCommand struct {
 	Old string `arg:"" help:"The earlier document or snapshot."`
 	New string `arg:"" help:"The later one."`
 	toolFlags
-	OldOverlay []string `sep:"none" placeholder:"FILE" help:"An overlay for the earlier document, which otherwise gets those of --overlay."`
+	OldOverlay []string `sep:"none" placeholder:"FILE" help:"Replaces --overlay for the earlier document."`
 	JSON       bool     `name:"json" help:"Print the changes as JSON."`
 }
 

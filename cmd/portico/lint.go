@@ -45,7 +45,7 @@ func (c lintCommand) Run() error {
 		suggestions := suggestionsFor(snapshot, loaded.Suggestions)
 		report.Findings = append(withSuggestions(report.Findings, suggestions), documentFindings(loaded)...)
 		if len(suggestions) > 0 {
-			hint = fmt.Sprintf("Findings that need a decision: %d. With --suggest, they come as an overlay to review.\n",
+			hint = fmt.Sprintf("Findings that need a decision: %d. --suggest prints them as an overlay to review.\n",
 				len(suggestions))
 		}
 	}

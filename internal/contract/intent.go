@@ -156,7 +156,8 @@ var (
 	gitNames       = wordSet(`tag base head`)
 	slashMentioned = regexp.MustCompile(`\bslash(es)?\b|%2f|url.encoded path`)
 	slashDenied    = regexp.MustCompile(`\b(no|not|cannot|can't|without|never|except)\b[^.]*\bslash`)
-	slashedThing   = regexp.MustCompile(`^(the |an? )?(\w+ ){0,2}(url|uri|arn|git ref|file path)( (of|for|to|or)\b|\.|$)|` +
+	slashedThing   = regexp.MustCompile(`^(the |an? )?(\w+ ){0,2}(url|uri|arn|git ref|file path)` +
+		`( (of|for|to|or)\b|\.|$)|` +
 		`^(the )?((image|branch) name|name of (\w+ )?(image|branch))\b`)
 )
 
@@ -170,7 +171,8 @@ func SlashClue(path, name, description string) string {
 	if n := len(parts); n > 1 && parts[n-1] == "name" {
 		parts = parts[:n-1]
 	}
-	if n := len(parts); n > 0 && (slashedNames[parts[n-1]] || gitNames[parts[n-1]] && strings.Contains(path, "/repos/")) {
+	inGit := strings.Contains(path, "/repos/")
+	if n := len(parts); n > 0 && (slashedNames[parts[n-1]] || inGit && gitNames[parts[n-1]]) {
 		return "its name"
 	}
 	if slashMentioned.MatchString(description) || slashedThing.MatchString(description) {

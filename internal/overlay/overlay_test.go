@@ -56,7 +56,8 @@ func TestActions(t *testing.T) {
 		{"rename", `{a: {k: [1]}}`,
 			`{target: $, update: {b: {}}}, {target: $.b, copy: $.a}, {target: $.a, remove: true}`, `{"b":{"k":[1]}}`},
 		{"copy into itself", `{a: {k: 1}}`, `{target: $.a, copy: $}`, `{"a":{"k":1,"a":{"k":1}}}`},
-		{"aliases part ways", `{a: &x {k: [1]}, b: *x}`, `{target: $.a.k, update: 2}`, `{"a":{"k":[1,2]},"b":{"k":[1]}}`},
+		{"aliases part ways", `{a: &x {k: [1]}, b: *x}`, `{target: $.a.k, update: 2}`,
+			`{"a":{"k":[1,2]},"b":{"k":[1]}}`},
 		{"targets part ways", `{a: {}, b: {}}`, `{target: $.*, update: {k: [1]}}, {target: $.a.k, update: 2}`,
 			`{"a":{"k":[1,2]},"b":{"k":[1]}}`},
 		{"a filter sees earlier actions", `{a: {k: [1]}, b: {k: [2]}}`,
@@ -104,9 +105,11 @@ func TestFaults(t *testing.T) {
 
 // After any actions, a query must select what the library selects in a fresh reading of the document.
 func TestQueriesAgreeWithTheLibrary(t *testing.T) {
-	segments := rapid.SampledFrom([]string{".a", ".b", ".*", "..a", "..*", "[0]", "[-1]", "[::-1]", "..[1:]", "['a','b']",
+	segments := rapid.SampledFrom([]string{".a", ".b", ".*", "..a", "..*", "[0]", "[-1]", "[::-1]", "..[1:]",
+		"['a','b']",
 		"[?@.a == 1]", "..[?@.a == 1]", "..[?@ == 2]", "[?@.b[0]]", "..[?@.a != 1]", "..[?!@.a]", "..[?@.a == @.b]",
-		"..[?@.a == 1 && @.b]", "..[?@.a == 1 || @.b == 's']", "..[?(@.b == 's')]", "..[?$.a.a == 1]", "..[?@.b.a == 1]"})
+		"..[?@.a == 1 && @.b]", "..[?@.a == 1 || @.b == 's']", "..[?(@.b == 's')]", "..[?$.a.a == 1]",
+		"..[?@.b.a == 1]"})
 	targets := rapid.Custom(func(t *rapid.T) string {
 		return "$" + strings.Join(rapid.SliceOfN(segments, 1, 2).Draw(t, "segments"), "")
 	})

@@ -86,7 +86,8 @@ func (v *value) add(n *jsontree.Node) {
 	item := newValue(n, v)
 	v.items = append(v.items, item)
 	if elements, ok := v.plain.([]any); ok {
-		item.name, v.plain = "", append(elements, item.plain)
+		elements = append(elements, item.plain)
+		item.name, v.plain = "", elements
 		v.publish()
 		return
 	}

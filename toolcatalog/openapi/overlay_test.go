@@ -33,7 +33,8 @@ func TestOverlaysApplyInOrder(t *testing.T) {
 func TestOverlayFaultsComeWithTheirPosition(t *testing.T) {
 	cfg := overlaid("- target: $.info\n\n- target: $.paths['/plane']\n  remove: true\n- target: $.paths.*.put\n")
 	cfg.Overlays = append(cfg.Overlays,
-		openapi.Overlay{Name: "fix.json", Data: []byte("\uFEFF{\"overlay\": \"1.1.0\",\r\n\t\"actions\": [\r\n\t\t{\"target\": \"$.no\"}]}")},
+		openapi.Overlay{Name: "fix.json",
+			Data: []byte("\uFEFF{\"overlay\": \"1.1.0\",\r\n\t\"actions\": [\r\n\t\t{\"target\": \"$.no\"}]}")},
 		openapi.Overlay{Data: []byte(shop)}, openapi.Overlay{Data: []byte("overlay: 2.0.0")}, openapi.Overlay{})
 	_, err := openapi.Add(toolcatalog.New(), []byte(shop), cfg)
 	for _, want := range []string{

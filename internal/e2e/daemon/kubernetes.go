@@ -35,7 +35,8 @@ func NewKubernetes(t testing.TB) API {
 	port := strconv.Itoa(Port(t))
 	api := API{
 		URL: "https://127.0.0.1:" + port, Token: rand.Text(), Client: lender.Client(),
-		CertFile: write("cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: lender.Certificate().Raw})),
+		CertFile: write("cert.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE",
+			Bytes: lender.Certificate().Raw})),
 	}
 
 	store, peer := fmt.Sprintf("http://127.0.0.1:%d", Port(t)), fmt.Sprintf("http://127.0.0.1:%d", Port(t))

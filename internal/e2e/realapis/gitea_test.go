@@ -21,7 +21,8 @@ func TestGitea(t *testing.T) {
 	}
 	t.Parallel()
 	s := serve(t, daemon.NewGitea(t), "/swagger.v1.json", "/api/v1")
-	created := s.call("createCurrentUserRepo", `{"requestBody": {"name": "demo", "auto_init": true, "default_branch": "main"}}`)
+	created := s.call("createCurrentUserRepo",
+		`{"requestBody": {"name": "demo", "auto_init": true, "default_branch": "main"}}`)
 	known := map[string]any{
 		"owner": at(created.data, "owner.login"), "repo": at(created.data, "name"),
 		"repositories/{id}": at(created.data, "id"),
@@ -66,12 +67,14 @@ func writeFiles(s *served, known map[string]any) {
 }
 
 func mergePullRequest(s *served, known map[string]any) {
-	pull := s.call("repoCreatePullRequest", repo+`, "requestBody": {"title": "Add b", "head": "feature/x", "base": "main"}}`)
+	pull := s.call("repoCreatePullRequest",
+		repo+`, "requestBody": {"title": "Add b", "head": "feature/x", "base": "main"}}`)
 	number := at(pull.data, "number")
 	s.call("repoCreatePullReview", repo+`, "index": %v, "requestBody": {"event": "COMMENT", "body": "Fine."}}`, number)
 	// Gitea refuses a merge until it has looked for conflicts.
 	daemon.Eventually(s.t, "the pull request is merged", func() bool {
-		merge := s.try("repoMergePullRequest", s.arguments(repo+`, "index": %v, "requestBody": {"Do": "merge"}}`, number))
+		merge := s.try("repoMergePullRequest", s.arguments(repo+`, "index": %v, "requestBody": {"Do": "merge"}}`,
+			number))
 		if merge.failed && !strings.Contains(merge.text(), "try again later") {
 			s.t.Fatal(merge.text())
 		}
@@ -146,7 +149,8 @@ func readByPost(s *served) {
 	const rendered = `<p dir="auto"><em>a</em></p>` + "\n"
 	expect(s.t, "Markdown in JSON", s.call("renderMarkdown", `{"requestBody": {"Text": "*a*"}}`).texts[0], rendered)
 	expect(s.t, "Markdown as text", s.call("renderMarkdownRaw", `{"requestBody": "*a*"}`).texts[0], rendered)
-	expect(s.t, "markup", s.call("renderMarkup", `{"requestBody": {"Text": "*a*", "Mode": "markdown"}}`).texts[0], rendered)
+	expect(s.t, "markup", s.call("renderMarkup", `{"requestBody": {"Text": "*a*", "Mode": "markdown"}}`).texts[0],
+		rendered)
 	files := s.call("repoGetFileContentsPost", repo+`, "requestBody": {"files": ["docs/a.md"]}}`)
 	expect(s.t, "the file", at(files.data, "0.path"), "docs/a.md")
 }
@@ -164,7 +168,8 @@ func furnishGitea(s *served, known map[string]any) {
 	s.call("orgCreateLabel", `{"org": "acme", "requestBody": {"name": "bug", "color": "#aa0000"}}`)
 	s.call("issueCreateLabel", repo+`, "requestBody": {"name": "bug", "color": "#aa0000"}}`)
 	s.call("issueCreateMilestone", repo+`, "requestBody": {"title": "First"}}`)
-	comment := s.call("issueCreateComment", repo+`, "index": %v, "requestBody": {"body": "A comment."}}`, known["index"])
+	comment := s.call("issueCreateComment", repo+`, "index": %v, "requestBody": {"body": "A comment."}}`,
+		known["index"])
 	known["comments/{id}"] = at(comment.data, "id")
 	tag := s.call("repoCreateTag", repo+`, "requestBody": {"tag_name": "release/v1.2.0", "message": "First"}}`)
 	known["tag"], known["tags/{sha}"] = at(tag.data, "name"), at(tag.data, "id")
@@ -176,7 +181,8 @@ func furnishGitea(s *served, known map[string]any) {
 		known["owner"])
 	rule := s.call("repoCreateBranchProtection", repo+`, "requestBody": {"rule_name": "stable/*"}}`)
 	known["branch_protections/{name}"] = at(rule.data, "rule_name")
-	page := s.call("repoCreateWikiPage", repo+`, "requestBody": {"title": "Home", "content_base64": %q}}`, encoded("Hello"))
+	page := s.call("repoCreateWikiPage", repo+`, "requestBody": {"title": "Home", "content_base64": %q}}`,
+		encoded("Hello"))
 	known["pageName"] = at(page.data, "sub_url")
 	s.call("createRepoVariable", repo+`, "variablename": "COLOUR", "requestBody": {"value": "red"}}`)
 	s.call("createOrgVariable", `{"org": "acme", "variablename": "COLOUR", "requestBody": {"value": "red"}}`)

@@ -55,7 +55,8 @@ func driveKubernetes(s *served, atLeast int) {
 }
 
 func createService(s *served) {
-	s.call("createCoreV1NamespacedService", `{"namespace": "demo", "requestBody": {"metadata": {"name": "web"}, "spec": {
+	s.call("createCoreV1NamespacedService",
+		`{"namespace": "demo", "requestBody": {"metadata": {"name": "web"}, "spec": {
 		"ports": [{"name": "a", "port": 80, "targetPort": 8080}, {"name": "b", "port": 81, "targetPort": "admin"}]}}}`)
 	stored := s.get("/api/v1/namespaces/demo/services/web")
 	expect(s.t, "the numeric target port", at(stored, "spec.ports.0.targetPort"), 8080.0)
@@ -80,7 +81,8 @@ func watchSettings(s *served, version any) {
 	expect(s.t, "the second event's data", fmt.Sprint(at(events, "1.object.data")), "map[c:3 d:4]")
 	expect(s.t, "a third event", at(events, "2.type"), nil)
 
-	endless := s.call("listCoreV1NamespacedConfigMap", `{"namespace": "demo", "watch": true, "resourceVersion": %q}`, version)
+	endless := s.call("listCoreV1NamespacedConfigMap", `{"namespace": "demo", "watch": true, "resourceVersion": %q}`,
+		version)
 	expect(s.t, "the events of a watch that stays open", fmt.Sprint(endless.data), fmt.Sprint(events))
 	expect(s.t, "it has a note", at(endless.info, "note") != nil, true)
 }
@@ -102,7 +104,8 @@ func listBySelector(s *served) {
 	var pages [][]any
 	for token := any(""); token != nil; {
 		page := s.call("listCoreV1NamespacedConfigMap",
-			`{"namespace": "demo", "labelSelector": "example.com/lot in (0, 2)", "limit": 3, "continue": %q}`, token).data
+			`{"namespace": "demo", "labelSelector": "example.com/lot in (0, 2)", "limit": 3, "continue": %q}`,
+			token).data
 		var names []any
 		for _, item := range at(page, "items").([]any) {
 			names = append(names, at(item, "metadata.name"))
