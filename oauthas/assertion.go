@@ -47,7 +47,8 @@ func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client)
 // parseAssertion verifies a client's or an identity provider's JWT. It returns
 // the error of keys apart from the parser's, since that one may be an outage.
 func parseAssertion(
-	assertion string, claims jwt.Claims, keys func(*jwt.Token) (jwt.VerificationKeySet, error), more ...jwt.ParserOption,
+	assertion string, claims jwt.Claims, keys func(*jwt.Token) (jwt.VerificationKeySet, error),
+	more ...jwt.ParserOption,
 ) (keyErr, err error) {
 	_, err = jwt.ParseWithClaims(assertion, claims, func(t *jwt.Token) (set any, _ error) {
 		set, keyErr = keys(t)

@@ -49,7 +49,8 @@ func (s *Server) readClientRequest(w http.ResponseWriter, r *http.Request, at si
 	if name != "" && name != q.clientID {
 		return q, invalidClient("the Authorization header and client_id name different clients")
 	}
-	secrets := slices.DeleteFunc([]string{basicSecret, form.Get("client_secret")}, func(s string) bool { return s == "" })
+	secrets := []string{basicSecret, form.Get("client_secret")}
+	secrets = slices.DeleteFunc(secrets, func(s string) bool { return s == "" })
 	switch {
 	case len(secrets) > 0 && q.assertion != "":
 		return q, invalidClient("send a client secret or client_assertion, not both")

@@ -73,7 +73,8 @@ func TestClientSecrets(t *testing.T) {
 	got = basic(refreshing(got.Refresh), "partner", url.QueryEscape(partnerSecret)).tokens()
 	got = basic(refreshing(got.Refresh), "partner", partnerSecret).tokens()
 	h.refresh(got.Refresh, "client_id", "partner").want(http.StatusBadRequest, "invalid_client")
-	h.refresh(got.Refresh, "client_id", "", "client_secret", partnerSecret).want(http.StatusBadRequest, "invalid_client")
+	h.refresh(got.Refresh, "client_id", "", "client_secret", partnerSecret).
+		want(http.StatusBadRequest, "invalid_client")
 	h.revoke(got.Refresh, "client_id", "").want(http.StatusBadRequest, "invalid_client")
 	h.token(h.approve(authorization("client_id", "partner"))).want(http.StatusBadRequest, "must send its secret")
 	// One client's secret opens nothing of another's.
@@ -96,7 +97,8 @@ func TestClientSecrets(t *testing.T) {
 func TestASecretIsConfiguredOnlyAsAHash(t *testing.T) {
 	pasted := strings.Repeat("ab", 32)
 	// From: printf %s "$pasted" | sha256sum
-	check(t, "hash", oauthas.HashSecret(pasted), "sha256:271a413bd339c5709fdceaec41f14f11e9fbfb5042d72d331c65f32b284cd09a")
+	check(t, "hash", oauthas.HashSecret(pasted),
+		"sha256:271a413bd339c5709fdceaec41f14f11e9fbfb5042d72d331c65f32b284cd09a")
 	c := newHost(t).config
 	for want, client := range map[string]cimd.Client{
 		"HashSecret":        {SecretHashes: []string{pasted}},

@@ -133,10 +133,12 @@ func (s *Server) providerOf(ctx context.Context, at site.Site, claims *grantClai
 		return p.Issuer != claims.Issuer || p.Organization != claims.Organization || !atThisSite || !meant
 	})
 	if len(found) == 0 {
-		return Provider{}, invalidGrant("no identity provider with the assertion's iss and tenant claims is listed here")
+		return Provider{}, invalidGrant(
+			"no identity provider with the assertion's iss and tenant claims is listed here")
 	}
 	if len(found) > 1 {
-		return Provider{}, invalidGrant("the identity provider is listed for several tenants, so the assertion needs aud_tenant")
+		return Provider{}, invalidGrant(
+			"the identity provider is listed for several tenants, so the assertion needs aud_tenant")
 	}
 	if s.enterprise.FindProviders == nil {
 		return found[0], nil // New has checked it

@@ -123,7 +123,8 @@ func TestOnlyAGenuineGrantForThisServerAndClientCounts(t *testing.T) {
 	h.wantSessions(0)
 
 	for _, changes := range []object{
-		{"resource": nil}, {"aud": []string{origin}}, {"resource": []string{"https://other.example.com", origin + "/mcp/"}},
+		{"resource": nil}, {"aud": []string{origin}},
+		{"resource": []string{"https://other.example.com", origin + "/mcp/"}},
 	} {
 		h.wantToken(h.exchange(vouching(changes)).Access, accepted)
 	}
@@ -220,7 +221,9 @@ func TestAProviderVouchesOnlyAtItsTenant(t *testing.T) {
 		{Issuer: idp, JWKS: idpKeySet(), Organization: "org-z", Tenant: "zeta-labs"},
 	}
 	find := func(context.Context, string) ([]oauthas.Provider, error) { return providers, nil }
-	for _, e := range []*oauthas.Enterprise{{Providers: providers, User: employees}, {FindProviders: find, User: employees}} {
+	for _, e := range []*oauthas.Enterprise{
+		{Providers: providers, User: employees}, {FindProviders: find, User: employees},
+	} {
 		tenantOf := func(h *host, changes object) string {
 			return must(h.authenticate(h.exchange(vouching(changes)).Access)).Tenant
 		}
@@ -246,7 +249,8 @@ func TestEnterpriseMistakesSurfaceAtStartUp(t *testing.T) {
 	c := newHost(t).config
 	good := oauthas.Provider{Issuer: idp, JWKSURI: idpKeys}
 	c.Enterprise = &oauthas.Enterprise{Providers: []oauthas.Provider{
-		{}, {Issuer: idp, JWKSURI: "http://idp.example.net/keys", Tenant: "acme"}, {Issuer: idp, JWKS: []byte(`{}`)}, good,
+		{}, {Issuer: idp, JWKSURI: "http://idp.example.net/keys", Tenant: "acme"},
+		{Issuer: idp, JWKS: []byte(`{}`)}, good,
 	}}
 	_, err := oauthas.New(c)
 	for _, want := range []string{"Enterprise.User", "set Issuer", "exactly one of JWKSURI", "must be an HTTPS URL",

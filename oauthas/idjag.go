@@ -103,7 +103,8 @@ func (s *Server) verifyGrant(ctx context.Context, at site.Site, assertion string
 		if typ, _ := t.Header["typ"].(string); strings.TrimPrefix(strings.ToLower(typ), "application/") != idJAGType {
 			return set, invalidGrant("the assertion's typ must be " + idJAGType)
 		}
-		if len(claims.Issuer) > maxIssuerBytes || strings.ContainsRune(claims.Issuer, 0) { // a database would fail on it
+		// The host may look this up in a database, which could fail on it.
+		if len(claims.Issuer) > maxIssuerBytes || strings.ContainsRune(claims.Issuer, 0) {
 			return set, invalidGrant("the assertion's iss is not an issuer")
 		}
 		if provider, err = s.providerOf(ctx, at, &claims); err != nil {
@@ -179,7 +180,8 @@ func (c *grantClaims) access() (Access, error) {
 
 func (s *Server) userOf(ctx context.Context, p Provider, claims *grantClaims) (string, error) {
 	const nobody = "the assertion's subject has no account here"
-	user, err := s.enterprise.User(ctx, Subject{Provider: p, ID: claims.Subject, Email: claims.Email, Claims: claims.all})
+	subject := Subject{Provider: p, ID: claims.Subject, Email: claims.Email, Claims: claims.all}
+	user, err := s.enterprise.User(ctx, subject)
 	if refused, ok := errors.AsType[*caller.RefusedError](err); ok {
 		return "", invalidGrant(cmp.Or(refused.Reason, nobody))
 	}

@@ -48,13 +48,15 @@ func preregister(list []cimd.Client, enterprise bool) (map[string]cimd.Client, e
 		}
 		possible := methodsOf(c)
 		for _, method := range c.AuthMethods {
-			need(method == methodNone || slices.Contains(possible, method), fmt.Sprintf("it cannot use %q: AuthMethods "+
-				"holds none, private_key_jwt with JWKS or JWKSURI, or client_secret_basic with SecretHashes", method))
+			need(method == methodNone || slices.Contains(possible, method),
+				fmt.Sprintf("it cannot use %q: AuthMethods holds none, private_key_jwt with JWKS or JWKSURI, "+
+					"or client_secret_basic with SecretHashes", method))
 		}
 		if len(c.AuthMethods) == 0 {
 			c.AuthMethods = possible
 		}
-		takesSecret := slices.Contains(c.AuthMethods, methodSecretBasic) || slices.Contains(c.AuthMethods, methodSecretPost)
+		takesSecret := slices.Contains(c.AuthMethods, methodSecretBasic) ||
+			slices.Contains(c.AuthMethods, methodSecretPost)
 		need(takesSecret || len(c.SecretHashes) == 0, "it has SecretHashes: add client_secret_basic to AuthMethods")
 		byID[c.ID] = c
 	}

@@ -69,7 +69,8 @@ func (s *Server) grant(ctx context.Context, q clientRequest) (session Session, e
 	case grantType == "":
 		return Session{}, invalidRequest("grant_type is missing")
 	case !slices.Contains(s.grantTypes(), grantType):
-		return Session{}, badRequest("unsupported_grant_type", "grant_type must be "+strings.Join(s.grantTypes(), " or "))
+		return Session{}, badRequest("unsupported_grant_type",
+			"grant_type must be "+strings.Join(s.grantTypes(), " or "))
 	case grantType == grantCode:
 		return s.redeem(ctx, q)
 	case grantType == grantRefresh:

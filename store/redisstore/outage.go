@@ -31,7 +31,9 @@ type feature struct {
 func (s *Store) usable(f *feature) bool { return !s.connection.open.Load() && !f.open.Load() }
 
 // try runs a request's command unless it is known to fail.
-func try[T any](ctx context.Context, s *Store, f *feature, command func(context.Context) (T, error)) (reply T, ok bool) {
+func try[T any](
+	ctx context.Context, s *Store, f *feature, command func(context.Context) (T, error),
+) (reply T, ok bool) {
 	if !s.usable(f) {
 		return reply, false
 	}

@@ -58,7 +58,8 @@ func TestARestrictedUserKeepsWhatItIsAllowed(t *testing.T) {
 		"~* +@all -@dangerous": {false, true},
 		"~portico:* +@all":     {true, false},
 		// This is the rule in docs/replicas.md.
-		"~portico:* ~rate:portico:* +evalsha +eval +info +time +get +set +del +hget +hmget +hset +pexpire": {true, true},
+		"~portico:* ~rate:portico:* +evalsha +eval +info +time +get +set +del " +
+			"+hget +hmget +hset +pexpire": {true, true},
 	} {
 		t.Run(rule, func(t *testing.T) {
 			t.Parallel()

@@ -99,7 +99,8 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 func (s *Store) version(ctx context.Context, tx *sql.Tx) (applied int, err error) {
 	tables := `SELECT COUNT(*) FROM sqlite_master WHERE name = 'portico_migrations'`
 	if s.dialect == Postgres {
-		tables = `SELECT COUNT(*) FROM pg_tables WHERE tablename = 'portico_migrations' AND schemaname = current_schema()`
+		tables = `SELECT COUNT(*) FROM pg_tables
+			WHERE tablename = 'portico_migrations' AND schemaname = current_schema()`
 	}
 	var n int
 	if err := tx.QueryRowContext(ctx, tables).Scan(&n); err != nil || n == 0 {
