@@ -1,0 +1,2 @@
+// Package subpath tests a host that is deployed under a path, behind nginx.
+package subpath
