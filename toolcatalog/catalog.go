@@ -27,7 +27,10 @@ import (
 
 // A Catalog holds tools and prompts. It is safe for concurrent use. A server
 // reads it once, when it is made.
-type Catalog struct{ handle } //nolint:unused // catalog.Of reaches it through a promoted method
+type Catalog struct {
+	handle      //nolint:unused // catalog.Of reaches it through a promoted method
+	adjustments adjustments
+}
 
 type handle = catalog.Handle //nolint:unused // as above
 

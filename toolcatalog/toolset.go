@@ -64,6 +64,7 @@ func (ts *Toolset) Describe(pattern string, t Tool) { ts.add(pattern, t, false) 
 // add makes the tool. verbatim says that the router is given the same pattern.
 func (ts *Toolset) add(pattern string, t Tool, verbatim bool) {
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
+		t := ts.catalog.adjustments.apply(t)
 		method, path := route.Split(pattern)
 		if ts.prefix != "" && path != "" && path[0] != '/' { // as a gin group allows
 			path = "/" + path

@@ -1,5 +1,6 @@
-// Command portico turns an OpenAPI document into MCP tools: it lists them, lints
-// them, compares two versions, serves them over a remote API and evaluates skills.
+// Command portico makes MCP tools from Go source or from an OpenAPI document. It
+// lists them, lints them, compares two versions, serves them over a remote API and
+// evaluates skills.
 //
 // Run "portico --help" for its usage.
 package main
@@ -22,6 +23,8 @@ type commands struct {
 	Diff    diffCommand    `cmd:"" help:"Compare two documents or snapshots. Exits 1 on a breaking change."`
 	Serve   serveCommand   `cmd:"" help:"Serve a remote API's tools over stdio, or over HTTP on loopback."`
 	Eval    evalCommand    `cmd:"" help:"Run agents through scenarios, with and without skills."`
+	Scan    scanCommand    `cmd:"" help:"List the routes in Go source, with their arguments, bodies and replies."`
+	Gen     genCommand     `cmd:"" help:"Write the tools of the handlers that are marked //portico:tool."`
 	Version versionCommand `cmd:"" help:"Print the version."`
 
 	VersionFlag kong.VersionFlag `name:"version" help:"Print the version."`
@@ -39,7 +42,7 @@ var errFinding = errors.New("finding")
 func main() {
 	parser := kong.Must(new(commands),
 		kong.Name("portico"),
-		kong.Description("MCP tools from an OpenAPI document: Swagger 2.0 or OpenAPI 3.x, as JSON or YAML."),
+		kong.Description("MCP tools from Go source, or from an OpenAPI document: Swagger 2.0 or OpenAPI 3.x, as JSON or YAML."),
 		kong.Vars{"version": version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	command, err := parser.Parse(os.Args[1:])

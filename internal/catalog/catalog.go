@@ -25,6 +25,7 @@ type Catalog struct {
 	schemas map[reflect.Type]*schema.Schema
 	routes  route.Sources
 	faults  startup.Faults
+	checks  []func() error
 }
 
 // A Handle holds a Catalog and exports nothing. The public catalogue embeds one,
@@ -99,6 +100,11 @@ func (c *Catalog) DropSkills() {
 // AddFault records a mistake for Resolve to report.
 func (c *Catalog) AddFault(err error) { c.change(func() { c.faults.Add(err) }) }
 
+// AddCheck adds a check that Resolve makes once every tool is made.
+func (c *Catalog) AddCheck(check func() error) {
+	c.change(func() { c.checks = append(c.checks, check) })
+}
+
 // Resolve makes the checks that need neither a server nor a router, and returns
 // all faults at once, one a line. It returns the set even beside an error, so
 // that a server can go on to find its own faults. Tools and prompts come in order
@@ -125,6 +131,9 @@ func (c *Catalog) Resolve() (*tool.Set, error) {
 	}
 	slices.SortStableFunc(set.Tools, func(a, b *tool.Tool) int { return strings.Compare(a.Name, b.Name) })
 	slices.SortStableFunc(set.Prompts, func(a, b *tool.Prompt) int { return strings.Compare(a.Name, b.Name) })
+	for _, check := range c.checks {
+		faults.Add(check())
+	}
 	faults.Add(tool.CheckSet(set))
 	return set, faults.Err()
 }
