@@ -36,6 +36,7 @@ linters:
           deny:
             - pkg: github.com/portico/portico/oauthas
             - pkg: github.com/portico/portico/apikey
+            - pkg: github.com/portico/portico/approval
             - pkg: github.com/portico/portico/cimd
             - pkg: github.com/portico/portico/store
             - pkg: github.com/portico/portico/toolcatalog/openapi
@@ -45,13 +46,13 @@ linters:
             - pkg: github.com/portico/portico/mcpapi
             - pkg: github.com/modelcontextprotocol/go-sdk
         without-mcp:
-          files: ["**/cimd/*.go", "**/oauthas/*.go", "**/apikey/*.go", "**/skills/*.go", "**/store/**", "!$test"]
+          files: ["**/cimd/*.go", "**/oauthas/*.go", "**/apikey/*.go", "**/approval/*.go", "**/skills/*.go", "**/store/**", "!$test"]
           deny:
             - pkg: github.com/modelcontextprotocol/go-sdk
             - pkg: github.com/portico/portico/mcpapi
             - pkg: github.com/portico/portico/toolcatalog
         above-stores:
-          files: ["**/cimd/*.go", "**/oauthas/*.go", "**/apikey/*.go", "!$test"]
+          files: ["**/cimd/*.go", "**/oauthas/*.go", "**/apikey/*.go", "**/approval/*.go", "!$test"]
           deny:
             - pkg: github.com/portico/portico/store
     nolintlint:

@@ -42,8 +42,8 @@ var differences = []difference{
 		},
 	},
 	{
-		name:   "members that nothing reads are not checked",
-		reason: "decoding them would cost every call, and change no answer",
+		name:   "members that only a confirmation reads are not checked",
+		reason: "decoding them would cost every call, and a confirmation takes a malformed one for no answer",
 		request: func(p probe) probe {
 			for _, name := range []string{"requestState", "inputResponses"} {
 				if p.member("params", name) != nil {
