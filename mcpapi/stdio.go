@@ -15,7 +15,8 @@ import (
 // the end of ctx cancels reads, and writes run on. A stream carries no
 // credential, so the server must have NoAuth set, and a PublicURL for its inner
 // requests. Go ends a program that writes to a closed os.Stdout, so call
-// signal.Ignore(syscall.SIGPIPE) for writes to outlive their client.
+// signal.Ignore(syscall.SIGPIPE) for writes to outlive their client. A write
+// whose stream stayed open outlives its answer too: [Server.Close] waits for it.
 func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	here, err := site.Parse(s.config.PublicURL)
 	if err != nil || !s.config.NoAuth {

@@ -63,6 +63,7 @@ func (c serveCommand) Run() error {
 	if err != nil {
 		return err
 	}
+	defer server.Close() // a write whose stream stayed open may run on after its answer
 	// Otherwise one answer to a client that has gone would end the process, with writes in flight.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx := untilInterrupted()
@@ -93,6 +94,7 @@ func (c serveCommand) serveHTTP(config mcpapi.Config) error {
 	if err != nil {
 		return err
 	}
+	defer server.Close()
 
 	web := &http.Server{Handler: server, ReadHeaderTimeout: 10 * time.Second}
 	ctx, failed := untilInterrupted(), make(chan error, 1)

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -98,12 +99,16 @@ func TestPartsNeverSkipOrRepeatTextSilently(t *testing.T) {
 
 func readStory(t *rapid.T, s story) (cut int) {
 	original, names := maps.Clone(s.texts), slices.Sorted(maps.Keys(s.texts))
-	editAt := rapid.IntRange(-8, 8).Draw(t, "edit at")
+	editAt := rapid.IntRange(-2, 4).Draw(t, "edit at")
 	read := map[string][]string{}
 	var got shaped
+	lastRead := ""
 	for calls := 0; calls == 0 || got.Info.NextOffset != ""; calls++ {
 		if calls == editAt && len(names) > 0 {
 			name := rapid.SampledFrom(names).Draw(t, "edited")
+			if rapid.Bool().Draw(t, "at the cut") {
+				name = cmp.Or(lastRead, name)
+			}
 			s.texts[name] = rapid.SampledFrom([]string{"new" + s.texts[name], s.texts[name] + "new", "new"}).Draw(t, "edit")
 		}
 		f := newFixture(t, "GET", "", capped(rapid.IntRange(1000, 1150).Draw(t, "cap")))
@@ -116,7 +121,7 @@ func readStory(t *rapid.T, s story) (cut int) {
 		if (got.Info.NextOffset == "") != (got.Info.Headers["Link"] != "") || calls > 2000 {
 			t.Fatalf("call %d: %s", calls, got.all())
 		}
-		eachText("", got.Structured, func(name, text string) { read[name] = append(read[name], text) })
+		eachText("", got.Structured, func(name, text string) { read[name], lastRead = append(read[name], text), name })
 	}
 	for _, name := range names {
 		// What lies outside the list that is cut comes whole with each result.
