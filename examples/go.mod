@@ -2,6 +2,8 @@ module github.com/portico/portico/examples
 
 go 1.26.0
 
+tool github.com/portico/portico/cmd/portico
+
 require (
 	github.com/go-json-experiment/json v1.27.2
 	github.com/jackc/pgx/v5 v5.14.1

@@ -64,15 +64,15 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return os.WriteFile(env.WorkDir+"/pets.yaml", pets, 0o666)
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// "exits N COMMAND" is exec with an exact exit code.
-			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				if err := ts.Exec(args[1], args[2:]...); fmt.Sprint(err) != "exit status "+args[0] {
-					ts.Fatalf("want exit status %s, got %v", args[0], err)
-				}
-			},
-		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 	})
+}
+
+// exits is the script command "exits N COMMAND": exec with an exact exit code.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	if err := ts.Exec(args[1], args[2:]...); fmt.Sprint(err) != "exit status "+args[0] {
+		ts.Fatalf("want exit status %s, got %v", args[0], err)
+	}
 }
 
 func call(t *testing.T, transport mcp.Transport, name, args string) string {
