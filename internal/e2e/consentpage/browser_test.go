@@ -194,11 +194,15 @@ func (b tab) fits(name string) {
 		b.await(fmt.Sprint("innerWidth == ", screen.width))
 		b.eval(`new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))`)
 		b.check(fmt.Sprint("text colour, fit and files loaded for ", name, screen), b.eval(`[
-			getComputedStyle(document.body).color, document.documentElement.scrollWidth <= innerWidth,
+			getComputedStyle(document.body).color, document.documentElement.scrollWidth <= innerWidth &&
+			((box) => box.left >= 0 && box.right <= innerWidth)(document.querySelector("main").getBoundingClientRect()),
 			performance.getEntriesByType("resource").length]`), colours[screen.scheme]+",true,0")
 		if folder := os.Getenv("PORTICO_SCREENSHOTS"); folder != "" {
 			file := filepath.Join(folder, fmt.Sprintf("%s-%s-%d.png", name, screen.scheme, screen.width))
-			b.must(os.WriteFile(file, run(b, chromedp.FullScreenshot(100)), 0o644))
+			// Chromium's own picture of a whole page is off centre if the page is short and runs right to left.
+			height := run(b, chromedp.Evaluate[int64](`document.documentElement.scrollHeight`))
+			run(b, chromedp.EmulateViewport(screen.width, height))
+			b.must(os.WriteFile(file, run(b, chromedp.CaptureScreenshot()), 0o644))
 		}
 	}
 }
