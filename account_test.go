@@ -17,12 +17,13 @@ func TestTheAccountPageIsMountedWhereThereIsALogin(t *testing.T) {
 		path   string
 		status int
 	}{
-		"both":           {func(*portico.Config) {}, "/mcp/account", http.StatusOK},
-		"OAuth alone":    {func(c *portico.Config) { c.Keys = nil }, "/mcp/account", http.StatusOK},
-		"keys alone":     {func(c *portico.Config) { c.OAuth = nil }, "/mcp/account", http.StatusOK},
-		"another Path":   {func(c *portico.Config) { c.Path = "/ai/" }, "/ai/account", http.StatusOK},
-		"its own path":   {func(c *portico.Config) { c.Account.Path = "/me" }, "/me", http.StatusOK},
-		"no login":       {func(c *portico.Config) { c.OAuth, c.SignedIn, c.LoginURL = nil, nil, "" }, "/mcp/account", 404},
+		"both":         {func(*portico.Config) {}, "/mcp/account", http.StatusOK},
+		"OAuth alone":  {func(c *portico.Config) { c.Keys = nil }, "/mcp/account", http.StatusOK},
+		"keys alone":   {func(c *portico.Config) { c.OAuth = nil }, "/mcp/account", http.StatusOK},
+		"another Path": {func(c *portico.Config) { c.Path = "/ai/" }, "/ai/account", http.StatusOK},
+		"its own path": {func(c *portico.Config) { c.Account.Path = "/me" }, "/me", http.StatusOK},
+		"no login": {func(c *portico.Config) { c.OAuth, c.SignedIn, c.LoginURL = nil, nil, "" },
+			"/mcp/account", http.StatusNotFound},
 		"turned off":     {func(c *portico.Config) { c.NoAccount = true }, "/mcp/account", http.StatusNotFound},
 		"the host's own": {func(*portico.Config) {}, "/account", http.StatusNotFound},
 	} {

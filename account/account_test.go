@@ -101,7 +101,7 @@ func TestAKeyIsWhatTheFormAsked(t *testing.T) {
 }
 
 func TestFormErrorsAreInTheForm(t *testing.T) {
-	const name, permissions, days = "Give the key a name", "Choose at least one permission", "Choose when the key expires"
+	const name, permissions, days = "Give the key a name", "Choose at least one", "Choose when the key expires"
 	b := newHost(t).browser("user-1")
 	page := b.open()
 	for fields, want := range map[string][]string{
@@ -189,7 +189,8 @@ func TestJSONAPI(t *testing.T) {
 	b.send("POST "+api+"/keys", spec).want(http.StatusConflict, "already")
 	session, o := b.connect("5001"), b.overview()
 	elsewhere := &browser{h, b.user, http.Header{"Origin": {"https://other.example.com"}}, b.cookies}
-	for path, token := range map[string]string{"/sessions?id=" + o.Sessions[0].ID: session, "/keys?id=" + o.Keys[0].ID: key} {
+	tokens := map[string]string{"/sessions?id=" + o.Sessions[0].ID: session, "/keys?id=" + o.Keys[0].ID: key}
+	for path, token := range tokens {
 		elsewhere.send("DELETE "+api+path, "").want(http.StatusForbidden)
 		h.browser("user-2").send("DELETE "+api+path, "").want(http.StatusNotFound)
 		b.send("PUT "+api+path, "").want(http.StatusMethodNotAllowed)

@@ -56,7 +56,8 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 		remote = append(remote, "--allow-http")
 	}
 	settings := func(member string, entry serverEntry) string {
-		text, _ := json.MarshalIndent(map[string]map[string]serverEntry{member: {name: entry}}, "", "  ") // only strings
+		// Strings cannot fail to encode.
+		text, _ := json.MarshalIndent(map[string]map[string]serverEntry{member: {name: entry}}, "", "  ")
 		return string(text)
 	}
 	const run, file = "account.connect_run", "account.connect_file"
@@ -76,9 +77,11 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 		return all
 	}
 	return append(all,
-		Setup{"Cursor", file, "~/.cursor/mcp.json", settings("mcpServers", serverEntry{URL: endpoint, Headers: headers})},
+		Setup{"Cursor", file, "~/.cursor/mcp.json",
+			settings("mcpServers", serverEntry{URL: endpoint, Headers: headers})},
 		Setup{"Gemini CLI", run, "", "gemini" + add},
-		Setup{"mcp-remote", "account.connect_local", "", settings("mcpServers", serverEntry{Command: "npx", Args: remote})},
+		Setup{"mcp-remote", "account.connect_local", "",
+			settings("mcpServers", serverEntry{Command: "npx", Args: remote})},
 	)
 }
 

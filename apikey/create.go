@@ -111,7 +111,8 @@ func (k *Key) check(now time.Time) error {
 		fault("name", "give it a name of 1 to %d characters, with no control characters", maxNameLength)
 	}
 	if len(k.Permissions) == 0 || len(k.Permissions) > maxPermissions {
-		fault("permissions", "give it 1 to %d permissions, or %q for all that its owner holds", maxPermissions, caller.All)
+		fault("permissions", "give it 1 to %d permissions, or %q for all that its owner holds",
+			maxPermissions, caller.All)
 	}
 	if slices.ContainsFunc(k.Permissions, func(p string) bool { return !isLabel(p, maxPermissionLength) }) {
 		fault("permissions", "a permission has 1 to %d characters, with no control characters", maxPermissionLength)

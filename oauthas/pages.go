@@ -72,7 +72,8 @@ func newPages(c *Config) (*page.Kit, error) {
 		HasTenants: c.Tenants != nil, TenantFromLogin: c.TenantFromLogin,
 	})
 	sample := ConsentPage{Consent: Consent{Scopes: ReadWrite.scopes(), Write: true}}
-	return kit, errors.Join(err, page.CheckTemplate("ConsentTemplate", "oauthas.ConsentPage", c.ConsentTemplate, sample))
+	templateErr := page.CheckTemplate("ConsentTemplate", "oauthas.ConsentPage", c.ConsentTemplate, sample)
+	return kit, errors.Join(err, templateErr)
 }
 
 // visit starts the answer to a request for the consent page or the authorization endpoint.

@@ -58,7 +58,8 @@ func TestAMissingWordFallsBack(t *testing.T) {
 }
 
 func TestWordsAndValuesStayText(t *testing.T) {
-	l := speak(t, words.Catalog{Languages: map[string]words.Set{"en": {"consent.heading": "<i>**{app}** & {product}"}}}, "")
+	reworded := words.Set{"consent.heading": "<i>**{app}** & {product}"}
+	l := speak(t, words.Catalog{Languages: map[string]words.Set{"en": reworded}}, "")
 	l.product = "<P>"
 	got, err := l.T("consent.heading", "app", "**{product}**<a>")
 	if want := "&lt;i&gt;<b><bdi>**{product}**&lt;a&gt;</bdi></b> &amp; &lt;P&gt;"; string(got) != want || err != nil {
@@ -77,8 +78,8 @@ func TestABrokenTranslationIsAFault(t *testing.T) {
 			"consent.write": "{product",
 		},
 	}})
-	for _, want := range []string{`"german!" is not a language tag`, "fr is given twice", `did you mean "consent.approve"`,
-		"lacks {destination}", "unknown value {nein}", "** with no partner", "stray brace"} {
+	for _, want := range []string{`"german!" is not a language tag`, "fr is given twice", "stray brace",
+		`did you mean "consent.approve"`, "lacks {destination}", "unknown value {nein}", "** with no partner"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q in %v", want, err)
 		}

@@ -206,7 +206,8 @@ func TestAMissingPageIsAPage(t *testing.T) {
 
 func TestSearchIgnoresLetterCaseInEveryScript(t *testing.T) {
 	v, _ := logIn(t, newApp(t), "developer")
-	v.send("PATCH /api/issues/1", `{"title":"Crème ΟΔΟΣ","body":"Straße"}`, http.StatusOK) // 30 samples have "crème" too
+	v.send("PATCH /api/issues/1", `{"title":"Crème ΟΔΟΣ","body":"Straße"}`, http.StatusOK)
+	// 30 sample issues have "crème" too.
 	for query, total := range map[string]string{
 		"CRÈME": "31", "cre\u0300me": "31", "οδος STRASSE": "1", "creme": "0", "cr%me": "0",
 	} {

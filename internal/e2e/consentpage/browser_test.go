@@ -99,7 +99,8 @@ func (b tab) await(condition string) {
 	b.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(25 * time.Millisecond) {
 		// Evaluating fails while one page replaces another.
-		ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+`)`))
+		ok, _ := chromedp.Run(b.ctx,
+			chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+`)`))
 		if ok {
 			return
 		}
@@ -157,7 +158,8 @@ func (b tab) stopTheClock() {
 }
 
 func (b tab) speak(languages string) {
-	call(b, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: languages})
+	call(b, emulation.SetUserAgentOverride,
+		emulation.SetUserAgentOverrideParams{UserAgent: "test", AcceptLanguage: languages})
 }
 
 // shows checks that the page has each of the texts.

@@ -102,7 +102,8 @@ func TestReadOnlySurvivesAReloadAndALogin(t *testing.T) {
 func TestATemplateThatKnowsOnlyTheFormGetsTheSameCare(t *testing.T) {
 	h := start(t, "http", "", func(h *host) {
 		h.template = template.Must(template.New("").Parse(`<!doctype html><form method="post" action="{{.Action}}">
-			<input type="hidden" name="csrf_token" value="{{.CSRFToken}}"><input type="checkbox" name="access" value="read">
+			<input type="hidden" name="csrf_token" value="{{.CSRFToken}}">
+			<input type="checkbox" name="access" value="read">
 			<button id="approve" name="decision" value="approve" disabled>Yes</button></form>{{.Script}}`))
 	})
 	h.ask(clientID)

@@ -92,8 +92,10 @@ func start(t *testing.T, scheme, path string, changes ...func(*host)) *host {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+path+"/login", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><form method="post"><input type="hidden" name="return_to" value="%s">
-			<button id="user-1" name="user" value="user-1">1</button><button id="user-2" name="user" value="user-2">2</button>
-			<button id="banned" name="user" value="banned">3</button></form>`, html.EscapeString(r.FormValue("return_to")))
+			<button id="user-1" name="user" value="user-1">1</button>
+			<button id="user-2" name="user" value="user-2">2</button>
+			<button id="banned" name="user" value="banned">3</button></form>`,
+			html.EscapeString(r.FormValue("return_to")))
 	})
 	mux.HandleFunc("POST "+path+"/login", func(w http.ResponseWriter, r *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: h.loginCookie(), Value: r.FormValue("user"), Path: path + "/"})
@@ -148,7 +150,9 @@ func (h *host) newPages() http.Handler {
 	h.oauth, err = oauthas.New(oauthas.Config{
 		Name: "Tracker", PublicURL: h.url, Secrets: secrets, Store: h.store, Directory: directory, SignedIn: signedIn,
 		LoginURL: "/login", Resolver: resolver, Registration: true, Words: catalog, Logger: log,
-		Clients:         []cimd.Client{{ID: "cli", Name: "Acme CLI", RedirectURIs: []string{"http://127.0.0.1/callback"}}},
+		Clients: []cimd.Client{
+			{ID: "cli", Name: "Acme CLI", RedirectURIs: []string{"http://127.0.0.1/callback"}},
+		},
 		ConsentTemplate: h.template,
 		Allow: func(_ context.Context, g oauthas.Grant) error {
 			if g.User == "banned" {
