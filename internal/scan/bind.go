@@ -76,6 +76,23 @@ func (m *machine) decodeCall(b binder, c *call) {
 	m.fill(b, target, c.pos)
 }
 
+// bindValue stands for a method of echo's ValueBinder, such as MustInt("page", &page).
+func (m *machine) bindValue(in Place, c *call) {
+	if len(c.args) < 2 {
+		return
+	}
+	t := deref(c.args[1].typ)
+	if a := m.read(in, c.args[0], stringType, c.pos).argument; a != nil {
+		if a.List = is[*types.Slice](t); a.List {
+			t = elementOf(t)
+		}
+		if a.Required = strings.HasPrefix(c.declared.Name(), "Must"); is[*types.Basic](t) {
+			a.parsedAs(scalar(t, ""))
+		}
+	}
+	m.forget(c.args[1], 1)
+}
+
 func (m *machine) fill(b binder, target *value, pos token.Pos) {
 	x := m.exchange
 	inBody := b.body || b.either && x.takesBody()

@@ -13,9 +13,9 @@ const (
 	maxRecursion       = 6
 	maxDetour          = 4
 	maxImplementations = 16
-	// After detourSteps statements no more detours are made, and after maxSteps no
-	// more calls are followed.
-	detourSteps = 200_000
+	// A detour goes no further after detourSteps statements. After maxSteps in
+	// all, no call is followed.
+	detourSteps = 3000
 	maxSteps    = 1_000_000
 )
 
@@ -149,7 +149,7 @@ func (m *machine) callValue(callee *value, c call) *value {
 		if c.function = options[i].function; c.function != nil {
 			v = m.call(&c)
 		} else if k := options[i].kind; k == isFiles || k == isStripped {
-			v = m.serve(options[i], c.pos, c.args...)
+			m.serve(options[i], c.pos)
 		} else {
 			c.function = new(function)
 			v = m.unseen(&c, "a function that cannot be told")
@@ -194,6 +194,10 @@ func (m *machine) call(c *call) *value {
 			return result
 		}
 	}
+	if c.declared.Name() == "WriteHeader" && m.exchange != nil && c.receiver != nil && writes(c.receiver) {
+		m.setStatus(c.arg(0), c.pos) // a wrapper may pass it on only later
+		return nil
+	}
 	if isAbstract(c.declared) {
 		return m.dispatch(c)
 	}
@@ -207,6 +211,9 @@ func (m *machine) call(c *call) *value {
 	return m.handOver(c, d, func() *value {
 		if !d.pkg.own || !m.mayFollow(c) {
 			return m.skip(c)
+		}
+		if m.detour == 0 {
+			m.detourStart = m.steps
 		}
 		m.detour++
 		defer func() { m.detour-- }()
@@ -273,7 +280,7 @@ func isCallable(v *value) bool { return v.find(isFunction) != nil || v.find(isEn
 
 // mayFollow reports whether a call's result may be worth a detour.
 func (m *machine) mayFollow(c *call) bool {
-	if m.detour >= maxDetour || m.steps > detourSteps {
+	if m.detour >= maxDetour || m.detour > 0 && m.steps > m.detourStart+detourSteps {
 		return false
 	}
 	result := c.firstResult()
@@ -334,11 +341,17 @@ func wrapped(c *call) *value {
 		return nil
 	}
 	for _, arg := range c.args {
-		if arg.kind != isUnknown && arg.kind != isNil && isHandlerType(arg.typ) {
+		if arg.kind != isUnknown && arg.kind != isNil && isHandlerType(arg.typ) && !takesMore(arg.typ) {
 			return c.giving(&value{kind: isStripped, typ: c.firstResult(), inner: arg, constant: text("").constant})
 		}
 	}
 	return nil
+}
+
+// takesMore reports whether t is a function that takes more than a handler does.
+func takesMore(t types.Type) bool {
+	sig, ok := t.Underlying().(*types.Signature)
+	return ok && sig.Params().Len() > 2
 }
 
 // enter runs a function's body.

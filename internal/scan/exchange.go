@@ -132,7 +132,7 @@ func (m *machine) serve(handler *value, pos token.Pos, args ...*value) *value {
 		case h.kind == isStripped:
 			outer := x.stripped
 			x.stripped += constant.StringVal(h.constant)
-			result = join(result, m.serve(h.inner, pos, args...))
+			result = join(result, m.serve(h.inner, pos))
 			x.stripped = outer
 		case h.kind == isFiles:
 			m.leaveLevel()
@@ -207,10 +207,10 @@ func (m *machine) isHandOver(c *call) bool {
 	serves := c.declared != nil && c.declared.Name() == "ServeHTTP"
 	// Generated wrappers call the method of the same name on the host's type.
 	if x := m.exchange; c.declared != nil && c.receiver != nil && m.frame.code == x.innermost() && len(x.open) > 0 &&
-		c.declared.Name() == m.frame.within.object.Name() && !m.failing {
+		c.declared.Name() == m.frame.within.object.Name() && !m.failing && slices.ContainsFunc(c.args, answers) {
 		return true
 	}
-	if c.via == byName || !c.early && !serves || m.failing || m.detour > 0 {
+	if c.via == byName || !c.early && !serves || m.failing || m.detour > 0 || isBasic(c.result, types.IsBoolean) {
 		return false
 	}
 	// A closure that a handler's own factory made is its helper.
@@ -335,6 +335,8 @@ func (m *machine) escape(c *call, name string) *value {
 			m.emit(Payload{Media: Bytes}, c.pos)
 		case arg.find(isBody) != nil && methodOf(result, "Read") != nil:
 			return c.giving(&value{kind: isBody, typ: result})
+		case arg.find(isBody) != nil && !harmless && is[*types.Slice](arg.typ):
+			m.doubt(BodyPart, c.pos, "it passes the body to %s", name)
 		case arg.find(isBody) != nil && !is[*types.Basic](result) && pkg != "bytes" && pkg != "strings":
 			m.noteBody(rawBody(pkg), c.pos)
 		case harmless:

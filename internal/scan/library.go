@@ -45,6 +45,8 @@ func (m *machine) library(c *call) (*value, bool) {
 	switch name {
 	case "net/http.StripPrefix":
 		return &value{kind: isStripped, typ: c.result, inner: c.arg(1), constant: constant.MakeString(c.arg(0).text())}, true
+	case ginPackage + ".WrapF", ginPackage + ".WrapH", echoPackage + ".WrapHandler":
+		return &value{kind: isStripped, typ: c.result, inner: c.arg(0), constant: constant.MakeString("")}, true
 	case "net/http.FileServer", "net/http.FileServerFS":
 		return &value{kind: isFiles, typ: c.result}, true
 	case "net/http.ListenAndServe", "net/http.ListenAndServeTLS", "net/http.Serve":

@@ -294,7 +294,8 @@ func helpsServe(meta *packages.Package, sources [][]byte) bool {
 			return size < large
 		}
 	}
-	return size < large && mentions("http.ResponseWriter") || size < small && mentions("*http.Request")
+	return size < large && mentions("http.ResponseWriter") ||
+		size < small && (mentions("*http.Request") || mentions(" url.Values"))
 }
 
 func dropBodies(file *ast.File) {

@@ -17,7 +17,8 @@ type machine struct {
 	globals map[*types.Var]*cell
 	steps   int
 	// detour counts the open calls that are followed only for their result.
-	detour int
+	detour      int
+	detourStart int // the steps before the first of them
 	// failing says that the path is inside a branch that handles an error.
 	failing bool
 	// quoted are the arguments whose text that branch has used.
@@ -45,7 +46,7 @@ type frame struct {
 	deferred []func()
 	// result is what it returns without an error, and failure what it returns with one.
 	result, failure *value
-	failures int // returns with an error, so far
+	failures        int // returns with an error, so far
 
 	// absent is the argument that the request lacks if the path gets here, and
 	// fallback what the function returns without fallbackFor.

@@ -107,11 +107,30 @@ func (m *machine) emitJSON(v *value, pos token.Pos) {
 			continue
 		}
 		t, label := shape(option, 4)
-		empty := option.kind == isList && len(option.items) == 0 && !option.loose || option.kind == isNil ||
-			types.Identical(t, types.NewStruct(nil, nil)) ||
-			option.kind == isObject && is[*types.Map](option.typ) && len(option.object.keys) == 0 && !option.object.open
-		m.emit(Payload{Media: JSON, Type: deref(t), label: strings.TrimPrefix(label, "*"), weak: empty}, pos)
+		m.emit(Payload{Media: JSON, Type: deref(t), label: strings.TrimPrefix(label, "*"), weak: isEmpty(option, 3)}, pos)
 	}
+}
+
+// isEmpty reports whether v is an empty literal, or an envelope around one.
+func isEmpty(v *value, depth int) bool {
+	s, isStruct := deref(v.typ).Underlying().(*types.Struct)
+	switch {
+	case v.kind == isList:
+		return len(v.items) == 0 && !v.loose
+	case v.kind != isObject || depth == 0:
+		return v.kind == isNil
+	case !isStruct:
+		return len(v.object.keys) == 0 && !v.object.open
+	}
+	held := 0
+	for field := range s.Fields() {
+		if c := v.object.cells[field.Name()]; c != nil && isAny(field.Type()) {
+			if held++; !isEmpty(c.value, depth-1) {
+				return false
+			}
+		}
+	}
+	return held > 0 || s.NumFields() == 0
 }
 
 // shape returns the type that describes v's JSON, and its name. Where v is a map
@@ -210,9 +229,7 @@ func distinct(all []Payload) []Payload {
 	}
 	var kept []Payload
 	for _, p := range all {
-		i := slices.IndexFunc(kept, func(k Payload) bool {
-			return k.Media == p.Media && (p.Media != JSON || types.Identical(k.Type, p.Type) || k.String() == p.String())
-		})
+		i := slices.IndexFunc(kept, p.equals)
 		if i < 0 {
 			kept = append(kept, p)
 		} else if kept[i].ContentType != p.ContentType {
@@ -222,21 +239,33 @@ func distinct(all []Payload) []Payload {
 	return kept
 }
 
-// successes returns the replies that a successful call may get.
-func (x *exchange) successes() []Payload {
-	var sent, despiteError []Payload
-	for _, r := range x.replies {
-		if r.Media == None {
-			continue
+// successes returns the replies that a successful call may get from the innermost
+// level that sends any. around are those of another type that an outer level
+// sends, which may be in their place.
+func (x *exchange) successes() (sent, around []Payload) {
+	replies := slices.DeleteFunc(slices.Clone(x.replies), func(r reply) bool { return r.failing })
+	if len(replies) == 0 {
+		replies = x.replies
+	}
+	level := 0
+	for _, r := range replies {
+		if r.Media != None {
+			level = max(level, r.level)
 		}
-		if r.failing {
-			despiteError = append(despiteError, r.Payload)
-		} else {
+	}
+	for _, r := range replies {
+		if r.level == level && r.Media != None {
 			sent = append(sent, r.Payload)
 		}
 	}
-	if len(x.replies) > 0 && !slices.ContainsFunc(x.replies, func(r reply) bool { return !r.failing }) {
-		return distinct(despiteError)
+	for _, r := range replies {
+		if r.level < level && r.Media == JSON && !types.IsInterface(r.Type) && !slices.ContainsFunc(sent, r.equals) {
+			around = append(around, r.Payload)
+		}
 	}
-	return distinct(sent)
+	return distinct(sent), around
+}
+
+func (p Payload) equals(q Payload) bool {
+	return p.Media == q.Media && (p.Media != JSON || types.Identical(p.Type, q.Type) || p.String() == q.String())
 }

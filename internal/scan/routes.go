@@ -370,7 +370,10 @@ func (a *assembly) setPayloads(r *Route, x *exchange) {
 		bodies = nil
 	}
 	r.Body = a.theOne(r, BodyPart, distinct(bodies))
-	replies := x.successes()
+	replies, around := x.successes()
+	for _, p := range around {
+		r.Unsure = append(r.Unsure, Doubt{ReplyPart, "middleware may send " + p.String() + " instead", a.Position(p.pos)})
+	}
 	r.Reply = a.theOne(r, ReplyPart, replies)
 	if len(replies) > 1 {
 		r.Replies = replies

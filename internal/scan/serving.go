@@ -40,6 +40,10 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 			return values(InQuery, result)
 		}
 	case isValues:
+		if isNamed(result, echoPackage, "ValueBinder") {
+			m.bindValue(on.place(), c)
+			return on
+		}
 		switch name {
 		case "Get", "Values", "ByName", "GetOr":
 			return m.readCall(on.place(), c)
@@ -181,8 +185,12 @@ func (m *machine) servingCall(name string, c *call) (*value, bool) {
 	case echoPackage + ".QueryParam", echoPackage + ".QueryParamOr", echoPackage + ".QueryParams",
 		echoPackage + ".PathParam", echoPackage + ".PathParamOr":
 		m.readTyped(name, c)
-	case echoPackage + ".QueryParamsBinder", echoPackage + ".FormFieldBinder":
-		m.doubt(QueryPart, c.pos, "it reads values through %s", c.declared.Name())
+	case echoPackage + ".QueryParamsBinder":
+		return values(InQuery, result), true
+	case echoPackage + ".PathParamsBinder", echoPackage + ".PathValuesBinder":
+		return values(InPath, result), true
+	case echoPackage + ".FormFieldBinder":
+		return values(m.exchange.formOrQuery(), result), true
 	case "net/url.ParseQuery":
 		if first.kind == isURL {
 			return c.giving(values(InQuery, result)), true
