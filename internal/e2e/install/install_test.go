@@ -21,8 +21,8 @@ func TestInstall(t *testing.T) {
 	files := release(t)
 	example, err := os.ReadFile(filepath.Join(files, "examples/minimal/main.go"))
 	check(t, err)
-	// This fetches nothing once the root module's tests have been built.
-	run(t, root, nil, "go", "list", "-deps", "./examples/minimal", "./cmd/portico")
+	// A host gets the versions in go.mod, not the workspace's. This fetches nothing once they have been tested.
+	run(t, root, []string{"GOWORK=off"}, "go", "list", "-deps", ".", "./cmd/portico")
 	deps := "file://" + filepath.Join(run(t, root, nil, "go", "env", "GOMODCACHE"), "cache", "download")
 
 	for name, publish := range map[string]func(*testing.T, string, string) []string{"zip": publishZip, "git": publishGit} {
@@ -35,7 +35,7 @@ func TestInstall(t *testing.T) {
 
 			write(t, filepath.Join(host, "main.go"), example)
 			run(t, host, env, "go", "mod", "init", "example.com/hello")
-			run(t, host, env, "go", "get", portico+"/mcpapi@latest")
+			run(t, host, env, "go", "get", portico+"@latest")
 			run(t, host, env, "go", "install", ".")
 			greet(t, filepath.Join(bin, "hello"))
 
