@@ -1,8 +1,11 @@
 package portico_test
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -118,6 +121,16 @@ func visitLogin(t *testing.T, browser *http.Client) error {
 	return res.Body.Close()
 }
 
+func TestAnAPIThatDoesNotExpectThePathIsExplained(t *testing.T) {
+	var log bytes.Buffer
+	c := underReader("")
+	c.API, c.Logger = opaque(c.Mux), slog.New(slog.NewTextHandler(&log, nil))
+	server := start(t, c)
+	contains(t, mcptest.Connect(t, server, "", owner).CallError("get_me", nil), "404")
+	contains(t, log.String(), "mcptest.Stripped")
+	equal(t, getMe(mcptest.SignIn(t, mcptest.Stripped(server), "", loggedIn)), "oauth owner at /api/me")
+}
+
 func TestTheRestOfTheOriginIsTheHosts(t *testing.T) {
 	c := underReader("")
 	c.Mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) })
@@ -177,4 +190,29 @@ func TestTenantsUnderPaths(t *testing.T) {
 	equal(t, send(server, "POST", "/nobody/mcp").Code, http.StatusNotFound)
 	equal(t, send(server, "POST", "/acme/globex/mcp").Code, http.StatusNotFound)
 	equal(t, send(server, "POST", "/down/mcp").Code, http.StatusServiceUnavailable)
+}
+
+func TestTenantsUnderPathsThatAProxyStrips(t *testing.T) {
+	c := config("")
+	c.PublicURL = ""
+	c.Tenants = func(r *http.Request) (publicURL, tenant string, err error) {
+		path := strings.ToLower(cmp.Or(r.Header.Get("X-Forwarded-Prefix"), r.URL.Path))
+		if path != "/acme" && !strings.HasPrefix(path, "/acme/") {
+			return "", "", nil
+		}
+		return origin + "/acme", "acme", nil
+	}
+	c.API = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		equal(t, r.Header.Get("X-Forwarded-Prefix"), "/acme")
+		c.Mux.ServeHTTP(w, r)
+	})
+	stripping := proxy(start(t, c), "/acme", true)
+	front := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/acme/") {
+			r.Header.Set("X-Forwarded-Prefix", "/ACME/") // the API gets the site's own spelling
+		}
+		stripping.ServeHTTP(w, r)
+	})
+	browser := mcptest.Browser{Cookies: []*http.Cookie{{Name: "login", Value: "owner@acme", Path: "/acme"}}}
+	equal(t, getMe(mcptest.SignIn(t, front, origin+"/acme/mcp", browser)), "oauth owneracme at /api/me")
 }

@@ -48,7 +48,15 @@ func (j *job) send(ctx context.Context, built *request.Request, w *dispatch.Reco
 	if err := j.start(ctx); err != nil {
 		return nil, err
 	}
-	return w.Serve(c.API, r)
+	if j.site.Path == "" {
+		return w.Serve(c.API, r)
+	}
+	path := r.URL.Path // which the handler may change
+	reply, err := w.Serve(c.API, r)
+	if err == nil {
+		j.server.adviseOnPath(ctx, j.site, path, reply.Status)
+	}
+	return reply, err
 }
 
 // newRequest returns the request as a server would hand it to a handler.

@@ -36,7 +36,8 @@ type Server struct {
 	sdk         *mcp.Server
 	resultStart []byte // of every result in a stateless version, up to its resultType
 
-	routesDirectly bool // API is a router that has the tools' paths as they are written
+	routesDirectly bool      // API is a router that has the tools' paths as they are written
+	pathAdvice     sync.Once // see adviseOnPath
 }
 
 // New returns a server, or every fault of the configuration and the catalogue

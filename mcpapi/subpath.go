@@ -1,6 +1,8 @@
 package mcpapi
 
 import (
+	"context"
+	"net/http"
 	"slices"
 
 	"github.com/portico/portico/internal/request"
@@ -25,6 +27,18 @@ func (j *job) wantsSitePath(built *request.Request) bool {
 	// Behind a proxy that strips the path, a caller could write it twice to reach another route.
 	return !slices.ContainsFunc(route.Routed(built.URL), func(path string) bool {
 		return s.tools.routes.Claims(built.Method, here.Host, here.Path, path)
+	})
+}
+
+// adviseOnPath speaks if the very first inner request under a sub-path finds no route.
+func (s *Server) adviseOnPath(ctx context.Context, here site.Site, sent string, status int) {
+	s.pathAdvice.Do(func() {
+		if status != http.StatusNotFound {
+			return
+		}
+		s.config.Logger.WarnContext(ctx, "the API answered 404 to the first tool call; if it has that route, see that "+
+			"Config.API gets "+here.Path+" as the endpoint does: include the handler that strips it, or in a test use "+
+			"mcptest.Stripped", "pathWasKept", here.Holds(sent))
 	})
 }
 

@@ -10,15 +10,12 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// Check makes every check that needs only the server: [Lint], [CheckRoutes] with the
-// routers that the server knows, and [Client.CheckReads] as id. With tenants, which
-// need a URL, make the three yourself.
+// Check runs [Lint], and [Client.CheckReads] as id. With tenants, which need a URL,
+// call those two yourself. The server has checked the routes that it knows of.
 func Check(t testing.TB, server Server, id caller.Identity) {
 	t.Helper()
-	config := server.Endpoint().Config()
 	Lint(t, server)
-	checkRoutes(t, config.Catalog, routersOf(config)...)
-	Connect(t, server, "", id).CheckReads(config.Catalog)
+	Connect(t, server, "", id).CheckReads(server.Endpoint().Config().Catalog)
 }
 
 // Lint fails the test for each fault that [toolcatalog.Lint] finds, and logs

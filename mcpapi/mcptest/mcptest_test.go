@@ -181,6 +181,23 @@ func TestCheckRoutes(t *testing.T) {
 	fails(t, "no route POST /notes", func(t testing.TB) { mcptest.CheckRoutes(t, a.catalog, http.NewServeMux()) })
 }
 
+func TestSignInSendsOnlyTheCookiesThatABrowserWould(t *testing.T) {
+	a := newApp(t)
+	for _, cookie := range []http.Cookie{{Path: "/reader"}, {Domain: "other.example.com"}, {MaxAge: -1}} {
+		cookie.Name, cookie.Value = "user", "user-1"
+		fails(t, "Path and Domain", func(t testing.TB) {
+			mcptest.SignIn(t, a.server, "", mcptest.Browser{Cookies: []*http.Cookie{&cookie}})
+		})
+	}
+}
+
+func TestCheckNeedsOnlyTheServer(t *testing.T) {
+	a := newApp(t)
+	mcptest.Check(t, a.server, admin)
+	a.reply = `[{"id":1,"state":"lost"}]`
+	fails(t, "list_notes", func(t testing.TB) { mcptest.Check(t, a.server, admin) })
+}
+
 func TestSignIn(t *testing.T) {
 	a := newApp(t)
 	full := mcptest.SignIn(t, a.handler, endpoint+"?toolsets=notes", mcptest.Browser{Cookies: a.logIn("user-1")})

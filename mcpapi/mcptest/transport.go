@@ -4,6 +4,9 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"strings"
+
+	"github.com/portico/portico/internal/site"
 )
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -24,4 +27,19 @@ func inProcess(app http.Handler, prepare func(*http.Request) context.Context) *h
 		res.Request = out
 		return res, nil
 	})}
+}
+
+// Stripped returns server as it is behind a proxy that strips the path of its PublicURL.
+func Stripped(server Server) Server { return stripped{server} }
+
+type stripped struct{ Server }
+
+func (s stripped) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	public, _ := site.Parse(s.Endpoint().Config().PublicURL) // the server has checked it
+	if public.Holds(r.URL.Path) {
+		r = r.Clone(r.Context())
+		r.URL.Path, r.URL.RawPath = r.URL.Path[len(public.Path):], strings.TrimPrefix(r.URL.RawPath, public.Path)
+		r.RequestURI = r.URL.RequestURI()
+	}
+	s.Server.ServeHTTP(w, r)
 }

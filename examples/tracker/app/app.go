@@ -83,6 +83,9 @@ func New(ctx context.Context, c Config) (*App, error) {
 }
 
 func (a *App) start(ctx context.Context, c Config) error {
+	if strings.Count(a.URL, "/") > 2 {
+		return errors.New("the tracker's own pages link to the root: give it a public URL with no path")
+	}
 	db, dialect, err := openDatabase(c)
 	if err != nil {
 		return err

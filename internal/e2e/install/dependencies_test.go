@@ -41,7 +41,7 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 		{". ./store/sqlstore", `sqlite|pgx|redis|openapi|apidoc|goldmark|yaml|x/tools`},
 		{"./cimd ./oauthas ./apikey ./skills", `modelcontextprotocol`},
 	} {
-		compiled := strings.Fields(run(t, root, nil, append([]string{"go", "list", "-deps"}, strings.Fields(c.imports)...)...))
+		compiled := strings.Fields(run(t, root, []string{"GOWORK=off"}, strings.Fields("go list -deps "+c.imports)...))
 		never := regexp.MustCompile(c.never)
 		if extra := slices.DeleteFunc(compiled, func(path string) bool { return !never.MatchString(path) }); len(extra) > 0 {
 			t.Errorf("importing %s compiles %v", c.imports, extra)
