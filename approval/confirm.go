@@ -79,6 +79,8 @@ func (d *Desk) settle(ctx context.Context, call confirm.Call, r Request) (confir
 		return end(Used, confirm.ApprovedInBrowser)
 	case call.Answer == confirm.Yes:
 		return end(Used, confirm.ApprovedInClient)
+	case call.Answer == confirm.Dismissed && !d.hasPageFor(r): // nobody can answer it now, so it must not count
+		return end(Closed, confirm.Pending)
 	}
 	return d.describe(call, r, confirm.Pending)
 }
@@ -115,11 +117,13 @@ func (d *Desk) describe(call confirm.Call, r Request, status confirm.Status) (co
 		return confirm.Verdict{}, fmt.Errorf("reading a request for approval: %w", err)
 	}
 	verdict := confirm.Verdict{Status: status, Question: s.Question, Repeats: s.Repeats, State: d.writeState(call, r)}
-	if d.HasPage() && r.User != "" {
+	if d.hasPageFor(r) {
 		verdict.Link = call.Site.URL + d.config.Path + "?request=" + r.ID
 	}
 	return verdict, nil
 }
+
+func (d *Desk) hasPageFor(r Request) bool { return d.HasPage() && r.User != "" }
 
 // purgeBatch is twice the number of requests between two purges.
 const purgeBatch = 32

@@ -54,7 +54,7 @@ func TestARuleReadsFlatArgumentsByTheirOwnNames(t *testing.T) {
 	}
 	c := h.start().call(withForms)
 	c.arguments = `{"order":7,"cents":101}`
-	c.send().want("form:", `{"amount":101}`)
+	c.send().want("form:", "cents: 101")
 	c.arguments = `{"order":7,"cents":50}`
 	c.send().want("done:")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/portico/portico/caller"
@@ -24,7 +25,7 @@ type Confirmer interface {
 }
 
 const (
-	// maxConfirmed is the size of the largest arguments that a person is asked about.
+	// maxConfirmed is the size of the largest arguments, as shown, that a person is asked about.
 	maxConfirmed = 1 << 20
 	// maxInClient is the same where a page can take over, since clients cut a long question short.
 	maxInClient = 4000
@@ -39,42 +40,35 @@ func (s *Server) confirm(ctx context.Context, c *call, values argument.Values) (
 	// An answer that has been given holds, even if the rule would no longer ask.
 	if e.Confirm.When != nil && c.message.RequestState == "" {
 		needed, err := consult(ctx, s.ruleJob(c.exchange, e.Tool), e.Confirm.When, args)
-		if err != nil {
-			return ruleFailed(err), false
-		}
-		if !needed {
+		if err == nil && !needed {
 			return res, true
+		}
+		if err != nil && !errors.Is(err, tool.ErrUnclear) {
+			return ruleFailed(err), false
 		}
 	}
 	if id.User == "" && id.Kind != caller.Anonymous {
 		return result.Error(result.Denied, e.Name+" needs a person to confirm it, and this credential belongs to "+
 			"no person. Nothing was done; do not retry."), false
 	}
-	encoded := canonical(values)
-	if len(encoded) > maxConfirmed {
+	shown := showArguments(e, values)
+	if sizeOf(shown) > maxConfirmed {
 		return result.Error(result.Invalid, e.Name+" needs a person to confirm it, and its arguments are too large "+
 			"to show: the limit is 1 MiB. Nothing was done."), false
 	}
 
 	can := elicitationOf(c.message)
 	hasPage := s.config.Confirmer.HasPage() && id.User != ""
-	inClient := can.form && !e.Confirm.InBrowser && (len(encoded) <= maxInClient || !hasPage)
+	inClient := can.form && !e.Confirm.InBrowser && (sizeOf(shown) <= maxInClient || !hasPage)
 	if !inClient && !hasPage {
 		return c.cannotAsk(), false
 	}
-	var wordErr error
 	asked := confirm.Call{
-		Site: c.site, Path: s.config.Path, Caller: id, Tool: e.Name, Arguments: encoded,
+		Site: c.site, Path: s.config.Path, Caller: id, Tool: e.Name, Arguments: canonical(values),
 		InClient: inClient, State: c.message.RequestState, Answer: answerIn(c.message, inClient),
-		Word: func() (q confirm.Question, _ error) {
-			q, wordErr = s.word(ctx, c, args, values)
-			return q, wordErr
-		},
+		Word: func() (confirm.Question, error) { return s.word(ctx, c, args, shown) },
 	}
 	verdict, err := s.awaitVerdict(ctx, c, asked)
-	if wordErr != nil {
-		return ruleFailed(wordErr), false
-	}
 	if err != nil {
 		return ruleFailed(err), false
 	}
@@ -95,8 +89,16 @@ func (s *Server) awaitVerdict(ctx context.Context, c *call, asked confirm.Call) 
 	if err := c.account.Take(dispatch.Usage{Calls: 1}); err != nil {
 		return confirm.Verdict{}, err
 	}
-	defer c.account.Give(dispatch.Usage{Calls: 1})
-	for deadline := time.Now().Add(s.config.Limits.ConfirmWait); ; {
+	leave := sync.OnceFunc(func() { c.account.Give(dispatch.Usage{Calls: 1}) })
+	defer leave()
+	word := asked.Word
+	asked.Word = func() (confirm.Question, error) {
+		leave() // the host's function takes a place of its own
+		return word()
+	}
+	// If the host's WriteTimeout cannot be put off, half of it is left for the call.
+	wait := c.allow(2*s.config.Limits.ConfirmWait) / 2
+	for deadline := time.Now().Add(wait); ; {
 		verdict, err := s.config.Confirmer.Confirm(ctx, asked)
 		waits := verdict.Status == confirm.Pending && !asked.InClient && asked.Answer != confirm.Dismissed
 		if err != nil || !waits || !time.Now().Before(deadline) {

@@ -3,6 +3,7 @@ package mcpapi
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -84,10 +85,10 @@ func (j *job) permitConfirmed(ctx context.Context, t *tool.Tool, raw json.RawMes
 				return other.Confirm.When(tool.WithInvoker(ctx, reader.invoke), tool.NewArguments(other.Tool, values))
 			})
 		}
-		if err != nil {
+		if err != nil && !errors.Is(err, tool.ErrUnclear) {
 			return err
 		}
-		if needed {
+		if needed || err != nil {
 			j.server.config.Logger.ErrorContext(ctx, "a function's request was refused, since its route needs "+
 				"confirming: give the function a Confirm that asks as that route's tool does",
 				"tool", j.tool.Name, "route", t.Method+" "+t.Path)
@@ -118,7 +119,7 @@ func asArguments(t *tool.Tool, raw json.RawMessage, other confirmedRoute) (argum
 			p.Name = theirs[place].Name
 		}
 		i := slices.IndexFunc(other.Params, func(o tool.Param) bool {
-			return o.SameAs(p) || o.In == tool.InBody && p.In == tool.InBody
+			return o.In == p.In && o.File == p.File && (p.In == tool.InBody || o.SameAs(p))
 		})
 		if i < 0 {
 			return nil, false

@@ -43,7 +43,8 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 	if j.tool.Hints.ReadOnly {
 		terms.Gone = ctx.Done()
 	}
-	if progress := wire.NewProgress(j.message, j.client); progress != nil {
+	// Progress must rise, so it cannot start once for a confirmation and again for the call.
+	if progress := wire.NewProgress(j.message, j.client); progress != nil && !j.judges {
 		terms.Tick, terms.FirstTick = progress.Tick, wire.Silence
 		inner = tool.WithReporter(inner, progress.Report)
 	}

@@ -3,6 +3,7 @@ package mcpapi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,22 +22,29 @@ const maxQuestion = 1000
 
 // word returns what a person is asked about a call.
 func (s *Server) word(
-	ctx context.Context, c *call, args tool.Arguments, values argument.Values,
+	ctx context.Context, c *call, args tool.Arguments, shown []confirm.Argument,
 ) (confirm.Question, error) {
 	e := c.entry
-	q := confirm.Question{Title: cmp.Or(e.Title, e.Name), Arguments: showArguments(e.Tool, values)}
+	q := confirm.Question{Title: cmp.Or(e.Title, e.Name), Arguments: shown}
 	if e.Confirm.Question == nil {
 		return q, nil
 	}
 	worded, err := consult(ctx, s.ruleJob(c.exchange, e.Tool), e.Confirm.Question, args)
+	if errors.Is(err, tool.ErrUnclear) { // its words could be wrong, and the arguments are not
+		return q, nil
+	}
 	q.Text = text.Clip(text.Flatten(worded), maxQuestion) // it may quote anyone's text
 	return q, err
 }
 
-// showArguments lists all that a call sends, in the tool's order.
-func showArguments(t *tool.Tool, values argument.Values) []confirm.Argument {
+// showArguments lists all that a call sends, in the tool's order and under the names that the model knows.
+func showArguments(e *entry, values argument.Values) []confirm.Argument {
+	params := slices.Clone(e.Params)
+	for _, own := range e.shaper.Arguments() {
+		params = append(params, tool.Param{Arg: own.Name})
+	}
 	var shown []confirm.Argument
-	for _, p := range t.Params {
+	for _, p := range params {
 		value, bad := jsontree.Parse(values[p.Arg], 0)
 		if bad != nil { // it was not sent: the binder has parsed all that was
 			continue
@@ -45,13 +53,56 @@ func showArguments(t *tool.Tool, values argument.Values) []confirm.Argument {
 			shown = append(shown, showFixed(p.Arg, value))
 			continue
 		}
-		chosen := string(p.Mask.Unfixed(value).AppendCompact(nil))
-		shown = append(shown, confirm.Argument{Name: p.Arg, Value: text.RevealJSON(chosen)})
-		for name, fixed := range p.Mask.Fixed(p.Arg) {
-			shown = append(shown, showFixed(name, fixed))
+		shown = append(shown, showChosen(p, p.Mask.Unfixed(value))...)
+		for path, fixed := range p.Mask.Fixed(p.Arg) {
+			shown = append(shown, showFixed(nameOf(p, path), fixed))
 		}
 	}
 	return shown
+}
+
+// showChosen shows the part of an argument that the model can set. A default is the server's, whoever gave it.
+func showChosen(p tool.Param, value jsontree.Node) (shown []confirm.Argument) {
+	var rest []jsontree.Node
+	for _, member := range value.Items {
+		isDefault := slices.ContainsFunc(p.MemberDefaults, func(standard jsontree.Node) bool {
+			return standard.Name == member.Name && sameJSON(standard, member)
+		})
+		if p.Flat || isDefault {
+			shown = append(shown, show(nameOf(p, jsontree.Join(p.Arg, member.Name)), member, isDefault))
+		} else {
+			rest = append(rest, member)
+		}
+	}
+	if rest == nil && (p.Flat || shown != nil) {
+		return shown
+	}
+	value.Items = rest
+	standard, bad := jsontree.Parse(p.Default, 0)
+	return append(shown, show(p.Arg, value, bad == nil && sameJSON(value, standard)))
+}
+
+func show(name string, value jsontree.Node, byServer bool) confirm.Argument {
+	return confirm.Argument{Name: name, Value: text.RevealJSON(string(value.AppendCompact(nil))), Fixed: byServer}
+}
+
+func sameJSON(a, b jsontree.Node) bool {
+	return slices.Equal(a.AppendCompact(nil), b.AppendCompact(nil))
+}
+
+// nameOf is [tool.Param.Shown], but a flat body's member that is no argument keeps the API's name.
+func nameOf(p tool.Param, path string) string {
+	if shown := p.Shown(path); shown != p.Shown(p.Arg) {
+		return shown
+	}
+	return strings.TrimPrefix(path, p.Arg+".")
+}
+
+func sizeOf(shown []confirm.Argument) (size int) {
+	for _, arg := range shown {
+		size += len(arg.Name) + len(arg.Value)
+	}
+	return size
 }
 
 // showFixed keeps back text that the host has fixed, which can be its own credential.
@@ -92,6 +143,9 @@ func inPlainText(v confirm.Verdict) string {
 	message := cmp.Or(v.Question.Text, "Allow this call: "+v.Question.Title+"?")
 	if v.Repeats {
 		message += "\n\nThe same call was approved and made a few minutes ago."
+	}
+	if sizeOf(v.Question.Arguments) > maxInClient { // and there is no page to take over
+		message += "\n\nThe values are long. Decline unless you can see all of them."
 	}
 	if chosen.Len() > 0 {
 		message += "\n\nThe model chose these values:" + chosen.String()

@@ -29,5 +29,7 @@ type Confirmation struct {
 //	Get(name string, into any) error // decodes an argument, or a member such as "requestBody.amount"
 //
 // Get leaves into alone if the call has no such value. A name that the tool does
-// not declare is an error, so that a misspelt rule lets no call through.
+// not declare is an error, so that a misspelt rule lets no call through. Get also
+// fails if the call could set the value in another way, as a JSON Patch can. Return
+// that error, wrapped or not: the person is then asked, with the default question.
 type Arguments = tool.Arguments

@@ -62,14 +62,14 @@ type Status int
 // The statuses. Only the two that start with Approved let the call run, and
 // each approval gives one of them once.
 const (
-	Asked             Status = iota + 1 // a request has just been made
-	Pending                             // it was made earlier, and has no answer
+	Asked   Status = iota + 1 // a request has just been made
+	Pending                   // it was made earlier, and has no answer
 	ApprovedInClient
 	ApprovedInBrowser
 	Declined
-	Stale                               // the request has been used, or has expired
-	BadState                            // the state is not one that was given for this call
-	TooMany                             // the user has too many requests with no answer
+	Stale    // the request has been used, or has expired
+	BadState // the state is not one that was given for this call
+	TooMany  // the user has too many requests with no answer
 )
 
 // Verdict is the answer about a [Call].

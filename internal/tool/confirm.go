@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,6 +31,10 @@ func NewArguments(t *Tool, values map[string]json.RawMessage) Arguments { return
 // Tool returns the name of the tool that is called.
 func (a Arguments) Tool() string { return a.tool.Name }
 
+// ErrUnclear is the error of [Arguments.Get] for a call in which the API could
+// find another value than Get does. A person is asked about such a call.
+var ErrUnclear = errors.New("the call may set it in another way")
+
 // Get decodes an argument, or a member of one such as "requestBody.amount", into
 // what into points to. It leaves that alone if the call has no such value. A name
 // that the tool does not declare is an error, so that a misspelt rule lets no call through.
@@ -38,34 +43,99 @@ func (a Arguments) Get(name string, into any) error {
 	if err != nil {
 		return fmt.Errorf("Arguments.Get names %q, %w", name, err)
 	}
-	p, path := at.param, at.member
-	steps, declared := p.stepsTo(path)
+	p := at.param
+	steps, declared := p.stepsTo(at.member)
 	if !declared {
-		return fmt.Errorf("%s has no member %q outside a list", p.Arg, path)
+		return fmt.Errorf("%s has no member %q outside a list", p.Arg, at.member)
 	}
-	if a.values[p.Arg] == nil {
-		return nil
-	}
-	value, bad := jsontree.Parse(a.values[p.Arg], 0)
-	if bad != nil {
-		return fmt.Errorf("reading %s: %w", p.Arg, bad)
+	value, sent := a.valueOf(p)
+	if a.othersMaySet(p, steps) || len(steps) > 0 && p.mayBeFile(value) {
+		return fmt.Errorf("reading %s: %w", name, ErrUnclear)
 	}
 	for _, step := range steps {
-		// Many APIs read a name in any letter case, so the rule could judge one value while the API takes another.
-		isTwin := func(n jsontree.Node) bool { return n.Name != step && strings.EqualFold(n.Name, step) }
-		if slices.ContainsFunc(value.Items, isTwin) {
-			return &VisibleError{Message: fmt.Sprintf("Give %s once, in that letter case.", name)}
+		if mayHide(value, step) {
+			return fmt.Errorf("reading %s: %w", name, ErrUnclear)
 		}
-		member, sent := value.Member(step)
-		if !sent {
-			return nil
-		}
-		value = member
+		value, sent = value.Member(step)
+	}
+	if !sent {
+		return nil
 	}
 	if err := json.Unmarshal(value.AppendCompact(nil), into); err != nil {
 		return fmt.Errorf("reading %s: %w", name, err)
 	}
 	return nil
+}
+
+// valueOf returns the value of p with its defaults, which a function's request leaves to the API.
+func (a Arguments) valueOf(p *Param) (value jsontree.Node, sent bool) {
+	raw := a.values[p.Arg]
+	if raw == nil {
+		raw = p.Default
+	}
+	value, bad := jsontree.Parse(raw, 0) // all that was sent has been parsed before
+	if bad != nil {
+		return jsontree.Node{}, false
+	}
+	for _, member := range p.MemberDefaults {
+		if value.Kind == jsontree.Object && value.Get(member.Name) == nil {
+			value.Items = append(value.Items, member)
+		}
+	}
+	return value, true
+}
+
+// mayHide reports whether value could set a member other than under its exact name:
+// as a JSON Patch or encoded text can, or by a spelling that many APIs accept.
+func mayHide(value jsontree.Node, name string) bool {
+	if value.Kind != jsontree.Object {
+		return value.Kind == jsontree.Array || value.Kind == jsontree.String
+	}
+	isTwin := func(n jsontree.Node) bool { return n.Name != name && maySet(n.Name, name) }
+	return slices.ContainsFunc(value.Items, isTwin)
+}
+
+// maySet reports whether an API could read the field given as the one that is named, or as a part of it.
+func maySet(given, name string) bool {
+	stem := given
+	if i := strings.IndexAny(given, "[."); i > 0 {
+		stem = given[:i]
+	}
+	return schema.SameName(given, name) || schema.SameName(stem, name)
+}
+
+// othersMaySet reports whether another argument could have a field of the same name.
+// Many APIs read the query and a form as one set of fields.
+func (a Arguments) othersMaySet(p *Param, steps []string) bool {
+	if !p.givesFields() {
+		return false
+	}
+	field := p.Name
+	if len(steps) > 0 && (p.In == InBody || p.Explode && p.Style != DeepObject) {
+		field = steps[0]
+	}
+	return slices.ContainsFunc(a.tool.Params, func(other Param) bool {
+		if other.Arg == p.Arg || !other.givesFields() || other.Style == DeepObject {
+			return false
+		}
+		value, _ := a.valueOf(&other)
+		return other.In == InBody && value.Kind == jsontree.String || // a form that the model encoded
+			slices.ContainsFunc(value.Items, func(n jsontree.Node) bool { return maySet(n.Name, field) })
+	})
+}
+
+func (p Param) givesFields() bool { return p.In == InQuery || p.In == InBody && p.isForm() }
+
+// isForm reports whether a body can be sent as the fields of a form.
+func (p Param) isForm() bool {
+	t := Essence(p.MediaType)
+	return t == "application/x-www-form-urlencoded" || strings.HasPrefix(t, "multipart/") ||
+		slices.ContainsFunc(p.Forms, Param.isForm)
+}
+
+// mayBeFile reports whether value could choose a form of the body that is a file, whose content no rule sees.
+func (p Param) mayBeFile(value jsontree.Node) bool {
+	return value.Get("base64") != nil && slices.ContainsFunc(p.Forms, func(form Param) bool { return form.File })
 }
 
 // stepsTo splits the dotted path of a member that p declares, or that is hidden or fixed.

@@ -35,9 +35,10 @@ func (c *Client) Decline(name string, args any) (question string) {
 func (c *Client) answer(name string, args any, approve bool) (question string, res *mcp.CallToolResult) {
 	c.t.Helper()
 	params := c.params(name, args)
-	params.Meta = mcp.Meta{mcp.MetaKeyClientCapabilities: &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{
+	both := &mcp.ElicitationCapabilities{
 		Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{},
-	}}}
+	}
+	params.Meta = mcp.Meta{mcp.MetaKeyClientCapabilities: &mcp.ClientCapabilities{Elicitation: both}}
 	res, err := c.Session.CallTool(c.t.Context(), params)
 	if err != nil {
 		c.t.Fatalf("%s: %v", name, err)
