@@ -214,7 +214,7 @@ func (c call) send() answer {
 		header.Set("Mcp-Method", "tools/call")
 		header.Set("Mcp-Name", c.tool)
 	}
-	r := httptest.NewRequest(http.MethodPost, c.config.PublicURL+"/mcp",
+	r := httptest.NewRequest(http.MethodPost, c.config.PublicURL+cmp.Or(c.config.Path, "/mcp"),
 		strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{`+params+`}}`))
 	r.Header = header
 	w := httptest.NewRecorder()

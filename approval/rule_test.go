@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/portico/portico/approval"
@@ -175,6 +176,13 @@ func TestAFunctionIsNoWayRound(t *testing.T) {
 			}
 			return toolcatalog.Call(ctx, "POST /orders/7{id}/refunds", input{"a/b", r}, nil)
 		},
+		"a patch": func(ctx context.Context, r refund) error {
+			type input struct {
+				ID   int `path:"id"`
+				Body []refund
+			}
+			return toolcatalog.Call(ctx, "POST /orders/{id}/refunds", input{7, []refund{r}}, nil)
+		},
 		"a literal": func(ctx context.Context, r refund) error {
 			return toolcatalog.Call(ctx, "POST /orders/7/refunds", struct{ Body refund }{r}, nil)
 		},
@@ -198,6 +206,7 @@ func TestAFunctionIsNoWayRound(t *testing.T) {
 		{large, nil, "the route", 50, true},
 		{large, nil, "the route", 101, false},
 		{large, nil, "a literal", 101, false},
+		{large, nil, "a patch", 101, false},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			h := newHost(t)
@@ -233,4 +242,52 @@ func TestAConfirmationThatCannotBeAskedIsAStartUpFault(t *testing.T) {
 
 	_, err = approval.New(approval.Config{LoginURL: "/login", Path: "approve"})
 	contains(t, fmt.Sprint(err), "Store is nil", "Secrets", "SignedIn is nil", "PublicURL", "Path")
+}
+
+func TestAnApprovalIsForOneToolAtOneEndpoint(t *testing.T) {
+	h := newHost(t).start()
+	c := h.call(oldClient)
+	h.open("user-1", c.send().link()).press("approve")
+	for name, change := range map[string]func(*host){
+		"tool": func(other *host) { other.refund.Name = "repay" },
+		"site": func(other *host) { other.config.PublicURL, other.desk.PublicURL = origin+"/eu", origin+"/eu" },
+		"path": func(other *host) { other.config.Path = "/admin" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			other := newHost(t)
+			other.desk.Store = h.desk.Store
+			change(other)
+			elsewhere := other.start().call(oldClient)
+			elsewhere.tool = other.refund.Name
+			elsewhere.send().want("the user must approve")
+			other.wantRefunds()
+		})
+	}
+	c.send().want("done:")
+}
+
+func TestANoHoldsWhenTheRuleWouldNoLongerAsk(t *testing.T) {
+	h, asks := newHost(t), true
+	h.refund.Confirm.When = func(context.Context, toolcatalog.Arguments) (bool, error) { return asks, nil }
+	asked := h.start().call(withForms).send()
+	asks = false
+	asked.reply(`{"action":"decline"}`).send().want("The user declined")
+	h.wantRefunds()
+}
+
+func TestARuleCannotReadTheRouteThatItGuards(t *testing.T) {
+	h, runs := newHost(t), 0
+	export := readTool("export")
+	export.Output = refund{}
+	export.Confirm = &toolcatalog.Confirmation{When: func(ctx context.Context, _ toolcatalog.Arguments) (bool, error) {
+		if runs++; runs > 1 {
+			return false, nil
+		}
+		return false, toolcatalog.Call(ctx, "GET /export", nil, nil)
+	}}
+	h.mux.HandleFunc(h.catalog.Toolset("orders").HandleFunc("GET /export",
+		func(http.ResponseWriter, *http.Request) { t.Error("the route was read") }, export))
+	c := h.start().call(withForms)
+	c.token, c.tool, c.arguments = "key", "export", `{}`
+	c.send().want("refused:", "a step that the user must confirm")
 }
