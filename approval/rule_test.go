@@ -68,7 +68,7 @@ func TestARuleThatFailsStopsTheCall(t *testing.T) {
 	}
 	for name, when := range map[string]func(context.Context, toolcatalog.Arguments) (bool, error){
 		"a misspelt argument": get("ordr"),
-		"a misspelt member":   get("requestBody.ammount"),
+		"a misspelt member":   get("requestBody.amnt"),
 		"another type":        get("requestBody.amount"),
 		"an error":            func(context.Context, toolcatalog.Arguments) (bool, error) { return false, errDown },
 		"a panic":             func(context.Context, toolcatalog.Arguments) (bool, error) { panic(errDown) },
