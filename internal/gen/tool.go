@@ -120,7 +120,7 @@ var suppliedTypes = map[string]types.BasicKind{
 // mark names: one such as X-Forwarded-For is not for a model to set.
 func (t *tool) setArguments() error {
 	for _, a := range t.route.Arguments {
-		if a.In == scan.InPath || a.In == scan.InQuery && !a.Middleware {
+		if a.In == scan.InPath || a.In == scan.InQuery && !a.Incidental {
 			t.arguments = append(t.arguments, a)
 		}
 	}

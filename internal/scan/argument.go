@@ -38,9 +38,10 @@ type Argument struct {
 	Default  string
 	Required bool
 	Doc      string
-	// Middleware says that only middleware reads it, beside a header or a cookie.
-	// A credential is like that, so it is no argument of a tool.
-	Middleware bool
+	// Incidental says that it is read, and yet not meant as an argument of the route.
+	// It stands in for a header or a cookie, as a credential does, or it is a field
+	// without a tag among fields that have one.
+	Incidental bool
 
 	level   int
 	bound   bool // it is a field of a struct that a binder fills
@@ -84,7 +85,7 @@ func (x *exchange) argument(in Place, name string) *Argument {
 	}
 	a := x.arguments[i]
 	if x.level >= a.level {
-		a.level, a.Middleware = x.level, false
+		a.level, a.Incidental = x.level, false
 	}
 	return a
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/token"
 	"go/types"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -103,9 +104,9 @@ func (m *machine) fill(b binder, target *value, pos token.Pos) {
 			m.bindFields(s, inForm, "form", b.untagged, pos)
 			b.tags, inBody = map[Place]string{InPath: b.tags[InPath]}, false
 		}
-		// Echo decodes the body of a DELETE, where there is one.
-		inBody = inBody || b.either && !b.untagged && x.method == "DELETE" && isStruct &&
-			!hasTag(s, "param") && !hasTag(s, "query")
+		// The body of a DELETE is decoded too, which matters if the struct takes nothing else.
+		inBody = inBody || b.either && x.method == "DELETE" && isStruct &&
+			!slices.ContainsFunc(slices.Collect(maps.Values(b.tags)), func(key string) bool { return hasTag(s, key) })
 		for _, in := range []Place{InPath, InQuery, InHeader, inForm, inEither} {
 			tag := b.tags[in]
 			if tag == "" || in == InQuery && inBody {
@@ -175,6 +176,7 @@ func (m *machine) bindFields(s *types.Struct, in Place, key string, untagged boo
 		}
 		a := m.exchange.argument(in, cmp.Or(options[0], field.Name()))
 		a.bound, a.List, a.file, a.Doc = true, list, file, m.FieldDoc(field)
+		a.Incidental = options[0] == "" && (hasTag(s, key) || tag.Get("json") == "-")
 		a.Comma = list && tag.Get("collection_format") == "csv"
 		a.Required = IsRequired(tag) || slices.Contains(options[1:], "required")
 		a.Type, a.Format = scalar(t, tag)

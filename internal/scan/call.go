@@ -240,7 +240,7 @@ func (m *machine) dispatch(c *call) *value {
 	for _, t := range found {
 		bound := m.method(unknown(t), c.declared)
 		if m.exchange == nil && wanted && len(found) > 1 {
-			m.callValue(bound, *c) // each adds its routes, however many they are
+			m.postponed = append(m.postponed, postponed{bound, *c, m.frame})
 			continue
 		}
 		callee = join(callee, bound)
@@ -292,6 +292,10 @@ func (m *machine) mayFollow(c *call) bool {
 	if slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.find(isArgument) != nil }) && isParsed(result) {
 		return true
 	}
+	encodes := isBasic(result, types.IsString) || isBasic(elementOf(result), types.IsUnsigned)
+	if encodes && slices.ContainsFunc(slices.Collect(c.declared.Signature().Params().Variables()), isAnyVar) {
+		return true
+	}
 	if is[*types.Basic](result) {
 		return !slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind != isConstant })
 	}
@@ -302,6 +306,8 @@ func (m *machine) mayFollow(c *call) bool {
 	return types.IsInterface(result) && (pkg == "" || !isStandard(pkg)) || contains(result, 2, isAny) ||
 		c.receiver != nil && c.receiver.kind == isObject && types.Identical(result, c.receiver.typ)
 }
+
+func isAnyVar(v *types.Var) bool { return isAny(v.Type()) }
 
 // skip stands for a call that is not followed.
 func (m *machine) skip(c *call) *value {

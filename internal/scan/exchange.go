@@ -27,6 +27,9 @@ type exchange struct {
 	forwards []forward
 	stripped string
 
+	// carried are the parts of the exchange that are put in a context, by key.
+	carried map[string]*value
+
 	readsPath bool
 	// mayBeEmpty says that some path sets a status that has no body.
 	mayBeEmpty bool
@@ -260,7 +263,7 @@ func (m *machine) leaveLevel() {
 	x.doubts = slices.DeleteFunc(x.doubts, func(d levelDoubt) bool { return d.level == x.level })
 	for _, a := range x.arguments {
 		if a.level == x.level && a.In != InPath && !a.bound && (x.peeked[x.level] || a.In.isForm()) {
-			a.Middleware = true
+			a.Incidental = true
 		}
 	}
 }
@@ -294,6 +297,15 @@ func (m *machine) exchangeField(owner *value, field *types.Var) *value {
 	}
 	return unknown(t)
 }
+
+// carry records a value that is put in a context, if it holds a part of the exchange.
+func (x *exchange) carry(key, v *value) {
+	if holdsExchange(v, 3) {
+		x.carried[contextKey(key)] = v
+	}
+}
+
+func contextKey(key *value) string { return fmt.Sprint(key.typ, key.constant) }
 
 // takesBody reports whether the request's method usually comes with a body.
 func (x *exchange) takesBody() bool {

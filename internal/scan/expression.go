@@ -212,6 +212,8 @@ func (m *machine) field(owner *value, field *types.Var) *value {
 	switch {
 	case owner.kind == isObject:
 		held = owner.object.field(field).value
+	case isNamed(owner.typ, "net/http", "Response") && field.Name() == "Request":
+		return &value{kind: isPresent, typ: field.Type()} // one that the host has sent
 	case owner.kind == isRouter && field.Embedded():
 		return owner
 	case owner.kind >= isRequest && m.exchange != nil:
@@ -232,6 +234,7 @@ func (m *machine) composite(e *ast.CompositeLit, t types.Type) *value {
 			return m.newRouter(f, t, e.Pos())
 		}
 		made := newObject(t, false)
+		made.object.failing = m.failing
 		for i, element := range e.Elts {
 			field := u.Field(i)
 			if pair, ok := element.(*ast.KeyValueExpr); ok {
@@ -246,6 +249,7 @@ func (m *machine) composite(e *ast.CompositeLit, t types.Type) *value {
 		return made
 	case *types.Map:
 		made := newObject(t, false)
+		made.object.failing = m.failing
 		for _, element := range e.Elts {
 			pair := element.(*ast.KeyValueExpr)
 			m.put(made.object, m.eval(pair.Key), m.eval(pair.Value).as(u.Elem()))
@@ -308,6 +312,9 @@ func (m *machine) indexExpr(e *ast.IndexExpr, t types.Type) *value {
 	if base.kind == isValues {
 		return tuple(found, presence(found))
 	}
+	if found.kind == isNil {
+		return tuple(found, boolean(false))
+	}
 	return tuple(found, unknown(types.Typ[types.Bool]))
 }
 
@@ -335,7 +342,13 @@ func (m *machine) entry(v, key *value, pos token.Pos) *value {
 		if key.kind == isConstant && v.object.cells[key.constant.ExactString()] != nil {
 			return v.object.cells[key.constant.ExactString()].value
 		}
+		if key.kind == isConstant && !v.object.open && m.exchange != nil && isHandlerType(element) {
+			return zero(element)
+		}
 		for _, k := range v.object.keys {
+			if key.kind == isMethod {
+				m.noteComparison(key, k)
+			}
 			if k.kind != isConstant {
 				found = join(found, v.object.cells[gap].value)
 			} else if key.kind != isConstant {

@@ -109,6 +109,8 @@ func (m *machine) textCall(name string, c *call) *value {
 	case "fmt.Sprintf":
 		m.usedAsText(c.args...)
 		return sprintf(s, c.args[1:])
+	case "strconv.Itoa":
+		return sprintf("%d", c.args)
 	case "path.Join", "path/filepath.Join", "net/url.JoinPath", "path.Clean":
 		m.usedAsText(c.args...)
 		return c.giving(text(path.Join(texts(c.args)...)))

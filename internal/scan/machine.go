@@ -121,7 +121,7 @@ func (m *machine) readGlobal(v *types.Var) *value {
 	if isError(v.Type()) && !m.assigned[v] {
 		return &value{kind: isPresent, typ: v.Type()}
 	}
-	if is[*types.Struct](deref(v.Type())) && (m.assigned[v] || is[*types.Pointer](v.Type())) {
+	if m.assigned[v] || is[*types.Pointer](v.Type()) {
 		m.forget(held, 4)
 	}
 	if m.assigned[v] {

@@ -145,6 +145,7 @@ func (m *memory) copyOf(v *value) *value {
 		return v
 	}
 	copied := newObject(v.typ, v.object.open)
+	copied.object.failing = v.object.failing
 	for name, c := range v.object.cells {
 		copied.object.cells[name] = m.newCell(m.copyOf(c.value))
 	}

@@ -61,13 +61,24 @@ type reply struct {
 	level int
 	// failing says that it is sent while an error is handled.
 	failing bool
+	// vague says that its status is computed, as that of an error is.
+	vague bool
+}
+
+func isSuccess(status *value) bool {
+	n, known := status.integer()
+	return known && n < 400
+}
+
+func isErrorStatus(v *value) bool {
+	n, known := v.integer()
+	return known && 400 <= n && n < 600
 }
 
 // succeeds reports whether the reply's status may be a success.
 func (m *machine) succeeds() bool {
 	return slices.ContainsFunc(m.exchange.status.value.options(), func(status *value) bool {
-		n, known := status.integer()
-		return known && n < 400 || !known && !m.failing
+		return isSuccess(status) || status.kind != isConstant && !m.failing
 	})
 }
 
@@ -93,11 +104,11 @@ func (m *machine) emit(p Payload, pos token.Pos) {
 		}
 	}
 	p.pos = m.handlerSite(pos)
-	x.replies = append(x.replies, reply{p, x.level, m.failing})
+	x.replies = append(x.replies, reply{p, x.level, m.failing, !slices.ContainsFunc(x.status.value.options(), isSuccess)})
 }
 
 func (m *machine) emitJSON(v *value, pos token.Pos) {
-	for _, option := range v.options() {
+	for _, option := range withoutErrors(v.options()) {
 		if option.kind == isNil && !is[*types.Slice](option.typ) && !is[*types.Map](option.typ) &&
 			!is[*types.Pointer](option.typ) {
 			m.emit(Payload{Media: JSON, Type: anyType, weak: true}, pos)
@@ -109,6 +120,15 @@ func (m *machine) emitJSON(v *value, pos token.Pos) {
 		t, label := shape(option, 4)
 		m.emit(Payload{Media: JSON, Type: deref(t), label: strings.TrimPrefix(label, "*"), weak: isEmpty(option, 3)}, pos)
 	}
+}
+
+// withoutErrors drops the values that were made while an error was handled, if there are others.
+func withoutErrors(options []*value) []*value {
+	rest := slices.DeleteFunc(slices.Clone(options), func(v *value) bool { return v.kind == isObject && v.object.failing })
+	if len(rest) == 0 {
+		return options
+	}
+	return rest
 }
 
 // isEmpty reports whether v is an empty literal, or an envelope around one.
@@ -141,7 +161,7 @@ func shape(v *value, depth int) (types.Type, string) {
 	case t == invalidType || t == types.Typ[types.UntypedNil]:
 		return anyType, "any"
 	case v.kind == isUnion:
-		return commonShape(v.items, depth)
+		return commonShape(withoutErrors(v.items), depth)
 	case depth == 0 || methodOf(t, "MarshalJSON") != nil:
 		return t, TypeString(t)
 	case v.kind == isPointer:
@@ -229,6 +249,9 @@ func distinct(all []Payload) []Payload {
 	}
 	var kept []Payload
 	for _, p := range all {
+		if slices.ContainsFunc(all, func(q Payload) bool { return q.extends(p) }) {
+			continue
+		}
 		i := slices.IndexFunc(kept, p.equals)
 		if i < 0 {
 			kept = append(kept, p)
@@ -247,6 +270,9 @@ func (x *exchange) successes() (sent, around []Payload) {
 	if len(replies) == 0 {
 		replies = x.replies
 	}
+	if slices.ContainsFunc(replies, func(r reply) bool { return !r.vague }) {
+		replies = slices.DeleteFunc(slices.Clone(replies), func(r reply) bool { return r.vague })
+	}
 	level := 0
 	for _, r := range replies {
 		if r.Media != None {
@@ -264,6 +290,23 @@ func (x *exchange) successes() (sent, around []Payload) {
 		}
 	}
 	return distinct(sent), around
+}
+
+// extends reports whether p and q are map literals, and p has all of q's keys and more.
+func (p Payload) extends(q Payload) bool {
+	more, ok := p.Type.(*types.Struct)
+	fewer, alsoOK := q.Type.(*types.Struct)
+	if !ok || !alsoOK || fewer.NumFields() == 0 || more.NumFields() <= fewer.NumFields() {
+		return false
+	}
+	for field := range fewer.Fields() {
+		if field.Pkg() != nil || !slices.ContainsFunc(slices.Collect(more.Fields()), func(f *types.Var) bool {
+			return f.Pkg() == nil && f.Name() == field.Name() && types.Identical(f.Type(), field.Type())
+		}) {
+			return false
+		}
+	}
+	return true
 }
 
 func (p Payload) equals(q Payload) bool {

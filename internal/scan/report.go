@@ -43,7 +43,7 @@ type ArgumentReport struct {
 	Enum        []string `json:"enum,omitempty"`
 	Required    bool     `json:"required,omitempty"`
 	Description string   `json:"description,omitempty"`
-	Middleware  bool     `json:"middleware,omitempty"`
+	Incidental  bool     `json:"incidental,omitempty"`
 }
 
 // Report returns the API in words.
@@ -63,7 +63,7 @@ func (api *API) Report() Report {
 				t = types.NewSlice(t)
 			}
 			made.Arguments = append(made.Arguments, ArgumentReport{
-				a.In, a.Name, TypeString(t), a.Format, a.Default, api.Enum(a.Type), a.Required, a.Doc, a.Middleware,
+				a.In, a.Name, TypeString(t), a.Format, a.Default, api.Enum(a.Type), a.Required, a.Doc, a.Incidental,
 			})
 		}
 		for _, p := range r.Replies {
@@ -130,7 +130,7 @@ func (r Report) String() string {
 func (r RouteReport) queryColumn() string {
 	var words []string
 	for _, a := range r.Arguments {
-		if a.In != InQuery || a.Middleware {
+		if a.In != InQuery || a.Incidental {
 			continue
 		}
 		word := strings.TrimSuffix(a.Name+":"+cmp.Or(a.Format, a.Type), ":string")

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/portico/portico/internal/tool"
 )
 
 // otherMethod stands for a method that a handler does not look for.
@@ -14,7 +16,7 @@ const otherMethod = "OTHER"
 // request runs a registration's middleware and handler.
 func (m *machine) request(r *registration, method string) *exchange {
 	x := &exchange{
-		method: method, peeked: map[int]bool{},
+		method: method, peeked: map[int]bool{}, carried: map[string]*value{},
 		status: &cell{value: integer(200)}, contentType: &cell{value: unknown(stringType)},
 	}
 	m.frame = &frame{within: r.within, variables: map[types.Object]*cell{}}
@@ -52,13 +54,15 @@ func (m *machine) runMiddleware(x *exchange, middleware *value, r *registration)
 		end := &value{kind: isFiles, typ: invalidType} // any handler will do
 		middleware = m.callValue(middleware, call{pos: r.site(), args: []*value{end}, result: invalidType})
 	}
-	own := &exchange{method: x.method, peeked: map[int]bool{}, status: x.status, contentType: x.contentType}
+	own := &exchange{
+		method: x.method, peeked: map[int]bool{}, carried: x.carried, status: x.status, contentType: x.contentType,
+	}
 	if m.exchange = own; middleware != nil {
 		m.serve(middleware, r.site())
 	}
 	m.undo(start)
 	for _, a := range own.arguments {
-		a.Middleware = a.In != InPath && (len(own.peeked) > 0 || a.In.isForm())
+		a.Incidental = a.In != InPath && (len(own.peeked) > 0 || a.In.isForm())
 		if !slices.ContainsFunc(x.arguments, func(b *Argument) bool { return b.In == a.In && b.Name == a.Name }) {
 			a.level, x.arguments = -1, append(x.arguments, a)
 		}
@@ -260,7 +264,7 @@ func (a *assembly) add(r *registration, x *exchange, path string, at placing) {
 		}
 		for _, read := range p.reads {
 			inherited := *read
-			inherited.Middleware = true
+			inherited.Incidental = true
 			arguments = append(arguments, &inherited)
 		}
 	}
@@ -329,17 +333,20 @@ func (a *assembly) setArguments(r *Route, reads []*Argument) {
 	}
 	for _, name := range names {
 		read := Argument{In: InPath, Name: name}
-		// gorilla/mux gives the values of Queries among those of the path.
 		if i := slices.IndexFunc(reads, func(o *Argument) bool { return o.In == InPath && o.Name == name }); i >= 0 {
 			read = *reads[i]
 		}
-		read.Middleware, read.List, read.Comma = false, false, false
+		read.Incidental, read.List, read.Comma = false, false, false
 		add(read)
 	}
 	for _, read := range reads {
-		if read.In != InPath {
-			add(*read)
+		if read.In == InPath {
+			continue
 		}
+		read := *read
+		read.Incidental = read.Incidental || read.In == InQuery && tool.IsCredentialHeader(read.Name) &&
+			slices.ContainsFunc(reads, func(o *Argument) bool { return o.In == InHeader && strings.EqualFold(o.Name, read.Name) })
+		add(read)
 	}
 }
 

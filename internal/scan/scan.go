@@ -94,7 +94,7 @@ func (r *Route) Pattern() string {
 
 // In returns the route's own arguments in one place.
 func (r *Route) In(place Place) []*Argument {
-	return slices.DeleteFunc(slices.Clone(r.Arguments), func(a *Argument) bool { return a.In != place || a.Middleware })
+	return slices.DeleteFunc(slices.Clone(r.Arguments), func(a *Argument) bool { return a.In != place || a.Incidental })
 }
 
 // Doubts returns the doubts that bear on any of the parts.

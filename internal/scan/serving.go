@@ -139,6 +139,11 @@ func (m *machine) contextCall(name string, c *call) *value {
 		m.setHeader(c)
 	case "Set", "SetPathValue":
 		m.usedAsText(c.args...)
+		x.carry(c.arg(0), c.arg(1))
+	case "Get", "MustGet", "Value":
+		if v := x.carried[contextKey(c.arg(0))]; v != nil {
+			return c.giving(v)
+		}
 	case "File", "FileFS", "FileAttachment", "FileFromFS", "Attachment", "Inline", "Stream", "SSEvent":
 		m.emit(Payload{Media: Bytes}, c.pos)
 	}
@@ -191,6 +196,11 @@ func (m *machine) servingCall(name string, c *call) (*value, bool) {
 		return values(InPath, result), true
 	case echoPackage + ".FormFieldBinder":
 		return values(m.exchange.formOrQuery(), result), true
+	case "context.WithValue":
+		m.usedAsText(last)
+		m.exchange.carry(c.arg(1), last)
+	case "context.Context.Value":
+		return m.exchange.carried[contextKey(first)], true
 	case "net/url.ParseQuery":
 		if first.kind == isURL {
 			return c.giving(values(InQuery, result)), true

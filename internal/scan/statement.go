@@ -244,6 +244,12 @@ func (m *machine) returnFrom(s *ast.ReturnStmt) {
 	if f.absent != nil && f.fallbackFor == nil {
 		f.fallbackFor, f.fallback = f.absent, values[0]
 	}
+	// What comes with an error's status is not the reply.
+	for i, v := range values {
+		if slices.ContainsFunc(values, isErrorStatus) && isAny(results.At(i).Type()) && v.kind != isConstant {
+			values[i] = &value{kind: isNil, typ: anyType}
+		}
+	}
 	last := len(values) - 1
 	null, known := values[last].nilness()
 	if isError(results.At(last).Type()) && !null && (known || m.failing) {
@@ -354,6 +360,12 @@ func (m *machine) rangeLoop(s *ast.RangeStmt, l *loop) {
 	options := m.eval(s.X).options()
 	m.fork(len(options), func(i int) {
 		over := options[i]
+		if n, known := over.integer(); known && n <= maxOptions {
+			for i := range n {
+				round(integer(i), nil)
+			}
+			return
+		}
 		switch {
 		case over.kind == isNil:
 			return

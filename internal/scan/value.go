@@ -94,6 +94,8 @@ type object struct {
 	keys  []*value         // of a map, in order
 	// open says that a missing cell is unknown, and not zero.
 	open bool
+	// failing says that it was made while an error was handled.
+	failing bool
 }
 
 func unknown(t types.Type) *value { return &value{typ: t} }

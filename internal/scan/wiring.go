@@ -23,10 +23,49 @@ type wiring struct {
 
 	stored    map[*types.Var]*value // the routers and handlers put in each field
 	callbacks []*function           // closures that wire, which others' code may call
+	postponed []postponed
 	ran       map[ast.Node]bool
 	// guessing says that the running function was not reached from main, so its
 	// arguments are unknown.
 	guessing bool
+	// idle says that it takes a path, and nothing calls it.
+	idle bool
+}
+
+// A postponed call is one of a method that an interface may stand for. It is made
+// only if no code is seen to call that method directly.
+type postponed struct {
+	callee *value
+	call
+	from *frame
+}
+
+func (m *machine) callPostponed() {
+	for len(m.postponed) > 0 {
+		calls := slices.DeleteFunc(m.postponed, func(p postponed) bool {
+			return p.callee == nil || p.callee.function == nil || m.declarations[p.callee.function.declared] == nil ||
+				m.ran[m.declarations[p.callee.function.declared].node]
+		})
+		m.postponed = nil
+		for _, p := range calls {
+			// Of two places that may call the method, neither is known to.
+			if slices.ContainsFunc(calls, func(o postponed) bool {
+				return o.callee.function.declared == p.callee.function.declared && !slices.EqualFunc(o.args, p.args, same)
+			}) {
+				p.args = slices.Clone(p.args)
+				for i, arg := range p.args {
+					if arg.kind == isRouter {
+						unplaced := *arg.group
+						unplaced.prefix, unplaced.gapAt = gap, p.pos
+						p.args[i] = &value{kind: isRouter, typ: arg.typ, group: &unplaced}
+					}
+				}
+			}
+			m.frame, m.steps, m.left = p.from, 0, false
+			m.callValue(p.callee, p.call)
+		}
+	}
+	m.trail, m.left = m.trail[:0], false
 }
 
 // A router is one tree of routes.
@@ -75,6 +114,7 @@ func (m *machine) wire() {
 			}
 		}
 		m.callbacks = nil
+		m.callPostponed()
 	}
 	for _, d := range m.own {
 		if d.fn != nil && d.fn.Recv == nil && d.object.Name() == "init" {
@@ -86,6 +126,8 @@ func (m *machine) wire() {
 			continue
 		}
 		m.guessing = d.object.Name() != "main" && d.fn != nil
+		m.idle = m.guessing && len(d.users) == 0 &&
+			slices.ContainsFunc(d.fn.Type.Params.List, func(f *ast.Field) bool { return types.ExprString(f.Type) == "string" })
 		if d.fn != nil {
 			start(&function{declared: d.object.(*types.Func)}, d)
 		} else {
@@ -141,8 +183,8 @@ func (m *machine) noteStored(field *types.Var, v *value, pos token.Pos) {
 func (m *machine) serveAll(handler *value, pos token.Pos) {
 	server := m.newRouter(nil, invalidType, pos).group
 	r := m.begin(server, pos)
-	r.path, r.subtree, r.handler = "/", true, handler
-	server.router.registrations = append(server.router.registrations, r)
+	r.path, r.subtree = "/", true
+	m.add(r, handler)
 }
 
 // noteLostRouter records that code which cannot be read may add routes.
@@ -255,8 +297,8 @@ func (m *machine) extend(g *group, part string, pos token.Pos) string {
 
 func (m *machine) add(r *registration, handler *value) {
 	r.handler = handler
-	if m.guessing && strings.HasSuffix(r.path, gap) && handler.kind == isUnknown {
-		return // a helper that nothing calls
+	if strings.HasSuffix(r.path, gap) && (m.idle || m.guessing && handler.kind == isUnknown) {
+		return
 	}
 	r.router.registrations = append(r.router.registrations, r)
 	m.added++

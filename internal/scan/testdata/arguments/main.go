@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -78,7 +79,22 @@ func numberOrName(_ http.ResponseWriter, r *http.Request) {
 
 func form(_ http.ResponseWriter, r *http.Request) { find(r.FormValue("title")) }
 
+type key struct{}
+
+func carried(_ http.ResponseWriter, r *http.Request) {
+	ctx := context.WithValue(r.Context(), key{}, r.URL.Query())
+	find(ctx.Value(key{}).(url.Values).Get("q"))
+}
+
+func outgoing(http.ResponseWriter, *http.Request) {
+	sent, _ := http.NewRequest("GET", "/", nil)
+	res, _ := http.DefaultClient.Do(sent)
+	find(sent.URL.Query().Get("theirs"), res.Request.URL.Query().Get("theirs"))
+}
+
 func main() {
+	http.HandleFunc("GET /carried", carried)
+	http.HandleFunc("GET /outgoing", outgoing)
 	http.HandleFunc("GET /helpers", helpers)
 	http.HandleFunc("GET /defaults", defaults)
 	http.HandleFunc("GET /lists", lists)

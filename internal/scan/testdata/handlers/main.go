@@ -93,6 +93,16 @@ func (g *wrapper) List(w http.ResponseWriter, r *http.Request) { g.service.List(
 
 func (s *server) List(w http.ResponseWriter, _ *http.Request, n int) { web.Send(w, 200, n) }
 
+type methods map[string]http.HandlerFunc
+
+func (m methods) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if h, ok := m[r.Method]; ok {
+		h(w, r)
+		return
+	}
+	w.WriteHeader(http.StatusMethodNotAllowed)
+}
+
 func Routes(s *server, g *wrapper) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /method", s.method)
@@ -103,6 +113,7 @@ func Routes(s *server, g *wrapper) http.Handler {
 	mux.Handle("GET /variable", variable)
 	mux.HandleFunc("/by-method", byMethod)
 	mux.HandleFunc("GET /interface", g.List)
+	mux.Handle("/by-map", methods{"GET": s.method, "PUT": generic(create)})
 	return mux
 }
 

@@ -81,7 +81,55 @@ func raw(w http.ResponseWriter, r *http.Request) {
 	fmt.Fprintln(w, "stored")
 }
 
+func code(err error) int { return len(err.Error()) }
+
+func computedStatus(w http.ResponseWriter, r *http.Request) {
+	items, err := load(r)
+	if err == nil {
+		web.Send(w, 200, items)
+		return
+	}
+	web.Send(w, code(err), web.Problem{})
+}
+
+func swapped(w http.ResponseWriter, r *http.Request) {
+	status, body := 200, any(web.Item{})
+	if r.Context().Err() != nil {
+		status, body = 500, web.Problem{}
+	}
+	web.Send(w, status, body)
+}
+
+func withStatus(r *http.Request) (int, any) {
+	if r.ContentLength > 0 {
+		return 400, web.Problem{}
+	}
+	return 200, web.Item{}
+}
+
+func paired(w http.ResponseWriter, r *http.Request) {
+	status, body := withStatus(r)
+	web.Send(w, status, body)
+}
+
+func encode(v any) []byte {
+	data, _ := json.Marshal(v)
+	return data
+}
+
+func moreKeys(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength > 0 {
+		w.Write(encode(map[string]int{"a": 1}))
+		return
+	}
+	w.Write(encode(map[string]int{"a": 1, "b": 2}))
+}
+
 func main() {
+	http.HandleFunc("GET /computed-status", computedStatus)
+	http.HandleFunc("GET /swapped", swapped)
+	http.HandleFunc("GET /paired", paired)
+	http.HandleFunc("GET /more-keys", moreKeys)
 	http.HandleFunc("GET /built", built)
 	http.HandleFunc("GET /enveloped", enveloped)
 	http.HandleFunc("GET /literal", literal)

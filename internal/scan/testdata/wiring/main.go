@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path"
+	"sync"
 
 	"idioms/web"
 )
@@ -35,11 +36,21 @@ func (g group) get(p string, h http.HandlerFunc) {
 	g.mux.Handle(fmt.Sprintf("GET %s", path.Join(g.prefix, p)), h)
 }
 
+// put is never called, so it adds no route.
+func (g group) put(p string, h http.HandlerFunc) { g.mux.Handle("PUT "+g.prefix+p, logged(h)) }
+
 type module interface{ mount(*http.ServeMux) }
 
 type billing struct{}
 
 func (billing) mount(mux *http.ServeMux) { mux.HandleFunc("GET /billing", web.Nothing) }
+
+type reports struct{}
+
+func (reports) mount(mux *http.ServeMux) { mux.HandleFunc("GET /reports", web.Nothing) }
+
+// plugins is filled out of sight. It can only hold a module that is mounted nowhere else.
+var plugins sync.Map
 
 func logged(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, r) })
@@ -84,6 +95,9 @@ var serve = command{run: func() {
 	whole.HandleFunc("GET /whole/path", web.Nothing)
 	whole.HandleFunc("GET /never/reached", web.Nothing)
 	root.Handle("/whole/", whole)
+	if plugin, ok := plugins.Load("reports"); ok {
+		plugin.(module).mount(root)
+	}
 	root.Handle("/api/", logged(http.StripPrefix("/api", logged(newAPI()))))
 	log.Fatal(http.ListenAndServe(":0", http.StripPrefix("/app", root)))
 }}

@@ -18,7 +18,8 @@ type paging struct {
 
 type filter struct {
 	paging
-	Labels []string `form:"label"`
+	IsAdmin bool
+	Labels  []string `form:"label"`
 }
 
 type result struct {
@@ -70,6 +71,7 @@ func authenticate(c *gin.Context) {
 func (h *controller) mount(g gin.IRouter) {
 	g.GET("", authenticate, h.list)
 	g.Handle(http.MethodPost, "/", create)
+	g.DELETE("", create)
 	g.Match([]string{"PUT", "PATCH"}, ":id/file", upload)
 }
 
