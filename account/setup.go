@@ -43,12 +43,13 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 	if s.config.OAuth == nil {
 		key = cmp.Or(key, keyPlaceholder)
 	}
-	var headerFlag string
+	var headerFlag, opencodeFlag string
 	var headers map[string]string
 	codex := fmt.Sprintf("[mcp_servers.%s]\nurl = %q", name, endpoint)
 	remote := []string{"mcp-remote", endpoint}
 	if key != "" {
 		headerFlag, headers = " --header "+shellWord(keyHeader+": "+key), map[string]string{keyHeader: key}
+		opencodeFlag = " --header " + shellWord(keyHeader+"="+key)
 		codex += fmt.Sprintf("\nhttp_headers = { %q = %q }", keyHeader, key)
 		remote = append(remote, "--header", keyHeader+":"+key)
 	}
@@ -61,11 +62,12 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 		return string(text)
 	}
 	const run, file = "account.connect_run", "account.connect_file"
-	add := " mcp add --scope user --transport http " + name + " " + shellWord(endpoint) + headerFlag
+	server := " --transport http " + name + " " + shellWord(endpoint) + headerFlag
 
 	all := []Setup{
-		{"Claude Code", run, "", "claude" + add},
+		{"Claude Code", run, "", "claude mcp add --scope user" + server},
 		{"Codex", file, "~/.codex/config.toml", codex},
+		{"Copilot CLI", run, "", "copilot mcp add" + server},
 		{"VS Code", "account.connect_vscode", "", // not the workspace's file, which would be committed with the key
 			settings("servers", serverEntry{Type: "http", URL: endpoint, Headers: headers})},
 	}
@@ -79,7 +81,8 @@ func (s *Server) setups(at site.Site, key string) []Setup {
 	return append(all,
 		Setup{"Cursor", file, "~/.cursor/mcp.json",
 			settings("mcpServers", serverEntry{URL: endpoint, Headers: headers})},
-		Setup{"Gemini CLI", run, "", "gemini" + add},
+		Setup{"Gemini CLI", run, "", "gemini mcp add --scope user" + server},
+		Setup{"opencode", run, "", "opencode mcp add " + name + " --url " + shellWord(endpoint) + opencodeFlag},
 		Setup{"mcp-remote", "account.connect_local", "",
 			settings("mcpServers", serverEntry{Command: "npx", Args: remote})},
 	)
