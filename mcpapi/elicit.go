@@ -69,18 +69,30 @@ func (s *Server) notConfirmed(c *call, asked confirm.Call, v confirm.Verdict) re
 		return result.Error(result.Limited, "Too many calls are waiting for the user's approval. Nothing was done. "+
 			"Have the user answer those first; each expires after 10 minutes.")
 	case v.Status == confirm.Declined:
-		return result.Error(result.Declined, "The user declined this call of "+name+". Nothing was done. "+
-			"Do not retry it, or look for another way to do the same."+orAt(v.Link, "Only they can change their answer"))
+		return result.Error(result.Declined, declinedText(name, v))
 	case asked.Answer == confirm.Dismissed && asked.State != "":
 		return result.Error(result.Declined, "The user did not answer the question about "+name+". Nothing was done. "+
 			"Do not retry unless they ask."+orAt(v.Link, "They can also approve it"))
 	case asked.InClient:
 		return s.elicit(c, v, `"mode":"form","requestedSchema":`+confirmForm, inPlainText(v))
 	case v.Status == confirm.Asked && elicitationOf(c.message).url:
+		// The protocol has dropped elicitationId, but Copilot CLI cannot read the question without it.
 		link := jsontree.AppendString([]byte(`"mode":"url","url":`), v.Link)
+		link = jsontree.AppendString(append(link, `,"elicitationId":`...), v.State)
 		return s.elicit(c, v, string(link), "Open this page to approve or decline: "+v.Question.Title+".")
 	}
 	return result.Error(result.Pending, linkText(name, v))
+}
+
+// declinedText is sure of the user only if they answered on the page. Copilot CLI declines by itself when
+// it runs with no terminal.
+func declinedText(name string, v confirm.Verdict) string {
+	message := "The user declined this call of " + name
+	if v.Link == "" {
+		message += ", or the client did because it could not ask them"
+	}
+	return message + ". Nothing was done. Do not retry it, or look for another way to do the same." +
+		orAt(v.Link, "Only they can change their answer")
 }
 
 func orAt(link, words string) string {
