@@ -32,7 +32,7 @@ func TestAnAnswerInTheClientRunsTheCallOnce(t *testing.T) {
 
 func TestOnlyAYesIsAYes(t *testing.T) {
 	for response, want := range map[string]string{
-		`{"action":"decline"}`:                                              "declined this call of refund. Nothing was done. Do not retry",
+		`{"action":"decline"}`:                                              "refund, or the client did because it could not ask them. Nothing was done. Do not retry",
 		`{"action":"decline","content":{"approve":true}}`:                   "declined",
 		`{"action":"accept"}`:                                               "declined",
 		`{"action":"accept","content":{"approve":false}}`:                   "declined",
