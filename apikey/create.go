@@ -32,8 +32,8 @@ type Spec struct {
 	// hold. On a user's key, [caller.All] means whatever the user holds at the
 	// time of each request. Required, so that an empty form grants nothing.
 	Permissions []string `json:"permissions"`
-	// ReadOnly keeps the key from write tools and, on REST routes, to GET, HEAD
-	// and OPTIONS. Default: it may write.
+	// ReadOnly keeps the key from write tools and, on REST routes, to GET, HEAD,
+	// OPTIONS and QUERY. Default: it may write.
 	ReadOnly bool `json:"read_only"`
 	// ExpiresAt is when the key stops working. Default: never.
 	ExpiresAt time.Time `json:"expires_at"`

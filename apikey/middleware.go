@@ -18,8 +18,8 @@ func madeWithKey(ctx context.Context) bool { return ctx.Value(keyMark{}) != nil 
 // key goes on with its [caller.Identity]; one with a bad key gets 401; one with
 // no key, and a tool call, go on untouched. A key limited to some permissions
 // gets 403 unless Config.APIChecksPermissions is set. A read-only key gets 403
-// for any method but GET, HEAD and OPTIONS, for a method override that names
-// another, for a form as the body, and for a WebSocket.
+// for any method but GET, HEAD, OPTIONS and QUERY, for a method override that
+// names another, for a form as the body, and for a WebSocket.
 //
 // Wrap the API in it, and not the MCP endpoint, where reads are POSTs too.
 func (m *Manager) Middleware(next http.Handler) http.Handler {

@@ -53,6 +53,7 @@ func TestMiddleware(t *testing.T) {
 		{nobody, "GET /", readOnly, 200, ""},
 		{nobody, "HEAD /", readOnly, 200, ""},
 		{nobody, "OPTIONS /", readOnly, 200, ""},
+		{nobody, "QUERY /", readOnly, 200, ""},
 		{nobody, "POST /", readOnly, 403, "read-only"},
 		{nobody, "PUT /", readOnly, 403, "read-only"},
 		{nobody, "PATCH /", readOnly, 403, "read-only"},

@@ -29,7 +29,7 @@ func mayWrite(r *http.Request) bool {
 }
 
 func safeMethod(method string) bool {
-	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions
+	return method == http.MethodGet || method == http.MethodHead || method == http.MethodOptions || method == "QUERY"
 }
 
 func mentions(header []string, words ...string) bool {
