@@ -5,6 +5,8 @@ import (
 	"log/slog"
 	"net/http"
 	"sync/atomic"
+
+	"github.com/portico/portico/internal/result"
 )
 
 // advisor notices an API that turns away the very first reads or writes, as a
@@ -23,8 +25,6 @@ func (a *advisor) observe(ctx context.Context, log *slog.Logger, e *entry, call 
 	}
 	first := !settled.Swap(true)
 	if first && turnedAway {
-		log.WarnContext(ctx, "the API turned away the first call of this kind; if that is its login or CSRF check, "+
-			"accept the identity from caller.FromContext, and skip the CSRF check when caller.Delegated is true",
-			"tool", e.Name, "status", call.Status)
+		log.WarnContext(ctx, result.TurnedAway, "tool", e.Name, "status", call.Status)
 	}
 }

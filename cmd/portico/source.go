@@ -65,7 +65,8 @@ func (f toolFlags) configure(from source, basePath string) (mcpapi.Config, *open
 	c := mcpapi.Config{
 		PublicURL: "http://localhost", Catalog: toolcatalog.New(), API: http.NotFoundHandler(),
 		Auth: []caller.Authenticator{listOnly{}}, Confirmer: listOnly{},
-		Toolsets: f.Toolsets, ReadOnly: f.Readonly, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		Toolsets: f.Toolsets, ReadOnly: f.Readonly,
+		Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{ReplaceAttr: replaceAdvice})),
 	}
 	overlays, err := f.readOverlays()
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/portico/portico/internal/result"
 	"github.com/portico/portico/internal/startup"
 )
 
@@ -67,13 +68,21 @@ func (u upstream) proxy(log *slog.Logger) *httputil.ReverseProxy {
 				r.Out.Header.Set("Cookie", strings.Join(cookies, "; "))
 			}
 		},
-		ModifyResponse: func(res *http.Response) error {
-			if res.StatusCode == http.StatusUnauthorized {
-				log.Error("the upstream answered 401: check the credential given with --header")
-			}
-			return nil
-		},
 	}
+}
+
+// ownAdvice replaces what the library's log tells a Go programmer with what the command's user can do.
+var ownAdvice = map[string]string{
+	result.ErrInner401.Error(): "the upstream answered 401: check the credential given with --header",
+	result.TurnedAway: "the upstream turned away the first call of this kind: check --upstream, and what the " +
+		"credential given with --header may do",
+}
+
+func replaceAdvice(_ []string, a slog.Attr) slog.Attr {
+	if advice, ok := ownAdvice[a.Value.String()]; ok {
+		return slog.String(a.Key, advice)
+	}
+	return a
 }
 
 var variable = regexp.MustCompile(`\$\{([^}]*)\}`)

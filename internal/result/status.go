@@ -20,11 +20,16 @@ const (
 	maxReasonBytes    = 2000    // that the model sees or the log gets
 )
 
-var errInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, " +
+// ErrInner401 is what the log says of a 401 from the API.
+var ErrInner401 = errors.New("the API answered 401 to a caller whom the MCP endpoint had authenticated, " +
 	"which is likely a set-up fault: " +
 	"give the API's authentication a branch that accepts the identity from caller.FromContext, " +
 	"or wrap the authenticator in caller.Forward so that its credential is passed on, " +
 	"or set mcpapi.Config.Delegate to add a credential that the API accepts")
+
+// TurnedAway is what the log says when the API refuses the first read, or the first write.
+const TurnedAway = "the API turned away the first call of this kind; if that is its login or CSRF check, " +
+	"accept the identity from caller.FromContext, and skip the CSRF check when caller.Delegated is true"
 
 // statusClientClosed is nginx's status for a request that was given up.
 const statusClientClosed = 499
@@ -146,7 +151,7 @@ func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleE
 	}
 	if status == http.StatusUnauthorized {
 		why.Message += " The server's set-up is the likely cause, so other arguments will not help."
-		why.Err = errInner401
+		why.Err = ErrInner401
 	}
 	if status/100 != 3 && status/100 != 4 && !told.Refused {
 		why.Err = fmt.Errorf("the API answered %d: %q", status, text.Clip(string(errorBody(reply)), maxReasonBytes))
