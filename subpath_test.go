@@ -14,6 +14,7 @@ import (
 	"github.com/portico/portico"
 	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi/mcptest"
+	"github.com/portico/portico/toolcatalog"
 )
 
 // proxy passes on only the paths that the docs ask for. It strips the site's path, or keeps it.
@@ -215,4 +216,27 @@ func TestTenantsUnderPathsThatAProxyStrips(t *testing.T) {
 	})
 	browser := mcptest.Browser{Cookies: []*http.Cookie{{Name: "login", Value: "owner@acme", Path: "/acme"}}}
 	equal(t, getMe(mcptest.SignIn(t, front, origin+"/acme/mcp", browser)), "oauth owneracme at /api/me")
+}
+
+func TestAnEncodedSlashUnderASubPath(t *testing.T) {
+	type input struct {
+		Name string `path:"name"`
+	}
+	call := func(c portico.Config, strips bool, endpoint string) (reply string) {
+		c.Mux.HandleFunc(c.Catalog.Toolset("notes").HandleFunc("GET /api/b/{name}", func(w http.ResponseWriter, r *http.Request) {
+			fmt.Fprint(w, r.PathValue("name"), " at ", r.RequestURI)
+		}, toolcatalog.Tool{Name: "get_branch", Description: "Gets a branch.", Input: input{}, Output: ""}))
+		client := mcptest.Connect(t, proxy(start(t, c), "/reader", strips), origin+endpoint, owner)
+		client.Call("get_branch", `{"name":"f/x"}`, &reply)
+		return reply
+	}
+	c := underReader("")
+	c.API = http.StripPrefix("/reader", c.Mux)
+	equal(t, call(c, false, "/reader/mcp"), "f/x at /reader/api/b/f%2Fx")
+
+	// With the path written twice, only the reading that keeps the slash in its segment has a rival.
+	c = underReader("")
+	c.Mux.HandleFunc("GET /{team}/api/b/{name}", func(http.ResponseWriter, *http.Request) { t.Error("it was reached") })
+	c.API = opaque(c.Mux)
+	equal(t, call(c, true, "/reader/reader/mcp"), "f/x at /api/b/f%2Fx")
 }

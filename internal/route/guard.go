@@ -19,8 +19,8 @@ type Guard struct {
 	gateways []gateway
 	probes   []probe
 	ordinary string // the path for values that no route spells out
-	// escapes says that a semicolon is sent as %3B. To a router in this process it is not: chi and echo would hand the
-	// escape to the handler, and none of Go's routers cuts at a semicolon.
+	// escapes says that a semicolon is sent as %3B. To a router in this process that is no ServeMux it is not: chi and
+	// echo would hand the escape to the handler, and none of Go's routers cuts at a semicolon.
 	escapes bool
 }
 
@@ -55,7 +55,8 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 	p = t.served(g.method, p)
 	g.pattern, g.ranks, g.ordinary, g.gateways = p, p.ranks(), p.ordinary(), t.gateways(g.method, p)
 	g.probes = t.probes(g.method, p)
-	g.escapes = t.onlyDocumented(g.method, p)
+	documented := t.onlyDocumented(g.method, p)
+	g.escapes = documented || g.isOnMux()
 	for _, e := range t.byOutline[p.Outline()] {
 		if e.serves(g.method) {
 			g.turn = max(g.turn, e.turn)
@@ -70,7 +71,7 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 			}
 			next := slot{Wildcard: part.wildcard, before: g.suffix, segment: i}
 			next.spans = g.turn > 0 && next.Wildcard.spans() ||
-				i == len(p.segments)-1 && g.escapes && g.endsInWildcard()
+				i == len(p.segments)-1 && documented && g.endsInWildcard()
 			if n := len(g.slots); n > 0 && g.slots[n-1].segment == i {
 				g.slots[n-1].right, next.left = g.suffix, g.suffix
 			}
@@ -81,6 +82,11 @@ func (t *Table) Guard(method string, p Pattern) *Guard {
 		}
 	}
 	return g
+}
+
+// isOnMux reports whether a ServeMux has the route itself, and so decodes its values for the handler.
+func (g *Guard) isOnMux() bool {
+	return slices.ContainsFunc(g.probes, func(m probe) bool { return m.has })
 }
 
 // endsInWildcard reports whether a router serves the route's last segment by a wildcard for the rest of the path. One
@@ -111,6 +117,7 @@ func (g *Guard) Path(values []Value, host string) (Path, []Refusal) {
 		s, v := &g.slots[i], &values[i]
 		said := v.Slashes
 		v.Slashes = g.sendsSlashes(s, *v)
+		v.isRoot = v.Text == "/" && g.takesRoot(values, i)
 		reason := v.refusal(s.Wildcard)
 		if reason == "" {
 			reason = s.spills(v.Text)
@@ -146,8 +153,7 @@ func (g *Guard) Path(values []Value, host string) (Path, []Refusal) {
 func (g *Guard) sendsSlashes(s *slot, v Value) Slashes {
 	segments := s.Multi || s.spans && (v.Slashes.Allowed() || v.Slashes == SlashesUnsaid && s.Regexp != "") ||
 		v.Slashes == SlashesSegments
-	encoded := v.Slashes.Allowed() ||
-		v.Slashes == SlashesUnsaid && slices.ContainsFunc(g.probes, func(m probe) bool { return m.has })
+	encoded := v.Slashes.Allowed() || v.Slashes == SlashesUnsaid && g.isOnMux()
 	// Servers merge real slashes that are side by side, as those of a URL are.
 	if segments && (!encoded || !strings.Contains(v.Text, "//")) {
 		return SlashesSegments
@@ -156,6 +162,14 @@ func (g *Guard) sendsSlashes(s *slot, v Value) Slashes {
 		return SlashesEncoded
 	}
 	return SlashesRefused
+}
+
+// takesRoot reports whether value i may be a lone slash, as RabbitMQ's default virtual host is. A server that decodes
+// and merges slashes loses that segment. The path must then be neither the whole collection, nor this route with other
+// values.
+func (g *Guard) takesRoot(values []Value, i int) bool {
+	return g.slots[i].segment < len(g.ranks)-1 && !g.pattern.takesRest() &&
+		!slices.ContainsFunc(values[:i], Value.holdsSlash) && !slices.ContainsFunc(values[i+1:], Value.holdsSlash)
 }
 
 // needsOnlySlashes reports whether v, which was refused, could fill s if its slashes were allowed.

@@ -18,6 +18,7 @@ type Value struct {
 	Slashes Slashes
 
 	unasked bool // the description does not ask for slashes, whatever the guard has made of Slashes
+	isRoot  bool // Text is a lone slash, in a place that can take one
 }
 
 // Slashes says how a slash in a value is sent.
@@ -75,7 +76,7 @@ func (v Value) leavesSegment() string {
 		return oneSegment
 	case v.Slashes == SlashesSegments && text[0] == '/':
 		return `must not start with "/"`
-	case strings.Trim(text, "/") == "":
+	case strings.Trim(text, "/") == "" && !v.isRoot:
 		return "must hold more than slashes"
 	}
 	for piece := range strings.SplitSeq(strings.TrimSuffix(text, "/"), "/") {
