@@ -65,9 +65,7 @@ func showArguments(e *entry, values argument.Values) []confirm.Argument {
 func showChosen(p tool.Param, value jsontree.Node) (shown []confirm.Argument) {
 	var rest []jsontree.Node
 	for _, member := range value.Items {
-		isDefault := slices.ContainsFunc(p.MemberDefaults, func(standard jsontree.Node) bool {
-			return standard.Name == member.Name && sameJSON(standard, member)
-		})
+		isDefault := p.MemberDefaults.Supplies(member)
 		if p.Flat || isDefault {
 			shown = append(shown, show(nameOf(p, jsontree.Join(p.Arg, member.Name)), member, isDefault))
 		} else {

@@ -101,7 +101,9 @@ func (op *Operation) formData(fields []parameter) tool.Param {
 	}
 	p := tool.Param{Name: tool.BodyArg, In: tool.InBody, Required: s.Required != nil, Schema: s, Parts: parts,
 		Encoding: tool.Encoding{MediaType: formType}}
-	p.MemberDefaults = defaults
+	if defaults != nil {
+		p.MemberDefaults = &tool.Defaults{Members: defaults}
+	}
 	if defaults != nil && !p.Required {
 		p.Default = []byte("{}")
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/portico/portico/internal/schema"
 	"github.com/portico/portico/internal/tool"
@@ -40,16 +39,39 @@ func (op *Operation) bodyOf(all []media) tool.Param {
 	if hasPatch {
 		forms = append(forms, patch)
 	}
-	if len(forms) == 1 {
+	strategic, hasStrategic := d.strategicPatch(all, forms)
+	if len(forms) == 1 && !hasStrategic {
 		return forms[0]
 	}
 	p := forms[0]
 	p.Forms, p.Schema = forms, &schema.Schema{}
-	for _, form := range forms {
-		about := strings.TrimSpace("Sent as " + form.MediaType + ". " + d.cleaner.Flat(form.Schema).Description)
-		p.Schema.AnyOf = append(p.Schema.AnyOf, described(form.Schema, about))
+	for i, form := range forms {
+		about := "Sent as " + form.MediaType + ". "
+		if i == 0 && hasStrategic {
+			about += aboutStrategic
+		}
+		p.Schema.AnyOf = append(p.Schema.AnyOf, described(form.Schema, about+d.cleaner.Flat(form.Schema).Description))
+	}
+	if len(forms) == 1 {
+		p.Schema = p.Schema.AnyOf[0]
+	}
+	if hasStrategic {
+		p.Forms = append(p.Forms, strategic)
 	}
 	return p
+}
+
+const aboutStrategic = `A list in it replaces the whole list. To merge lists such as containers by key, add the ` +
+	`member "$patch": "merge", which makes it a strategic merge patch. `
+
+// strategicPatch returns the form for a strategic merge patch, if the operation takes one beside the chosen forms.
+// Only a directive in the value tells it from the first of them, whose schema it shares.
+func (d *Document) strategicPatch(all []media, chosen []tool.Param) (tool.Param, bool) {
+	i := slices.IndexFunc(all, func(m media) bool { return tool.IsStrategicPatch(m.name) })
+	if i < 0 || slices.ContainsFunc(chosen, func(p tool.Param) bool { return tool.IsStrategicPatch(p.MediaType) }) {
+		return tool.Param{}, false
+	}
+	return d.bodyParam(all[i]), true
 }
 
 // standsAlone reports whether the form m, which p describes, has a schema of its own. XML that shares the schema of

@@ -180,10 +180,7 @@ func (op *Operation) Tool(basePath string) (*tool.Tool, error) {
 	var literal url.Values
 	t.Path, t.Params, literal = op.template(basePath, declared)
 	for i := range t.Params {
-		// A write must name the record that it changes, unless there is no choice.
-		if p := &t.Params[i]; t.Hints.ReadOnly || len(op.doc.cleaner.Flat(p.Schema).Enum) == 1 {
-			op.doc.sendDefault(p)
-		}
+		op.doc.sendDefault(&t.Params[i])
 	}
 	arguments, err := op.arguments(declared, literal)
 	if err != nil {

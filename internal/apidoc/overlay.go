@@ -41,7 +41,10 @@ func (d *Document) correct(overlays []Overlay) error {
 	d.root = corrected.Tree()
 	*d.files.main = jsontree.Finder{Root: d.root}
 	clear(d.files.targets)
-	return faults.Err()
+	if err := faults.Err(); err != nil {
+		return err
+	}
+	return d.checkPathMarks()
 }
 
 func (d *Document) apply(to *overlay.Document, data []byte) error {

@@ -17,16 +17,7 @@ var slashMarks = map[string]route.Slashes{
 }
 
 // mark returns the parameter's x-mcp extension, in any letter case, or nil. One beside a $ref comes first.
-func (p parameter) mark() *node {
-	for _, holder := range []*node{p.entry, p.node} {
-		for n := range holder.Members() {
-			if strings.EqualFold(n.Name, "x-mcp") {
-				return n
-			}
-		}
-	}
-	return nil
-}
+func (p parameter) mark() *node { return markOf(p.entry, p.node) }
 
 // checkMarks refuses a path parameter's x-mcp that is misspelt, since it would silently do nothing.
 func checkMarks(declared []parameter) error {

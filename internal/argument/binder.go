@@ -146,6 +146,7 @@ func refusal(path, reason string) error {
 func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 	var list tool.Mistakes
 	root.checkSpelling(&args, &list)
+	b.checkPlaces(root, &args, &list)
 	for i := range b.tool.Params {
 		p := &b.tool.Params[i]
 		if p.Default != nil && values[p.Arg] == nil {
@@ -172,22 +173,10 @@ func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 			}
 		}
 		if p.MemberDefaults != nil && values[p.Arg] != nil {
-			values[p.Arg] = withDefaults(values[p.Arg], p.MemberDefaults)
+			n, _ := jsontree.Parse(values[p.Arg], 0) // it has been validated
+			n = p.MemberDefaults.Fill(n)
+			values[p.Arg] = n.AppendCompact(nil)
 		}
 	}
 	return list.Err()
-}
-
-// withDefaults adds to an object the members that it lacks.
-func withDefaults(object json.RawMessage, defaults []jsontree.Node) json.RawMessage {
-	n, _ := jsontree.Parse(object, 0) // it has been validated
-	if n.Kind != jsontree.Object {
-		return object
-	}
-	for _, member := range defaults {
-		if n.Get(member.Name) == nil {
-			n.Items = append(n.Items, member)
-		}
-	}
-	return n.AppendCompact(nil)
 }

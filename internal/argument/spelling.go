@@ -17,6 +17,7 @@ import (
 type spelling struct {
 	members  map[string]*spelling
 	targets  []target // the members that the model can set
+	removed  []string // the members that an overlay has taken out
 	isMap    bool     // other members are expected
 	others   *spelling
 	items    *spelling
@@ -64,11 +65,14 @@ func (s speller) of(source *schema.Schema, depth int) *spelling {
 		return made
 	}
 	flat := s.cleaner.Flat(source)
-	if len(flat.Properties)+len(flat.AnyOf) == 0 && flat.Items == nil && flat.AdditionalProperties == nil {
+	if len(flat.Properties)+len(flat.AnyOf)+len(flat.Removed) == 0 && flat.Items == nil &&
+		flat.AdditionalProperties == nil {
 		return nil
 	}
 	made := &spelling{members: map[string]*spelling{}, isMap: flat.AdditionalProperties != nil}
 	s.made[source] = made
+	isRequired := func(name string) bool { return slices.Contains(flat.Required, name) }
+	made.removed = slices.DeleteFunc(slices.Clone(flat.Removed), isRequired)
 	for _, p := range flat.Properties {
 		made.members[p.Name] = s.of(p.Schema, depth+1)
 		if !s.cleaner.Flat(p.Schema).ReadOnly {
@@ -94,16 +98,26 @@ func (s *spelling) appendTo(all []*spelling) []*spelling {
 	return all
 }
 
-// A slip is a member whose name is nearly a declared one.
+// A slip is a member whose name is nearly a declared one, or is one that was removed.
 type slip struct {
 	at    []step // from the member outwards
-	meant string
+	meant string // empty for one that was removed
 }
 
 // appendSlips adds the slips in n, which may follow any of these spellings.
 func appendSlips(found []slip, n *jsontree.Node, spellings []*spelling) []slip {
 	if len(spellings) == 0 || len(spellings) > maxSpellings {
 		return found
+	}
+	var present map[string]bool // filled as it is asked, since many members may be slips of one name
+	lacks := func(name string) bool {
+		if _, asked := present[name]; !asked {
+			if present == nil {
+				present = map[string]bool{}
+			}
+			present[name] = n.Get(name) != nil
+		}
+		return !present[name]
 	}
 	for i := 0; i < len(n.Items) && len(found) < maxFaults; i++ {
 		item, at := &n.Items[i], step{index: i}
@@ -112,7 +126,7 @@ func appendSlips(found []slip, n *jsontree.Node, spellings []*spelling) []slip {
 		}
 		inner, declared := stepInto(spellings, at)
 		if !declared {
-			if meant := meantBy(item.Name, n, spellings); meant != "" {
+			if meant := meantBy(item.Name, lacks, spellings); meant != "" || isRemoved(item.Name, spellings) {
 				found = append(found, slip{[]step{at}, meant})
 				continue
 			}
@@ -146,9 +160,9 @@ func stepInto(spellings []*spelling, at step) (inner []*spelling, declared bool)
 	return inner, declared
 }
 
-// meantBy returns the declared name that an undeclared member of object stands for, or "". That is the same name in
+// meantBy returns the declared name that an undeclared member of an object stands for, or "". That is the same name in
 // another style, or else a name with one slip of the pen that the object lacks.
-func meantBy(name string, object *jsontree.Node, spellings []*spelling) string {
+func meantBy(name string, lacks func(string) bool, spellings []*spelling) string {
 	if !slices.ContainsFunc(spellings, func(s *spelling) bool { return s.targets != nil }) {
 		return ""
 	}
@@ -158,7 +172,7 @@ func meantBy(name string, object *jsontree.Node, spellings []*spelling) string {
 			if schema.SameName(t.name, name) {
 				return t.name
 			}
-			if typo == "" && isTypo(folded, t.folded) && object.Get(t.name) == nil {
+			if typo == "" && isTypo(folded, t.folded) && lacks(t.name) {
 				typo = t.name
 			}
 		}
@@ -167,6 +181,12 @@ func meantBy(name string, object *jsontree.Node, spellings []*spelling) string {
 		return ""
 	}
 	return typo
+}
+
+func isRemoved(name string, spellings []*spelling) bool {
+	return slices.ContainsFunc(spellings, func(s *spelling) bool {
+		return slices.ContainsFunc(s.removed, func(removed string) bool { return schema.SameName(removed, name) })
+	})
 }
 
 // isTypo reports whether a is b with one letter added, dropped, changed or swapped with the next. A digit is no slip:
@@ -197,7 +217,11 @@ func (r *rule) checkSpelling(args *jsontree.Node, list *tool.Mistakes) {
 		for _, s := range appendSlips(nil, arg, root.all) {
 			at := member(s.at, arg.Name)
 			slices.Reverse(at)
-			list.Addf(arg.Name, fault{at: at}.path(), "is not a known member; did you mean %q?", s.meant)
+			if path := (fault{at: at}).path(); s.meant == "" {
+				list.Addf(arg.Name, path, "is not a member that this tool can send; leave it out")
+			} else {
+				list.Addf(arg.Name, path, "is not a known member; did you mean %q?", s.meant)
+			}
 		}
 	}
 }

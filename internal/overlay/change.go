@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
 )
@@ -13,14 +14,14 @@ const maxAdded = 1_000_000
 
 var errTooLarge = fmt.Errorf("the overlays write more than %d values; narrow their targets", maxAdded)
 
-// markKey is the extension that configures a tool.
-const markKey = "x-mcp"
-
 func remove(targets []*value) error {
 	parents := map[*value]bool{}
 	for _, v := range targets {
 		if v.parent == nil {
 			return errors.New("the whole document cannot be removed; aim at a part of it")
+		}
+		if holder := v.parent.parent; holder != nil && v.parent.isProperties() {
+			holder.removed = append(holder.removed, v.name)
 		}
 		parents[v.parent] = true
 		v.parent = nil
@@ -36,34 +37,44 @@ func remove(targets []*value) error {
 	return nil
 }
 
+// isProperties reports whether v lists the properties of a schema, and is not itself a property of that name.
+func (v *value) isProperties() bool {
+	return v != nil && v.kind == jsontree.Object && v.name == "properties" && !v.parent.isProperties()
+}
+
 func (d *Document) update(targets []*value, update *jsontree.Node) error {
 	d.added += len(targets) * update.Count()
 	if d.added > maxAdded {
 		return errTooLarge
 	}
+	var marks markCheck
 	for _, v := range targets {
 		if v.kind == jsontree.Array && update.Kind != jsontree.Array {
 			v.add(update)
+			marks.visit(v.items[len(v.items)-1], update)
 			continue
 		}
 		if err := v.merge(update); err != nil {
 			return err
 		}
+		marks.visit(v, update)
 	}
-	return nil
+	return marks.err()
 }
 
 // merge joins objects member by member, concatenates arrays and replaces single values.
 func (v *value) merge(update *jsontree.Node) error {
-	if v.name == markKey && v.kind != jsontree.Null && (v.kind == jsontree.Object) != update.Is(jsontree.Object) {
-		// x-mcp: false is short for {enabled: false}, so the two forms merge, and no permission is lost.
-		v.replace(longMark(new(v.tree())))
-		update = longMark(update)
+	if strings.EqualFold(v.name, markKey) && v.kind != jsontree.Null {
+		return v.mergeMark(update)
 	}
 	if v.kind == jsontree.Null || shape(v.kind) == single && shape(update.Kind) == single {
 		v.replace(update)
 		return nil
 	}
+	return v.mergeItems(update)
+}
+
+func (v *value) mergeItems(update *jsontree.Node) error {
 	if v.kind != update.Kind {
 		return fmt.Errorf("%s is %s, which cannot be merged with %s; to replace it, remove it in an earlier action",
 			v.path(), shape(v.kind), shape(update.Kind))
@@ -83,14 +94,6 @@ func (v *value) merge(update *jsontree.Node) error {
 func (v *value) replace(n *jsontree.Node) {
 	v.fill(n)
 	v.publish()
-}
-
-func longMark(mark *jsontree.Node) *jsontree.Node {
-	if !mark.IsScalar() {
-		return mark
-	}
-	enabled := jsontree.Node{Kind: mark.Kind, Name: "enabled", Text: mark.Text}
-	return &jsontree.Node{Kind: jsontree.Object, Items: []jsontree.Node{enabled}}
 }
 
 const single = "a single value"

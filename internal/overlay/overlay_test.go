@@ -64,10 +64,10 @@ func TestActions(t *testing.T) {
 			`{target: $.a.k, update: 2}, {target: "$.b.k[0]", update: 3}, {target: "$[?@.k[?@ == 2]]", remove: true}`,
 			`{"b":{"k":[3]}}`},
 		{"a bare target", `{a: 1}`, `{target: $.a, x-note: 1}`, `{"a":1}`},
-		{"a short mark over a long one", `{x-mcp: {permissions: [p]}}`, `{target: $, update: {x-mcp: true}}`,
-			`{"x-mcp":{"permissions":["p"],"enabled":true}}`},
-		{"a long mark over a short one", `{x-mcp: false}`, `{target: $, update: {x-mcp: {name: n}}}`,
-			`{"x-mcp":{"enabled":false,"name":"n"}}`},
+		{"a short mark over a long one", `{x-a: {x-mcp: {permissions: [p]}}}`, `{target: $.*, update: {x-mcp: true}}`,
+			`{"x-a":{"x-mcp":{"permissions":["p"],"enabled":true}}}`},
+		{"a long mark over a short one", `{x-a: {x-mcp: false}}`, `{target: $.*, update: {x-mcp: {name: n}}}`,
+			`{"x-a":{"x-mcp":{"enabled":false,"name":"n"}}}`},
 	} {
 		if got := apply(t, c.document, c.actions); got != c.want {
 			t.Errorf("%s:\n got %s\nwant %s", c.name, got, c.want)

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/portico/portico/internal/jsontree"
+	"github.com/portico/portico/internal/schema"
 )
 
 // A value is a part of a document that can be changed in place. It keeps the order of members and the text of
@@ -13,11 +14,13 @@ import (
 type value struct {
 	kind       jsontree.Kind
 	repeated   bool
+	added      bool // an action has put it in its parent
 	name, text string
 	parent     *value // nil at the root, and once it is removed
 	index      index
 	items      []*value
 	plain      any
+	removed    []string          // the properties that actions have taken from a schema
 	byName     map[string]*value // of a large object, once it has been searched
 }
 
@@ -84,6 +87,7 @@ func (v *value) publish() {
 // add appends n to an array, or to an object that has no member of its name.
 func (v *value) add(n *jsontree.Node) {
 	item := newValue(n, v)
+	item.added = true
 	v.items = append(v.items, item)
 	if elements, ok := v.plain.([]any); ok {
 		elements = append(elements, item.plain)
@@ -127,6 +131,13 @@ func (v *value) tree() jsontree.Node {
 	}
 	for i, item := range v.items {
 		n.Items[i] = item.tree()
+	}
+	if v.removed != nil {
+		names := jsontree.Node{Kind: jsontree.Array, Name: schema.RemovedKey}
+		for _, name := range v.removed {
+			names.Items = append(names.Items, jsontree.Node{Kind: jsontree.String, Text: name})
+		}
+		n.Items = append(n.Items, names)
 	}
 	return n
 }

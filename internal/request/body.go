@@ -16,7 +16,7 @@ const (
 
 func (c *call) setBody(p *tool.Param, raw json.RawMessage) {
 	if p.Forms != nil {
-		p = c.chooseForm(p, raw)
+		p, raw = c.chooseForm(p, raw)
 	}
 	mediaType := cmp.Or(p.MediaType, jsonType)
 	if !p.File && strings.Contains(mediaType, "*") {

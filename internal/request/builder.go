@@ -64,6 +64,7 @@ type call struct {
 	*Builder
 	request  Request
 	url      url.URL
+	cookies  []string
 	mistakes tool.Mistakes
 	remedy   string // how the host can allow a value that was refused
 }
@@ -102,6 +103,9 @@ func (b *Builder) Build(values map[string]json.RawMessage, host string) (*Reques
 	}
 	if err := c.mistakes.Err(); err != nil {
 		return nil, withRemedy(err, c.remedy)
+	}
+	if c.cookies != nil {
+		c.request.Header.Set("Cookie", strings.Join(c.cookies, "; "))
 	}
 	c.url.RawQuery = string(query)
 	return &c.request, nil

@@ -2,6 +2,8 @@ package request
 
 import (
 	"net/http"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsontree"
@@ -37,12 +39,23 @@ func (c *call) addCookies(p *tool.Param, n jsontree.Node) {
 	declared := schema.NewCleaner().Flat(p.Schema)
 	for ; len(words) > 0; words = words[2:] {
 		// A name that the model made up could be that of the host's login.
-		if declared.Property(words[0]) == nil || tool.IsCredentialCookie(words[0]) {
+		if declared.Property(words[0]) == nil || tool.IsCredentialCookie(words[0]) || c.isOtherCookie(p, words[0]) {
 			c.refuse(p, jsontree.Join(p.Arg, words[0]), "is not a cookie that this tool can send")
 		}
 		c.addCookie(p, words[0], words[1])
 	}
 }
+
+// isOtherCookie reports whether a parameter other than p, perhaps a hidden one, is the cookie of this name.
+func (c *call) isOtherCookie(p *tool.Param, name string) bool {
+	is := func(other tool.Param) bool {
+		return other.In == tool.InCookie && other.Name != p.Name && strings.EqualFold(other.Name, name)
+	}
+	return slices.ContainsFunc(c.tool.Params, is) || slices.ContainsFunc(c.tool.Hidden, is)
+}
+
+// secondCookie matches a value that Python, and servers that follow RFC 2109, would cut into two cookies.
+var secondCookie = regexp.MustCompile(`[ ,][^=]*=`)
 
 // addCookie adds one cookie, whose value is the words with commas between them.
 func (c *call) addCookie(p *tool.Param, name string, words ...string) {
@@ -56,9 +69,13 @@ func (c *call) addCookie(p *tool.Param, name string, words ...string) {
 		c.refuse(p, p.Arg, `is sent as a cookie, so it must be printable ASCII with no ", ; or \`)
 		return
 	}
-	pair := name + "=" + cookie.Value
-	if before := c.request.Header.Get("Cookie"); before != "" {
-		pair = before + "; " + pair
+	if secondCookie.MatchString(cookie.Value) {
+		c.refuse(p, p.Arg, `must have no "=" after a space or comma, which could be read as a second cookie`)
 	}
-	c.request.Header.Set("Cookie", pair)
+	if len(c.cookies) == maxFields {
+		c.refuse(p, p.Arg, manyFields)
+	}
+	if len(c.cookies) <= maxFields {
+		c.cookies = append(c.cookies, name+"="+cookie.Value)
+	}
 }

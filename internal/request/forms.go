@@ -25,9 +25,16 @@ func bodyForms(t *tool.Tool) (forms []bodyForm) {
 	return forms
 }
 
-// chooseForm returns the first of the forms that fit the value best.
-func (c *call) chooseForm(p *tool.Param, raw json.RawMessage) *tool.Param {
+// chooseForm returns the first of the forms that fit the value best, and the value to send in it.
+func (c *call) chooseForm(p *tool.Param, raw json.RawMessage) (*tool.Param, json.RawMessage) {
 	n, _ := jsontree.Parse(raw, 0) // a fault is found again when the value is written
+	if form := c.formOf(tool.IsStrategicPatch); form != nil && n.Kind == jsontree.Object && hasDirective(n) {
+		return &form.param, withoutRequest(n)
+	}
+	// As a merge patch it would change nothing, and succeed.
+	if isPatchOperation(&n) && c.formOf(tool.IsJSONPatch) != nil && c.forms[0].flat.Property("op") == nil {
+		c.refuse(p, p.Arg, "is one operation of a JSON Patch; put it in a list")
+	}
 	kind := schema.TypeOf(raw)
 	best, least := p, -1
 	for i := range c.forms {
@@ -39,7 +46,16 @@ func (c *call) chooseForm(p *tool.Param, raw json.RawMessage) *tool.Param {
 			best, least = &form.param, misfits
 		}
 	}
-	return best
+	return best, raw
+}
+
+func (c *call) formOf(isType func(string) bool) *bodyForm {
+	for i := range c.forms {
+		if isType(c.forms[i].param.MediaType) {
+			return &c.forms[i]
+		}
+	}
+	return nil
 }
 
 // misfits weighs what speaks against this form: members that it needs and n lacks, and less so, those that it does not

@@ -44,7 +44,7 @@ func withheldFields(t *tool.Tool) (names []string) {
 			continue
 		case p.In == tool.InQuery && (p.IsJSON() || !p.Explode || p.Style == tool.DeepObject):
 			names = append(names, p.Name)
-		case !p.IsJSON():
+		case !p.IsJSON() || t.Documented: // Rails and Grape read the query and a JSON body as one
 			for _, member := range p.Mask.Members {
 				names = append(names, member.Name)
 			}

@@ -23,6 +23,7 @@ func (m *merger) merge(a, b *Schema) *Schema {
 		ReadOnly:    a.ReadOnly || b.ReadOnly,
 		WriteOnly:   a.WriteOnly || b.WriteOnly,
 		NotNull:     a.NotNull || b.NotNull,
+		Removed:     distinct(slices.Concat(a.Removed, b.Removed)),
 		Foreign:     slices.Concat(a.Foreign, b.Foreign),
 
 		Format:          cmp.Or(b.Format, a.Format),

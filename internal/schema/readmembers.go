@@ -6,6 +6,9 @@ import (
 	"github.com/portico/portico/internal/jsontree"
 )
 
+// RemovedKey lists, in a schema that overlays have corrected, the properties that they removed.
+const RemovedKey = "x-portico-removed"
+
 func (r *Reader) object(s *Schema, n *jsontree.Node) {
 	properties := n.Get("properties")
 	if properties != nil && !properties.Is(jsontree.Object) {
@@ -21,6 +24,9 @@ func (r *Reader) object(s *Schema, n *jsontree.Node) {
 		}
 	}
 	s.Properties = slices.Clip(s.Properties)
+	for name := range n.Get(RemovedKey).Elements() {
+		s.Removed = append(s.Removed, name.Text)
+	}
 	if required := n.Get("required"); !required.Is(jsontree.Boolean) {
 		for name := range r.list(required).Elements() {
 			if !name.Is(jsontree.String) {

@@ -37,7 +37,8 @@ type Schema struct {
 	// TakesZero lets "", 0, [] or {} pass whatever the limits. It is not advertised.
 	TakesZero bool
 
-	// These two are not advertised.
+	// These three are not advertised.
+	Removed []string // the properties that an overlay has taken out, which must not be sent all the same
 	NotNull bool     // the source says in so many words that null is not allowed
 	Foreign []string // on a discriminator: the values that name another choice than the one that has this member
 

@@ -77,12 +77,7 @@ func (a Arguments) valueOf(p *Param) (value jsontree.Node, sent bool) {
 	if bad != nil {
 		return jsontree.Node{}, false
 	}
-	for _, member := range p.MemberDefaults {
-		if value.Kind == jsontree.Object && value.Get(member.Name) == nil {
-			value.Items = append(value.Items, member)
-		}
-	}
-	return value, true
+	return p.MemberDefaults.Fill(value), true
 }
 
 // mayHide reports whether value could set a member other than under its exact name:

@@ -14,6 +14,11 @@ func IsJSONPatch(contentType string) bool {
 	return Essence(contentType) == "application/json-patch+json"
 }
 
+// IsStrategicPatch reports whether a content type is that of Kubernetes's strategic merge patch.
+func IsStrategicPatch(contentType string) bool {
+	return Essence(contentType) == "application/strategic-merge-patch+json"
+}
+
 var credentialCookie = regexp.MustCompile(`token|secret|passw|credential|sess|csrf|xsrf|jwt|` +
 	`auth($|[^o]|ori[sz])|login|remember|saml|oidc|sso$|identity|ticket|antiforgery|` +
 	`key$|sid$|^(user|userid|username|uid|role|admin|isadmin)$`)

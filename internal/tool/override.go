@@ -39,6 +39,9 @@ type Override struct {
 // returns every problem at once.
 func (o Override) Apply(t *Tool) error {
 	o.applyHints(&t.Hints)
+	if !t.Hints.ReadOnly {
+		t.needRecord()
+	}
 	if o.Rewrite != nil {
 		t.Rewrite = o.Rewrite
 	}

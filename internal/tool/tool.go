@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/portico/portico/internal/jsontree"
 	"github.com/portico/portico/internal/route"
 	"github.com/portico/portico/internal/schema"
 )
@@ -131,7 +130,7 @@ type Param struct {
 	// only a Schema, an Encoding and Parts, and this Param has the last two of the first.
 	Forms []Param
 	// MemberDefaults are added to a form or other object that lacks them, as Default is to a call.
-	MemberDefaults []jsontree.Node
+	MemberDefaults *Defaults
 	// NullMembers says that an optional member of a JSON body may be null, which Swagger 2.0 has no way to say.
 	NullMembers bool
 }
@@ -139,32 +138,6 @@ type Param struct {
 // IsNeeded reports whether the model must give the argument.
 func (p Param) IsNeeded() bool {
 	return (p.Required || p.In == InPath) && p.Fixed == nil && p.Default == nil
-}
-
-// SendDefault makes the default in p's schema, if it has one, the value that is sent when the model gives none.
-// Null and an empty list or object are left out, because a query or header writes them as nothing.
-func (p *Param) SendDefault() {
-	value := schema.NewCleaner().Flat(p.Schema).Default
-	if n, bad := jsontree.Parse(value, 0); bad == nil && (n.IsScalar() || len(n.Items) > 0) {
-		p.Default = value
-	}
-}
-
-// SendMemberDefaults is SendDefault for the members of an object. The object is sent for their sake alone, unless
-// the model must give a part of it.
-func (p *Param) SendMemberDefaults() {
-	object := schema.NewCleaner().Flat(p.Schema)
-	for _, property := range object.Properties {
-		member := Param{Schema: property.Schema}
-		member.SendDefault()
-		if n, bad := jsontree.Parse(member.Default, 0); bad == nil {
-			n.Name = property.Name
-			p.MemberDefaults = append(p.MemberDefaults, n)
-		}
-	}
-	if p.MemberDefaults != nil && p.Default == nil && !p.Required && len(object.Required) == 0 {
-		p.Default = json.RawMessage("{}")
-	}
 }
 
 // SameAs reports whether p and other set the same part of a request.
