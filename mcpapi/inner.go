@@ -33,8 +33,13 @@ func copiedHeaders(extra []string) map[string]bool {
 	return copied
 }
 
-// send passes a request through the host's handler chain.
-func (j *job) send(ctx context.Context, built *request.Request, w *dispatch.Recorder) (*tool.Reply, error) {
+// send passes t's request through the host's handler chain.
+func (j *job) send(
+	ctx context.Context, t *tool.Tool, built *request.Request, w *dispatch.Recorder,
+) (*tool.Reply, error) {
+	if err := j.addSitePath(t, built); err != nil {
+		return nil, err
+	}
 	c, r := &j.server.config, j.newRequest(ctx, built)
 	if c.Delegate != nil && j.forwarded == nil {
 		err := c.Delegate(r, j.identity)
@@ -62,12 +67,6 @@ func (j *job) send(ctx context.Context, built *request.Request, w *dispatch.Reco
 // newRequest returns the request as a server would hand it to a handler.
 func (j *job) newRequest(ctx context.Context, built *request.Request) *http.Request {
 	here := j.site
-	if here.Path != "" && j.wantsSitePath(built) {
-		built.URL.Path = here.Path + built.URL.Path
-		if built.URL.RawPath != "" {
-			built.URL.RawPath = here.Path + built.URL.RawPath
-		}
-	}
 	r := (&http.Request{
 		Method: built.Method, URL: built.URL, RequestURI: built.URL.RequestURI(), Host: here.Host,
 		Proto: "HTTP/1.1", ProtoMajor: 1, ProtoMinor: 1,

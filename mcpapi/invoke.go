@@ -40,7 +40,7 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	}
 	// The function may be on a goroutine of its own, which has no recover.
 	reply, err := dispatch.Guard(func() (*tool.Reply, error) {
-		return j.send(inproc.MarkToolCall(ctx, writes), built, recorder)
+		return j.send(inproc.MarkToolCall(ctx, writes), t, built, recorder)
 	})
 	if cut, ok := errors.AsType[*dispatch.CutReply](err); ok {
 		reply, err = cut.Reply, nil

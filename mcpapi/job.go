@@ -54,7 +54,7 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 // reply runs the tool: the request that was built for it, or else its function.
 func (j *job) reply(ctx context.Context, built *request.Request, args argument.Values) (*tool.Reply, error) {
 	if built != nil {
-		return j.send(ctx, built, j.newRecorder(!j.tool.Hints.ReadOnly))
+		return j.send(ctx, j.tool, built, j.newRecorder(!j.tool.Hints.ReadOnly))
 	}
 	if err := j.start(ctx); err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/portico/portico/internal/request"
 	"github.com/portico/portico/internal/route"
@@ -11,23 +12,47 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// wantsSitePath reports whether an inner request needs the site's path in front of its own.
+// addSitePath puts the site's path in front of t's request, if the API expects it there.
 //
 // If the MCP request arrived with that path, so do the API's other requests. Its
 // handler chain then strips the path, unless its routes spell it out.
-func (j *job) wantsSitePath(built *request.Request) bool {
+func (j *job) addSitePath(t *tool.Tool, built *request.Request) error {
 	s, here := j.server, j.site
-	if j.request == nil || j.request.URL.EscapedPath() == j.path {
-		return false
+	hasTenants := s.config.Tenants != nil
+	if here.Path == "" || !hasTenants && (here.Holds(t.Path) || s.routesDirectly) {
+		return nil
 	}
-	spelledOut := s.config.Tenants == nil && here.Holds(built.URL.Path)
-	if spelledOut || s.routesDirectly {
-		return false
-	}
+	kept := j.request != nil && j.request.URL.EscapedPath() != j.path
 	// Behind a proxy that strips the path, a caller could write it twice to reach another route.
-	return !slices.ContainsFunc(route.Routed(built.URL), func(path string) bool {
-		return s.tools.routes.Claims(built.Method, here.Host, here.Path, path)
-	})
+	claimed := func(path string) bool { return s.tools.routes.Claims(built.Method, here.Host, here.Path, path) }
+	if kept && !s.routesDirectly && !slices.ContainsFunc(route.Routed(built.URL), claimed) {
+		built.URL.Path = here.Path + built.URL.Path
+		if built.URL.RawPath != "" {
+			built.URL.RawPath = here.Path + built.URL.RawPath
+		}
+		return nil
+	}
+
+	// The path goes as it is, so the API could take an argument for the site's path, or for another tenant's.
+	steered := here.Holds(built.URL.Path)
+	if hasTenants {
+		namesOwnTenant := s.routesDirectly && here.Holds(built.URL.EscapedPath())
+		steered = kept && argumentInSitePath(t.Path, here.Path) && !namesOwnTenant
+	}
+	if !steered {
+		return nil
+	}
+	return &tool.VisibleError{
+		Status: http.StatusBadRequest,
+		Message: "The call was not made: an argument stands where this site's path (" + here.Path +
+			") does, and with this value it could reach another route or site.",
+	}
+}
+
+// argumentInSitePath reports whether a route starts as sitePath does, until an argument takes a segment's place.
+func argumentInSitePath(pattern, sitePath string) bool {
+	before, _, hasArgument := strings.Cut(pattern, "{")
+	return hasArgument && len(before) < len(sitePath) && strings.HasPrefix(sitePath, before)
 }
 
 // adviseOnPath speaks if the very first inner request under a sub-path finds no route.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,11 @@ const maxDepth = 8
 
 // ErrElsewhere means that a request is for one of the host's own paths.
 var ErrElsewhere = errors.New("not a path of this site")
+
+var plainPath = regexp.MustCompile(`^(/[A-Za-z0-9_~@-][A-Za-z0-9._~@-]*)+$`)
+
+// IsPlainPath reports whether a setting is a path like /mcp, which every proxy, browser and client writes alike.
+func IsPlainPath(path string) bool { return plainPath.MatchString(path) }
 
 // Holds reports whether path is the site's own path, or below it.
 func (s Site) Holds(path string) bool {
@@ -85,10 +91,14 @@ func Refuse(w http.ResponseWriter, req *http.Request, err error, log *slog.Logge
 func withoutDiscovery(req *http.Request) *http.Request {
 	for _, document := range []string{ServerMetadata, ResourceMetadata} {
 		if rest, ok := strings.CutPrefix(req.URL.Path, document); ok && strings.HasPrefix(rest, "/") {
-			req = req.Clone(req.Context())
-			req.URL.Path, req.URL.RawPath = rest, ""
-			return req
+			return withPath(req, rest)
 		}
 	}
+	return req
+}
+
+func withPath(req *http.Request, path string) *http.Request {
+	req = req.Clone(req.Context())
+	req.URL.Path, req.URL.RawPath = path, ""
 	return req
 }

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
+	"path"
 	"strings"
 )
 
@@ -22,9 +22,6 @@ type Site struct {
 	Host   string
 	Tenant string
 }
-
-// plainPath matches paths that every proxy, browser and client writes alike.
-var plainPath = regexp.MustCompile(`^(/[A-Za-z0-9_~@-][A-Za-z0-9._~@-]*)*$`)
 
 // Parse reads a public URL: an origin, and perhaps a path.
 func Parse(publicURL string) (Site, error) {
@@ -47,7 +44,7 @@ func Parse(publicURL string) (Site, error) {
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
 		return Site{}, fmt.Errorf("%q has more than a scheme, a host and a path: use %s", u.Redacted(), s.URL)
 	}
-	if s.Path != "" && !plainPath.MatchString(s.Path) {
+	if s.Path != "" && !IsPlainPath(s.Path) {
 		return Site{}, fmt.Errorf("the path of %q is not plain: use letters, digits and -._~@ between single slashes, "+
 			"and start no segment with a dot", s.URL)
 	}
@@ -110,6 +107,20 @@ func (r *Resolver) Resolve(req *http.Request) (Site, error) {
 	if r.lookup == nil {
 		return r.fixed, nil
 	}
+	s, err := r.tenantSite(req)
+	clean := path.Clean(req.URL.Path)
+	if err != nil || clean == req.URL.Path || clean == strings.TrimSuffix(req.URL.Path, "/") || req.URL.Path == "" {
+		return s, err
+	}
+	// A router further in may clean /acme/../globex, which is then a request for another site.
+	cleaned, err := r.tenantSite(withPath(req, clean))
+	if err == nil && cleaned != s {
+		return Site{}, ErrUnknown
+	}
+	return cleaned, err
+}
+
+func (r *Resolver) tenantSite(req *http.Request) (Site, error) {
 	publicURL, tenant, err := r.lookup(withoutDiscovery(req))
 	if err != nil {
 		return Site{}, err
