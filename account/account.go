@@ -124,12 +124,12 @@ func New(c Config) (*Server, error) {
 }
 
 func (c *Config) check() error {
-	isPath := func(p string) bool { return page.IsLocal(p) && !strings.ContainsAny(p, "?#% ") }
 	var faults startup.Faults
 	faults.AddIf(c.OAuth == nil && c.Keys == nil, "OAuth and Keys are both nil: set at least one")
 	faults.AddIf(c.Directory == nil, "Directory is nil: supply one that says whether a user is active")
-	faults.AddIf(!isPath(c.Path), "Path %q is not a plain path: write it like /account", c.Path)
-	faults.AddIf(c.MCPPath != "" && !isPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
+	faults.AddIf(!site.IsPlainPath(c.Path), "Path %q is not a plain path: write it like /account", c.Path)
+	faults.AddIf(c.MCPPath != "" && !site.IsPlainPath(c.MCPPath),
+		"MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
 	faults.AddIf(!page.IsAddress(c.HomeURL), "HomeURL %q is not a path or URL: write it like /settings", c.HomeURL)
 	if at, err := site.Parse(c.PublicURL); err == nil && c.OAuth != nil {
 		resource := c.OAuth.Issuer(at.URL).Resource

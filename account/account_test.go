@@ -294,3 +294,26 @@ func TestMistakesSurfaceTogether(t *testing.T) {
 	_, err = account.New(c)
 	check(t, "another URL than OAuth's", strings.Contains(fmt.Sprint(err), "the same PublicURL"), true)
 }
+
+// A service key would be missing from the page, and would outlast RevokeAll.
+func TestAnAdministratorManagesOnlyTheirOwnKeysHere(t *testing.T) {
+	const keys = pagePath + "/api/keys"
+	h := newHost(t)
+	user, root := h.browser("user-1"), h.browser("root")
+	root.send("POST "+keys, `{"name":"Hidden","permissions":["*"],"service":true}`).
+		want(http.StatusForbidden, "service key")
+	key, id := user.newKey("CI"), user.overview().Keys[0].ID
+	root.send("DELETE "+keys+"?id="+id, "").want(http.StatusNotFound)
+	root.send("DELETE "+keys+"?forget=true&id="+id, "").want(http.StatusNotFound)
+	check(t, "the key works", h.accepts(key), true)
+}
+
+func TestRevokeAllRefusesATenantOnAHostWithNone(t *testing.T) {
+	h := newHost(t)
+	for name, err := range map[string]error{
+		"sessions": account.RevokeAll(t.Context(), h.config.OAuth, nil, "acme", "user-1"),
+		"keys":     account.RevokeAll(t.Context(), nil, h.config.Keys, "acme", "user-1"),
+	} {
+		check(t, name+" are refused", err != nil && strings.Contains(err.Error(), "no tenants"), true)
+	}
+}

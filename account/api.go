@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/inproc"
 	"github.com/portico/portico/internal/page"
 	"github.com/portico/portico/internal/site"
 	"github.com/portico/portico/oauthas"
@@ -69,6 +70,7 @@ func (s *Server) deleteSession(w http.ResponseWriter, r *http.Request, _ site.Si
 }
 
 func (s *Server) manageKeys(w http.ResponseWriter, r *http.Request, _ site.Site, user caller.Identity) error {
+	r = r.WithContext(inproc.MarkOwnKeysOnly(r.Context()))
 	s.config.Keys.Handler(func(*http.Request) (caller.Identity, error) { return user, nil }).ServeHTTP(w, r)
 	return nil
 }

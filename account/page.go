@@ -146,7 +146,10 @@ func (s *Server) removeKey(ctx context.Context, p *Page, id string) (int, error)
 		return p.keyGone()
 	}
 	status, err := p.keyEnded(p.Keys[i], "account.key_removed", s.config.Keys.Delete(ctx, id))
-	p.Keys = slices.Delete(p.Keys, i, i+1)
+	p.Keys[i].Status = apikey.Revoked
+	if status == http.StatusOK { // otherwise the record stays, to be removed again
+		p.Keys = slices.Delete(p.Keys, i, i+1)
+	}
 	return status, err
 }
 

@@ -100,6 +100,9 @@ func (m *Manager) serveCreate(ctx context.Context, w http.ResponseWriter, r *htt
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
+	if spec.Service && inproc.OwnKeysOnly(ctx) {
+		return fmt.Errorf("%w: this route makes only the user's own keys, and no service key", ErrForbidden)
+	}
 	token, key, err := m.Create(ctx, spec)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/internal/inproc"
 )
 
 // List returns the keys of the user who is signed in, newest first.
@@ -57,9 +58,13 @@ func (m *Manager) Revoke(ctx context.Context, id string) error {
 	return m.end(ctx, id, func() error { return m.store.RevokeKey(ctx, id, wholeSeconds(time.Now())) })
 }
 
-// Delete is [Manager.Revoke], but removes the record. When it is called again
-// after [ErrCacheUnreachable], success is [ErrNotFound].
+// Delete is [Manager.Revoke], and then removes the record. After
+// [ErrCacheUnreachable], call it again: success is then nil or [ErrNotFound].
 func (m *Manager) Delete(ctx context.Context, id string) error {
+	// The record stays until the cache has dropped the key, so that RevokeAll can still find it.
+	if err := m.Revoke(ctx, id); err != nil {
+		return err
+	}
 	return m.end(ctx, id, func() error { return m.store.DeleteKey(ctx, id) })
 }
 
@@ -72,6 +77,9 @@ func (m *Manager) RevokeAll(ctx context.Context, tenant, user string) error {
 	}
 	if user == "" { // the keys without an owner are the service keys
 		return errors.New("apikey: RevokeAll was given no user")
+	}
+	if tenant != "" && m.sites == nil && !m.tenantFromKey {
+		return fmt.Errorf(`apikey: the manager has no tenants, so no key belongs to %q: pass ""`, tenant)
 	}
 	records, err := m.store.ListKeys(ctx, tenant, user)
 	if err != nil {
@@ -115,7 +123,8 @@ func (m *Manager) end(ctx context.Context, id string, write func() error) error 
 	record, err := m.store.GetKey(ctx, id)
 	if err == nil {
 		owns := who.User != "" && record.Owner == who.User
-		if record.Tenant != who.Tenant || (!owns && !who.Can(m.manage)) {
+		manages := who.Can(m.manage) && !inproc.OwnKeysOnly(ctx)
+		if record.Tenant != who.Tenant || (!owns && !manages) {
 			return ErrNotFound
 		}
 		err = write()

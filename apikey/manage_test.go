@@ -214,3 +214,22 @@ func TestRevokeAllCanBeRepeatedUntilTheCacheKnows(t *testing.T) {
 	expect(t, m, own, revoked)
 	expect(t, m, service, accepted)
 }
+
+func TestRevokeAllReachesAKeyThatTheCacheKeptAfterDelete(t *testing.T) {
+	cache := &stickyCache{down: true}
+	m := newManager(t, apikey.Config{Cache: cache})
+	token, key := create(t, m, "user-1", apikey.Spec{})
+	expect(t, m, token, accepted)
+	if err := m.Delete(as("user-1"), key.ID); !errors.Is(err, apikey.ErrCacheUnreachable) {
+		t.Errorf("with the cache down: %v", err)
+	}
+	cache.down = false
+	if err := m.RevokeAll(t.Context(), "", "user-1"); err != nil {
+		t.Error(err)
+	}
+	expect(t, m, token, revoked)
+	if err := m.Delete(as("user-1"), key.ID); err != nil {
+		t.Error(err)
+	}
+	expect(t, m, token, deleted)
+}

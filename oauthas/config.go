@@ -172,8 +172,8 @@ func (c *Config) check() error {
 	need(c.Directory != nil, "Directory is nil: supply one that says whether a user is active")
 	need(page.IsAddress(c.ConsentURL) || c.ConsentURL == "",
 		"ConsentURL %q is not a path or URL: write it like /connect", c.ConsentURL)
-	need(isPath(c.Prefix), "Prefix %q is not a plain path: write it like /oauth", c.Prefix)
-	need(isPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
+	need(isPrefix(c.Prefix), "Prefix %q is not a plain path: write it like /oauth", c.Prefix)
+	need(site.IsPlainPath(c.MCPPath), "MCPPath %q is not a plain path: write it like /mcp", c.MCPPath)
 	need(c.AccessTTL >= time.Second, "AccessTTL is %v: make it at least a second, like time.Hour", c.AccessTTL)
 	need(c.SessionIdle >= time.Second, "SessionIdle is %v: make it at least a second, like 30 * 24 * time.Hour",
 		c.SessionIdle)
@@ -187,6 +187,7 @@ func (c *Config) check() error {
 	return faults.Err()
 }
 
-func isPath(p string) bool {
+// isPrefix takes more than site.IsPlainPath does: the root, and a path like /.auth.
+func isPrefix(p string) bool {
 	return p == "" || (p[0] == '/' && path.Clean(p) == p && (&url.URL{Path: p}).EscapedPath() == p)
 }

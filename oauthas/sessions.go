@@ -83,13 +83,17 @@ func (s *Server) Revoke(ctx context.Context, tenant, user, id string) error {
 }
 
 // RevokeAll ends all of a user's sessions, and voids their unredeemed codes.
-// Call it when a password changes or an account is recovered.
+// Call it when a password changes or an account is recovered. On a server with
+// no tenants, any tenant but "" is an error, since the user's sessions would go on.
 func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
 	if caller.InToolCall(ctx) {
 		return ErrInToolCall
 	}
 	if err := s.config.Store.DeleteSessions(ctx, tenant, user); err != nil {
 		return fmt.Errorf("oauthas: revoking sessions: %w", err)
+	}
+	if tenant != "" && s.config.Tenants == nil && !s.config.TenantFromLogin {
+		return fmt.Errorf(`oauthas: the server has no tenants, so no session belongs to %q: pass ""`, tenant)
 	}
 	return nil
 }

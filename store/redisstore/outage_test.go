@@ -65,7 +65,7 @@ func TestAFailedDeleteCanBeRepeatedElsewhere(t *testing.T) {
 	if err := a.Delete(signedIn, k.id); !errors.Is(err, apikey.ErrCacheUnreachable) {
 		t.Errorf("Delete = %v", err)
 	}
-	if err := b.Delete(signedIn, k.id); !errors.Is(err, apikey.ErrNotFound) {
+	if err := b.Delete(signedIn, k.id); err != nil {
 		t.Errorf("the second Delete = %v", err)
 	}
 	b.expect(k, false)
