@@ -1,10 +1,8 @@
 package portico
 
 import (
-	"cmp"
 	"context"
 	"reflect"
-	"strings"
 
 	"github.com/portico/portico/account"
 	"github.com/portico/portico/apikey"
@@ -49,7 +47,7 @@ func (c Config) forAccount(s *Server, f *faults) account.Config {
 	shareAs(f, "Account.MCPPath", &part.MCPPath, "Path", c.Path)
 	share(f, "Account.Gate", &part.Gate, c.Gate)
 	share(f, "Account.Logger", &part.Logger, c.Logger)
-	part.Path = cmp.Or(part.Path, strings.TrimSuffix(cmp.Or(c.Path, "/mcp"), "/")+"/account")
+	part.Path = c.accountPath()
 	return part
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/portico/portico"
+	"github.com/portico/portico/caller"
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/words"
 )
@@ -58,4 +59,31 @@ func TestEveryPageSpeaksTheOneCatalogue(t *testing.T) {
 	c.Words.Languages["de"]["nothing"] = "nichts"
 	_, err := portico.New(c)
 	equal(t, strings.Count(fmt.Sprint(err), `"nothing" is not the key of a word`), 1)
+}
+
+func TestAPageThatHidesAnotherIsAFault(t *testing.T) {
+	for want, change := range map[string]func(*portico.Config){
+		"Account.Path and Path are both /mcp":                  func(c *portico.Config) { c.Account.Path = "/mcp/" },
+		"Account.Path and LoginURL are both /login":            func(c *portico.Config) { c.Account.Path = "/login" },
+		"Approval.Path and Account.Path are both /mcp/account": func(c *portico.Config) { c.Approval.Path = "/mcp/account" },
+	} {
+		c := config("")
+		c.LoginURL = "/login?next={return}"
+		change(&c)
+		_, err := portico.New(c)
+		contains(t, fmt.Sprint(err), want)
+	}
+}
+
+func TestALimitedLoginGrantsNothing(t *testing.T) {
+	c := config("")
+	c.SignedIn = func(*http.Request) (caller.Identity, error) {
+		return caller.Identity{Kind: caller.Session, User: "owner", Narrowed: true, Permissions: []string{"read"}}, nil
+	}
+	server := start(t, c)
+	for _, path := range []string{"/oauth/consent", "/mcp/account", "/mcp/account/api", "/mcp/approve"} {
+		page := send(server, http.MethodGet, path)
+		equal(t, page.Code, http.StatusForbidden)
+		contains(t, page.Body.String(), "limited")
+	}
 }

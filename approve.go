@@ -1,9 +1,6 @@
 package portico
 
 import (
-	"cmp"
-	"strings"
-
 	"github.com/portico/portico/approval"
 	"github.com/portico/portico/mcpapi"
 )
@@ -43,6 +40,6 @@ func (c Config) forApproval(f *faults) approval.Config {
 	share(f, "Approval.TenantFromLogin", &part.TenantFromLogin, c.TenantFromLogin)
 	share(f, "Approval.Gate", &part.Gate, c.Gate)
 	share(f, "Approval.Logger", &part.Logger, c.Logger)
-	part.Path = cmp.Or(part.Path, strings.TrimSuffix(cmp.Or(c.Path, "/mcp"), "/")+"/approve")
+	part.Path = c.approvalPath()
 	return part
 }

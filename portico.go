@@ -32,6 +32,7 @@ func New(c Config) (*Server, error) {
 	auth := slices.Concat(s.addKeys(c, faults), s.addOAuth(c, faults), c.Auth)
 	s.addAccount(c, faults)
 	s.addEndpoint(c, auth, s.addApproval(c, faults), faults)
+	c.checkPaths(faults)
 	if err := faults.Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("portico: %w", err), s.Close())
 	}

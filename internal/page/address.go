@@ -16,6 +16,7 @@ func Link(at site.Site, path string) string { return at.Path + path }
 // be written with or without the site's own path in front.
 func Absolute(at site.Site, address string) string {
 	path, _, _ := strings.Cut(address, "?")
+	path, _, _ = strings.Cut(path, "#")
 	switch {
 	case !strings.HasPrefix(address, "/"):
 		return address

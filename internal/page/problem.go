@@ -74,6 +74,8 @@ var (
 	ErrInactive    = denied("error.inactive", Switch, "the user's account is not active")
 	ErrUserChanged = denied("error.user_changed", Reopen, "the page was shown to another account")
 	ErrForged      = denied("error.forged", Reopen, "the request did not come from the site's own page")
+
+	errLimitedLogin = denied("error.limited", Switch, "the login is limited to some permissions")
 )
 
 // ErrorPage is the data of the error page. The comment on oauthas.ErrorPage describes it for hosts.
