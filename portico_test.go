@@ -43,7 +43,8 @@ func TestOneHandlerServesTokensKeysAndTheAPI(t *testing.T) {
 	equal(t, getMe(mcptest.ConnectWithToken(t, server, "", key)), "api_key owner at /api/me")
 	equal(t, getMe(mcptest.ConnectWithToken(t, server, "?readonly=true", "own")), "host_token robot at /api/me")
 	equal(t, send(server, "GET", "/api/me", "X-API-Key", key).Body.String(), "api_key owner at /api/me")
-	equal(t, send(server, "GET", "/api/me", "Authorization", "Bearer "+client.AccessToken()).Body.String(), "  at /api/me")
+	withToken := send(server, "GET", "/api/me", "Authorization", "Bearer "+client.AccessToken())
+	equal(t, withToken.Body.String(), "  at /api/me") // a token is for the endpoint alone
 	equal(t, send(server, "POST", "/mcp").Code, http.StatusNotFound)
 	mcptest.Check(t, server, owner)
 }

@@ -25,7 +25,8 @@ func parseOrigins(origins []string) (map[string]bool, error) {
 			faults.Addf("AllowedOrigins: %w", err)
 			continue
 		}
-		faults.AddIf(parsed.Path != "", "AllowedOrigins: %q has a path, which no browser sends: use %s", origin, parsed.Origin)
+		faults.AddIf(parsed.Path != "",
+			"AllowedOrigins: %q has a path, which no browser sends: use %s", origin, parsed.Origin)
 		allowed[parsed.Origin] = true
 	}
 	return allowed, faults.Err()

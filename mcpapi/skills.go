@@ -78,13 +78,17 @@ func (s *Server) addSkills() error {
 	list[len(list)-1] = ']'
 
 	return errors.Join(
-		mcp.AddReceivingCustomMethod(s.sdk, "skills/list", func(_ context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
+		mcp.AddReceivingCustomMethod(s.sdk, "skills/list", func(
+			_ context.Context, _ *mcp.ServerSession, p *skillParams,
+		) (*skillResult, error) {
 			if p != nil && p.Cursor != "" {
 				return nil, invalidParams("unknown cursor: the list of skills has one page")
 			}
 			return &skillResult{Cacheable: uncached, ResultType: "complete", Skills: list}, nil
 		}),
-		mcp.AddReceivingCustomMethod(s.sdk, "skills/get", func(_ context.Context, _ *mcp.ServerSession, p *skillParams) (*skillResult, error) {
+		mcp.AddReceivingCustomMethod(s.sdk, "skills/get", func(
+			_ context.Context, _ *mcp.ServerSession, p *skillParams,
+		) (*skillResult, error) {
 			if p == nil || byURI[p.URI] == nil {
 				return nil, invalidParams("there is no skill at that uri: skills/list gives those that exist")
 			}
@@ -107,7 +111,8 @@ func (s *Server) addSkillPrompt(guide skill.Skill) {
 
 // addSkillFile serves a file byte for byte, since clients check its digest.
 func (s *Server) addSkillFile(guide skill.Skill, file skill.File) skillResource {
-	resource := &mcp.Resource{URI: skillURI(guide, file.Path), Name: guide.Name + "/" + file.Path, Size: int64(len(file.Data)), MIMEType: "text/markdown"}
+	resource := &mcp.Resource{URI: skillURI(guide, file.Path), Name: guide.Name + "/" + file.Path,
+		Size: int64(len(file.Data)), MIMEType: "text/markdown"}
 	if extension := strings.ToLower(path.Ext(file.Path)); extension != ".md" {
 		resource.MIMEType = cmp.Or(mime.TypeByExtension(extension), http.DetectContentType(file.Data))
 	}

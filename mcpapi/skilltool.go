@@ -30,7 +30,8 @@ func (t *toolTable) addSkillTool(c *Config) error {
 		Hints:       lookUp,
 		Params: []tool.Param{
 			stringParam("name", "The skill's name.", true),
-			stringParam("file", "A reference file, by the path that the skill links it with. Leave out for the skill itself.", false),
+			stringParam("file",
+				"A reference file, by the path that the skill links it with. Leave out for the skill itself.", false),
 		},
 	})
 	e.answer = func(_ *connection, args argument.Values) result.Result {
@@ -43,7 +44,8 @@ func (t *toolTable) addSkillTool(c *Config) error {
 // describeSkills shares the room out, so that the last skill is named too.
 func describeSkills(all []skill.Skill) string {
 	var b strings.Builder
-	b.WriteString("Returns guidance for working in one area of this server. Read an area's skill before you use its tools. Skills:")
+	b.WriteString("Returns guidance for working in one area of this server. " +
+		"Read an area's skill before you use its tools. Skills:")
 	for i, guide := range all {
 		room := (tool.MaxDescription-b.Len())/(len(all)-i) - len("\n- : "+guide.Name)
 		b.WriteString("\n- " + guide.Name)
@@ -70,9 +72,11 @@ func fetchSkill(all []skill.Skill, name, file string) result.Result {
 			}
 			paths = append(paths, reference.Path)
 		}
-		return result.Error(result.Refused, fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.", guide.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
+		return result.Error(result.Refused, fmt.Sprintf("The skill %s has no file %.200q. Its files: %s.",
+			guide.Name, file, strings.Join(append([]string{"SKILL.md"}, paths...), ", ")))
 	}
-	return result.Error(result.Refused, fmt.Sprintf("There is no skill %.100q. The skills: %s.", name, strings.Join(skillNames(all), ", ")))
+	return result.Error(result.Refused,
+		fmt.Sprintf("There is no skill %.100q. The skills: %s.", name, strings.Join(skillNames(all), ", ")))
 }
 
 func textResult(text string) result.Result {

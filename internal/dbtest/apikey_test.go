@@ -23,7 +23,8 @@ func newManager(t testing.TB, c apikey.Config) *apikey.Manager {
 }
 
 func signedIn(tenant string) context.Context {
-	return caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "user-1", Tenant: tenant})
+	id := caller.Identity{Kind: caller.Session, User: "user-1", Tenant: tenant}
+	return caller.NewContext(context.Background(), id)
 }
 
 func createKey(t testing.TB, m *apikey.Manager) (token, id string) {

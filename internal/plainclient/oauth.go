@@ -75,7 +75,8 @@ type Session struct {
 func (c Client) SignIn(ctx context.Context, name string) (*Session, error) {
 	session := new(Session)
 	reply, err := c.Post(ctx, "/oauth/register", "application/json", strings.NewReader(
-		fmt.Sprintf(`{"client_name": %q, "redirect_uris": [%q], "token_endpoint_auth_method": "none"}`, name, redirectURI)))
+		fmt.Sprintf(`{"client_name": %q, "redirect_uris": [%q], "token_endpoint_auth_method": "none"}`,
+			name, redirectURI)))
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +84,15 @@ func (c Client) SignIn(ctx context.Context, name string) (*Session, error) {
 		return nil, fmt.Errorf("registering: %v", reply)
 	}
 	verifier := oauth2.GenerateVerifier()
-	config := oauth2.Config{ClientID: session.ClientID, RedirectURL: redirectURI, Endpoint: oauth2.Endpoint{AuthURL: c.Origin + "/oauth/authorize"}}
+	config := oauth2.Config{ClientID: session.ClientID, RedirectURL: redirectURI,
+		Endpoint: oauth2.Endpoint{AuthURL: c.Origin + "/oauth/authorize"}}
 	callback, err := c.Approve(ctx, config.AuthCodeURL(longestState, oauth2.S256ChallengeOption(verifier)))
 	if err != nil {
 		return nil, err
 	}
 	reply, err = c.grant(ctx, session, url.Values{
-		"grant_type": {"authorization_code"}, "code": {callback.Query().Get("code")}, "code_verifier": {verifier}, "redirect_uri": {redirectURI},
+		"grant_type": {"authorization_code"}, "code": {callback.Query().Get("code")},
+		"code_verifier": {verifier}, "redirect_uri": {redirectURI},
 	})
 	if err == nil && !reply.OK() {
 		err = fmt.Errorf("redeeming the code: %v", reply)

@@ -56,7 +56,9 @@ func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *C
 		PreregisteredClient: &oauthex.ClientCredentials{ClientID: inproc.ClientID},
 		RedirectURL:         inproc.RedirectURI,
 		Client:              via,
-		AuthorizationCodeFetcher: func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+		AuthorizationCodeFetcher: func(
+			ctx context.Context, args *auth.AuthorizationArgs,
+		) (*auth.AuthorizationResult, error) {
 			// The SDK tries again on an older protocol version, and reports only that try.
 			if err := failure.Load(); err != nil {
 				return nil, *err
@@ -101,7 +103,9 @@ func (c *Client) AccessToken() string {
 }
 
 // approve answers through the consent API, which a host cannot restyle.
-func (b Browser) approve(ctx context.Context, via http.RoundTripper, authorizeURL string) (*auth.AuthorizationResult, error) {
+func (b Browser) approve(
+	ctx context.Context, via http.RoundTripper, authorizeURL string,
+) (*auth.AuthorizationResult, error) {
 	authorize, err := url.Parse(authorizeURL)
 	if err != nil {
 		return nil, err
@@ -114,7 +118,8 @@ func (b Browser) approve(ctx context.Context, via http.RoundTripper, authorizeUR
 	if err != nil {
 		return nil, err
 	}
-	request := authorize.ResolveReference(&url.URL{Path: path.Join("authorization-requests", consent.Query().Get("request"))})
+	handle := consent.Query().Get("request")
+	request := authorize.ResolveReference(&url.URL{Path: path.Join("authorization-requests", handle)})
 	var decision struct {
 		CSRFToken string `json:"csrfToken"`
 		ReadOnly  bool   `json:"readOnly"`

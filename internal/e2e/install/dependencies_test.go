@@ -24,7 +24,8 @@ func TestRootGoMod(t *testing.T) {
 		t.Error("go.mod has a replace or exclude line, so go install refuses the command")
 	}
 	imported := func(dir string) []string {
-		return strings.Fields(run(t, dir, nil, "go", "list", "-deps", "-test", "-f", "{{with .Module}}{{.Path}}{{end}}", "./..."))
+		const module = "{{with .Module}}{{.Path}}{{end}}"
+		return strings.Fields(run(t, dir, nil, "go", "list", "-deps", "-test", "-f", module, "./..."))
 	}
 	byRoot, byE2E := imported(root), imported("..")
 	for _, r := range goMod.Require {
@@ -43,7 +44,8 @@ func TestAHostCompilesOnlyWhatItUses(t *testing.T) {
 	} {
 		compiled := strings.Fields(run(t, root, []string{"GOWORK=off"}, strings.Fields("go list -deps "+c.imports)...))
 		never := regexp.MustCompile(c.never)
-		if extra := slices.DeleteFunc(compiled, func(path string) bool { return !never.MatchString(path) }); len(extra) > 0 {
+		extra := slices.DeleteFunc(compiled, func(path string) bool { return !never.MatchString(path) })
+		if len(extra) > 0 {
 			t.Errorf("importing %s compiles %v", c.imports, extra)
 		}
 	}

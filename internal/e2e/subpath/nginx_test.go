@@ -134,7 +134,9 @@ func TestTheSDKSignsInUnderASubPathThroughNginx(t *testing.T) {
 				DynamicClientRegistrationConfig: &auth.DynamicClientRegistrationConfig{
 					Metadata: &oauthex.ClientRegistrationMetadata{ClientName: "SDK", RedirectURIs: []string{callback}},
 				},
-				AuthorizationCodeFetcher: func(_ context.Context, a *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
+				AuthorizationCodeFetcher: func(
+					_ context.Context, a *auth.AuthorizationArgs,
+				) (*auth.AuthorizationResult, error) {
 					return approve(t, origin, a.URL)
 				},
 			})
