@@ -94,9 +94,6 @@ type Session struct {
 	// Destination and Loopback say where the code went, as in [SessionInfo].
 	Destination string
 	Loopback    bool
-	// AuthMethod is how the client authenticated when it opened the session:
-	// "none", "private_key_jwt" or "client_secret". It is empty if that is not known.
-	AuthMethod string
 	// LastUsedAt is zero until an access token has been used.
 	LastUsedAt time.Time
 	Rotation
@@ -113,6 +110,10 @@ type Rotation struct {
 	SecretVersion int
 	// Retired says when the latest generations were replaced, newest first.
 	Retired []time.Time
+	// AuthMethod is how the client authenticated when it opened the session:
+	// "none", "private_key_jwt" or "client_secret". If that is not known, it is
+	// empty until the first refresh with credentials.
+	AuthMethod string
 	// RefreshedAt is when the current refresh token was issued.
 	RefreshedAt time.Time
 	// ExpiresAt is when the session ends, unless it is refreshed.

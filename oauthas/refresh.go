@@ -68,7 +68,11 @@ func (s *Server) checkRefresh(ctx context.Context, q clientRequest, session Sess
 func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (Session, error) {
 	now := time.Now()
 	next := s.issuedAt(now, session)
-	next.Generation = session.Generation + 1
+	next.Generation, next.AuthMethod = session.Generation+1, session.AuthMethod
+	// Only the client has its credentials, so they can settle a method that is not on record. A thief could use none.
+	if next.AuthMethod == "" && q.method != methodNone {
+		next.AuthMethod = q.method
+	}
 	next.Retired = []time.Time{now}
 	for _, retired := range session.Retired {
 		if len(next.Retired) == maxRetired || !s.inGrace(session, retired) {

@@ -88,8 +88,9 @@ func (s *Server) grant(ctx context.Context, q clientRequest) (session Session, e
 
 // newSession returns the session that q opens now.
 func (s *Server) newSession(id string, g Grant, q clientRequest) Session {
-	session := Session{ID: id, Grant: g, Salt: random(), CreatedAt: time.Now(), AuthMethod: q.method}
+	session := Session{ID: id, Grant: g, Salt: random(), CreatedAt: time.Now()}
 	session.Rotation = s.issuedAt(session.CreatedAt, session)
+	session.AuthMethod = q.method
 	return session
 }
 

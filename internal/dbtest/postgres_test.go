@@ -98,3 +98,19 @@ func TestPgxDefaultsBehindPgBouncerNameTheSetting(t *testing.T) {
 	err := sqlstore.New(Open(t, "pgx", source), sqlstore.Postgres).Migrate(t.Context())
 	check(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), pgBouncerSetting), true)
 }
+
+func TestARoleThatCannotCreateFindsTheSchemaAnywhereOnItsPath(t *testing.T) {
+	first, second := PostgresURL(t), PostgresURL(t)
+	role, owner := "test_"+strings.ToLower(rand.Text()), Open(t, "pgx", second)
+	migrated(t, owner, sqlstore.Postgres)
+	path := schemaOf(first) + "," + schemaOf(second)
+	must(owner.Exec(fmt.Sprintf(`CREATE ROLE %[1]s; GRANT USAGE ON SCHEMA %[2]s TO %[1]s;
+		GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA %[2]s TO %[1]s`, role, path)))
+	t.Cleanup(func() { must(owner.Exec(`DROP OWNED BY ` + role + `; DROP ROLE ` + role)) })
+	both := strings.Replace(first, schemaOf(first), path, 1)
+	newHost(t, migrated(t, Open(t, "pgx", both+"&role="+role), sqlstore.Postgres)).signIn("cli")
+
+	// A role that can create gets tables of its own, so that a schema for each deployment keeps them apart.
+	own := migrated(t, Open(t, "pgx", both), sqlstore.Postgres)
+	check(t, "another schema's sessions", len(must(own.Sessions(t.Context(), "", "user-1"))), 0)
+}

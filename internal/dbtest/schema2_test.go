@@ -5,10 +5,9 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"net/url"
 	"os"
-	"strings"
+	"slices"
 	"testing"
 	"time"
 
@@ -59,27 +58,34 @@ func TestADatabaseOfTheFirstReleaseIsUpgradedWhole(t *testing.T) {
 	})
 }
 
-// A replica that still runs the first release names only that release's columns.
-func TestAnOlderReplicaCanStillAddSessions(t *testing.T) {
+// A host may keep the schema with its own tool, and may run every step at every start.
+func TestSessionsNeedNoNewStepAndSurviveEveryStepAgain(t *testing.T) {
 	forDatabases(t, func(t *testing.T, d database) {
 		db, held := schema2(t, d)
-		h := newHost(t, migrated(t, db, d.dialect), lasting)
-		const columns = `id, tenant, user_id, client, resource, access, salt, created_at, generation, secret_version,
-			retired, refreshed_at, expires_at`
-		must(db.Exec(`CREATE TABLE copy AS SELECT ` + columns + ` FROM portico_oauth_sessions;
-			DELETE FROM portico_oauth_sessions;
-			INSERT INTO portico_oauth_sessions (` + columns + `) SELECT * FROM copy`))
-		h.want(h.token(refreshing("cli", held.Sessions[0].Refresh)), http.StatusOK, "access_token")
+		h := newHost(t, sqlstore.New(db, d.dialect), lasting)
+		h.tokens(h.token(refreshing("cli", held.Sessions[0].Refresh)))
+		h.wantToken(h.signIn("cli").Access, true)
+		check(t, "Close", h.Close(), nil)
+		for _, step := range slices.Repeat(sqlstore.Migrations(), 2) {
+			must(db.Exec(step.SQL))
+		}
+		newest := must(h.Sessions(t.Context(), "", "user-1"))[0]
+		check(t, "what is known", fmt.Sprint(newest.Destination != "", !newest.LastUsedAt.IsZero()), "true true")
 	})
 }
 
-func TestAMissingStepNamesMigrate(t *testing.T) {
+// A replica that still runs the first release reads the column client as an oauthas.Client.
+func TestAnOlderReplicaCanStillReadSessions(t *testing.T) {
 	forDatabases(t, func(t *testing.T, d database) {
-		db, _ := schema2(t, d)
-		store := sqlstore.New(db, d.dialect)
-		_, readErr := store.Session(t.Context(), "id")
-		for _, err := range []error{readErr, store.OpenSession(t.Context(), "a", time.Now(), oauthas.Session{})} {
-			check(t, fmt.Sprint(err), strings.Contains(fmt.Sprint(err), "call sqlstore's Migrate"), true)
-		}
+		db := Open(t, d.driver, d.source(t))
+		h := newHost(t, migrated(t, db, d.dialect))
+		h.signIn("cli")
+		var (
+			column []byte
+			client oauthas.Client
+		)
+		check(t, "reading", db.QueryRow(`SELECT client FROM portico_oauth_sessions`).Scan(&column), nil)
+		check(t, "decoding", json.Unmarshal(column, &client), nil)
+		check(t, "client", fmt.Sprintln(client.ID, client.Kind, client.Public), "cli preregistered true\n")
 	})
 }

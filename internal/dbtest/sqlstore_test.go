@@ -161,8 +161,10 @@ func TestExportedSQLAndNames(t *testing.T) {
 			if want := fmt.Sprintf("%04d_", i+1); step.Version != i+1 || !strings.HasPrefix(step.Name, want) {
 				t.Errorf("step %d is %d %s", i+1, step.Version, step.Name)
 			}
-			if _, err := db.Exec(step.SQL); err != nil {
-				t.Fatal(err)
+			for range 2 {
+				if _, err := db.Exec(step.SQL); err != nil {
+					t.Fatal(err)
+				}
 			}
 		}
 		if err := sqlstore.New(db, d.dialect).UseAssertion(t.Context(), "a", time.Now()); err != nil {

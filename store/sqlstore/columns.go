@@ -11,23 +11,29 @@ import (
 // millis is a time as a column, both as an argument and as a Scan target. The zero time is 0.
 type millis struct{ t *time.Time }
 
-func (m millis) Value() (driver.Value, error) {
-	if m.t.IsZero() {
-		return int64(0), nil
-	}
-	return m.t.UnixMilli(), nil
-}
+func (m millis) Value() (driver.Value, error) { return toMillis(*m.t), nil }
 
 func (m millis) Scan(src any) error {
 	n, ok := src.(int64)
 	if !ok {
 		return fmt.Errorf("a time is stored as %T, not as Unix milliseconds", src)
 	}
-	*m.t = time.Time{}
-	if n != 0 {
-		*m.t = time.UnixMilli(n).UTC()
-	}
+	*m.t = fromMillis(n)
 	return nil
+}
+
+func toMillis(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}
+
+func fromMillis(n int64) time.Time {
+	if n == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(n).UTC()
 }
 
 // asJSON is what a pointer points to as a column, both as an argument and as a Scan target.

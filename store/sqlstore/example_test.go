@@ -14,6 +14,5 @@ func ExampleMigrations() {
 	// Output:
 	// 1 0001_oauth.sql
 	// 2 0002_keys.sql
-	// 3 0003_sessions.sql
-	// 4 0004_approvals.sql
+	// 3 0003_approvals.sql
 }

@@ -17,8 +17,8 @@ type Migration struct {
 	Version int
 	// Name is like "0001_oauth".
 	Name string
-	// SQL runs unchanged on both databases. Run it once, in a transaction. It ends
-	// by recording its version, so that [Store.Migrate] knows that it has run.
+	// SQL runs unchanged on both databases, and can safely run twice. It ends by
+	// recording its version, so that [Store.Migrate] knows that it has run.
 	SQL string
 }
 
@@ -99,8 +99,10 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 func (s *Store) version(ctx context.Context, tx *sql.Tx) (applied int, err error) {
 	tables := `SELECT COUNT(*) FROM sqlite_master WHERE name = 'portico_migrations'`
 	if s.dialect == Postgres {
-		tables = `SELECT COUNT(*) FROM pg_tables
-			WHERE tablename = 'portico_migrations' AND schemaname = current_schema()`
+		// A role that can create in its first schema keeps its tables there. Any other uses those that it can see.
+		tables = `SELECT COUNT(*) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+			WHERE c.oid = to_regclass('portico_migrations')
+			AND (n.nspname = current_schema() OR NOT has_schema_privilege(current_schema(), 'CREATE'))`
 	}
 	var n int
 	if err := tx.QueryRowContext(ctx, tables).Scan(&n); err != nil || n == 0 {

@@ -9,22 +9,22 @@ import (
 	"github.com/portico/portico/oauthas"
 )
 
-const sessionColumns = `id, ` + grantColumns + `, provider, salt, created_at, destination, loopback, auth_method,
-	last_used_at, generation, secret_version, retired, refreshed_at, expires_at`
+const sessionColumns = `id, ` + grantColumns + `, salt, created_at,
+	generation, secret_version, retired, refreshed_at, expires_at`
 
 func insertSession(ctx context.Context, tx *sql.Tx, v *oauthas.Session) error {
 	_, err := tx.ExecContext(ctx, `INSERT INTO portico_oauth_sessions (`+sessionColumns+
-		`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18)`,
-		v.ID, v.Tenant, v.User, asJSON{&v.Client}, v.Resource, string(v.Access), v.Provider, v.Salt,
-		millis{&v.CreatedAt}, v.Destination, v.Loopback, v.AuthMethod, millis{&v.LastUsedAt},
+		`) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+		v.ID, v.Tenant, v.User, asJSON{sessionClientOf(v)}, v.Resource, string(v.Access), v.Salt, millis{&v.CreatedAt},
 		v.Generation, v.SecretVersion, asJSON{&v.Retired}, millis{&v.RefreshedAt}, millis{&v.ExpiresAt})
 	return err
 }
 
 func scanSession(row scanner) (v oauthas.Session, err error) {
-	err = row.Scan(&v.ID, &v.Tenant, &v.User, asJSON{&v.Client}, &v.Resource, &v.Access, &v.Provider, &v.Salt,
-		millis{&v.CreatedAt}, &v.Destination, &v.Loopback, &v.AuthMethod, millis{&v.LastUsedAt},
+	var client sessionClient
+	err = row.Scan(&v.ID, &v.Tenant, &v.User, asJSON{&client}, &v.Resource, &v.Access, &v.Salt, millis{&v.CreatedAt},
 		&v.Generation, &v.SecretVersion, asJSON{&v.Retired}, millis{&v.RefreshedAt}, millis{&v.ExpiresAt})
+	client.copyTo(&v)
 	return v, err
 }
 
@@ -43,18 +43,28 @@ func (s *Store) Sessions(ctx context.Context, tenant, user string) ([]oauthas.Se
 
 // RotateSession implements [oauthas.Store].
 func (s *Store) RotateSession(ctx context.Context, id string, next oauthas.Rotation) error {
-	return won(s.exec(ctx, `UPDATE portico_oauth_sessions
-		SET generation = $1, secret_version = $2, retired = $3, refreshed_at = $4, expires_at = $5
-		WHERE id = $6 AND generation = $7`,
-		next.Generation, next.SecretVersion, asJSON{&next.Retired}, millis{&next.RefreshedAt},
-		millis{&next.ExpiresAt}, id, next.Generation-1))
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		err := won(changed(tx.ExecContext(ctx, `UPDATE portico_oauth_sessions
+			SET generation = $1, secret_version = $2, retired = $3, refreshed_at = $4, expires_at = $5
+			WHERE id = $6 AND generation = $7`,
+			next.Generation, next.SecretVersion, asJSON{&next.Retired}, millis{&next.RefreshedAt},
+			millis{&next.ExpiresAt}, id, next.Generation-1)))
+		if err != nil {
+			return err
+		}
+		return s.amend(ctx, tx, id, func(d *sessionDetails) { d.AuthMethod = next.AuthMethod })
+	})
 }
 
 // TouchSession implements [oauthas.Store].
 func (s *Store) TouchSession(ctx context.Context, id string, at, stale time.Time) error {
-	_, err := s.exec(ctx, `UPDATE portico_oauth_sessions SET last_used_at = $1 WHERE id = $2 AND last_used_at <= $3`,
-		millis{&at}, id, millis{&stale})
-	return err
+	return s.transact(ctx, func(tx *sql.Tx) error {
+		return s.amend(ctx, tx, id, func(d *sessionDetails) {
+			if !fromMillis(d.LastUsedAt).After(stale) {
+				d.LastUsedAt = toMillis(at)
+			}
+		})
+	})
 }
 
 // DeleteSession implements [oauthas.Store].

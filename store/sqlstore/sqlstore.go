@@ -8,8 +8,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -119,7 +119,6 @@ const (
 	serializationFailure  = "40001"
 	insufficientPrivilege = "42501"
 	undefinedTable        = "42P01"
-	undefinedColumn       = "42703"
 	duplicateStatement    = "42P05"
 	unknownStatement      = "26000"
 )
@@ -174,15 +173,12 @@ func (s *Store) transact(ctx context.Context, f func(*sql.Tx) error) error {
 	})
 }
 
-// SQLite has no codes for a missing table or column, only these words.
-var missingInSQLite = regexp.MustCompile(`no such (table|column)|has no column named`)
-
 // withFix adds the fix to an error that comes from how the database was set up.
 func withFix(err error) error {
 	if err == nil {
 		return nil
 	}
-	if hasState(err, undefinedTable, undefinedColumn) || missingInSQLite.MatchString(err.Error()) {
+	if hasState(err, undefinedTable) || strings.Contains(err.Error(), "no such table") { // SQLite has no code for it
 		return fmt.Errorf("%w: call sqlstore's Migrate at start-up", err)
 	}
 	if hasState(err, duplicateStatement, unknownStatement) {

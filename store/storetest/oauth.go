@@ -29,6 +29,7 @@ func OAuth(t *testing.T, open func(*testing.T) oauthas.Store) {
 		{"one redemption opens a session, and the rest see it", oauthCheck.raceSpend},
 		{"one refresh rotates", oauthCheck.raceRotate},
 		{"a refresh does not revive a deleted session", oauthCheck.raceRotateAndDelete},
+		{"a refresh and a write of last use keep each other's change", oauthCheck.raceRotateAndTouch},
 		{"a redemption does not outlive revoking all", oauthCheck.raceSpendAndDeleteAll},
 		{"an assertion is used once", oauthCheck.raceAssertion},
 		{"an assertion opens one session, and the rest see it", oauthCheck.raceOpen},
@@ -72,9 +73,9 @@ func sampleCode(id string, g oauthas.Grant) *oauthas.Code {
 func sampleSession(id string, g oauthas.Grant) *oauthas.Session {
 	g.Provider = "https://idp.example.com"
 	return &oauthas.Session{ID: id, Grant: g, Salt: "salt", CreatedAt: oauthEpoch.Add(-time.Hour),
-		Destination: "localhost:1", Loopback: true, AuthMethod: "private_key_jwt",
+		Destination: "localhost:1", Loopback: true,
 		Rotation: oauthas.Rotation{
-			SecretVersion: 3, RefreshedAt: oauthEpoch.Add(-time.Minute), ExpiresAt: oauthEpoch,
+			SecretVersion: 3, RefreshedAt: oauthEpoch.Add(-time.Minute), ExpiresAt: oauthEpoch, AuthMethod: "none",
 		}}
 }
 

@@ -68,7 +68,8 @@ func (c oauthCheck) raceRotate() {
 }
 
 // inPairs gives each pair of racers an id of its own, to call a and b with.
-func (c oauthCheck) inPairs(prepare func(id string), a, b func(id string) error) {
+// Afterwards, reading the session with that id must give want.
+func (c oauthCheck) inPairs(prepare func(id string), a, b func(id string) error, want error) {
 	c.Helper()
 	for i := range racers / 2 {
 		prepare(strconv.Itoa(i))
@@ -80,7 +81,7 @@ func (c oauthCheck) inPairs(prepare func(id string), a, b func(id string) error)
 		return b(strconv.Itoa(i / 2))
 	})...), nil)
 	for i := range racers / 2 {
-		c.is("Session", errorOf(c.store.Session(c.Context(), strconv.Itoa(i))), oauthas.ErrNotFound)
+		c.is("Session", errorOf(c.store.Session(c.Context(), strconv.Itoa(i))), want)
 	}
 }
 
@@ -90,6 +91,7 @@ func (c oauthCheck) raceRotateAndDelete() {
 		func(id string) { c.addSession(id, sampleGrant("", id)) },
 		func(id string) error { return c.store.RotateSession(c.Context(), id, next) },
 		func(id string) error { return c.store.DeleteSession(c.Context(), id) },
+		oauthas.ErrNotFound,
 	)
 }
 
@@ -100,6 +102,7 @@ func (c oauthCheck) raceSpendAndDeleteAll() {
 			return c.store.SpendCode(c.Context(), id, sampleSession(id, sampleGrant("", id)))
 		},
 		func(id string) error { return c.store.DeleteSessions(c.Context(), "", id) },
+		oauthas.ErrNotFound,
 	)
 }
 
@@ -137,4 +140,20 @@ func (c oauthCheck) raceOpen() {
 	c.is("DeleteSessions", c.store.DeleteSessions(ctx, "", "user-1"), nil)
 	c.is("OpenSession after revoking", c.store.OpenSession(ctx, "a", oauthEpoch, want), oauthas.ErrConflict)
 	c.same("Sessions", c.sessionIDs("", "user-1"), []string{})
+}
+
+func (c oauthCheck) raceRotateAndTouch() {
+	ctx, g := c.Context(), sampleGrant("", "user-1")
+	next := oauthas.Rotation{
+		Generation: 1, AuthMethod: "private_key_jwt", RefreshedAt: oauthEpoch, ExpiresAt: oauthEpoch,
+	}
+	c.inPairs(func(id string) { c.addSession(id, g) },
+		func(id string) error { return c.store.RotateSession(ctx, id, next) },
+		func(id string) error { return c.store.TouchSession(ctx, id, oauthEpoch, oauthEpoch) }, nil)
+	sessions, err := c.store.Sessions(ctx, "", "user-1")
+	c.is("Sessions", err, nil)
+	for _, s := range sessions {
+		c.same("Rotation", s.Rotation, next)
+		c.same("LastUsedAt", s.LastUsedAt, oauthEpoch)
+	}
 }

@@ -33,7 +33,7 @@ func (c oauthCheck) roundTrip() {
 	later := oauthEpoch.Add(time.Hour)
 	wantSession.Rotation = oauthas.Rotation{
 		Generation: 1, SecretVersion: 4, Retired: []time.Time{later, oauthEpoch}, RefreshedAt: later,
-		ExpiresAt: later.AddDate(30, 0, 0),
+		ExpiresAt: later.AddDate(30, 0, 0), AuthMethod: "private_key_jwt",
 	}
 	c.is("RotateSession past a generation", c.store.RotateSession(ctx, "s", oauthas.Rotation{Generation: 2}),
 		oauthas.ErrConflict)
