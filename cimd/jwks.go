@@ -45,6 +45,19 @@ func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.Pub
 	return keys, nil
 }
 
+// CheckKeys reports, without the network, why [Resolver.Key] could never return a key of c.
+func CheckKeys(c *Client) error {
+	if len(c.JWKS) == 0 {
+		_, err := parseURL("jwks_uri", c.JWKSURI)
+		return err
+	}
+	set, err := parseKeySet(c.JWKS)
+	if err == nil && len(set) == 0 {
+		return errors.New("the key set has no key that can check a signature")
+	}
+	return err
+}
+
 func (r *Resolver) keySet(ctx context.Context, c *Client, kid string) ([]publicKey, error) {
 	if len(c.JWKS) > 0 {
 		return parseKeySet(c.JWKS)

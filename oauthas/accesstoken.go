@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -141,7 +142,7 @@ func (s *Server) Authenticate(r *http.Request) (caller.Identity, error) {
 	s.uses.Note(session.ID, session.LastUsedAt, now)
 	id := caller.Identity{
 		Kind: caller.OAuth, User: session.User, Tenant: session.Tenant, Session: session.shortID(),
-		Client: session.Client.ID, Label: session.Client.Label(), Permissions: account.Permissions,
+		Client: session.Client.ID, Label: session.Client.Label(), Permissions: slices.Clone(account.Permissions),
 		CanWrite: session.Access == ReadWrite && t.access == ReadWrite,
 	}
 	if !id.CanWrite && session.Access != ReadOnly {

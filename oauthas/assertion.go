@@ -20,6 +20,9 @@ const (
 var assertionAlgorithms = []string{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256",
 	"ES384", "ES512", "EdDSA"}
 
+// Whoever cannot honour a critical extension must refuse the JWT (RFC 7515 §4.1.11).
+var errCritical = errors.New("has a crit header, and this server supports no extension")
+
 // verifyAssertion checks a private_key_jwt assertion (RFC 7523 §3), and writes nothing.
 func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client) (*jwt.RegisteredClaims, error) {
 	var claims jwt.RegisteredClaims
@@ -32,6 +35,8 @@ func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client)
 	switch {
 	case keyErr != nil:
 		return nil, keyErr
+	case errors.Is(err, errCritical):
+		return nil, invalidClient("client_assertion " + errCritical.Error())
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
 		return nil, invalidClient("client_assertion must be unexpired, with the client as iss and sub, " +
 			"and the issuer or this endpoint as aud")
@@ -51,6 +56,9 @@ func parseAssertion(
 	more ...jwt.ParserOption,
 ) (keyErr, err error) {
 	_, err = jwt.ParseWithClaims(assertion, claims, func(t *jwt.Token) (set any, _ error) {
+		if t.Header["crit"] != nil {
+			return nil, errCritical
+		}
 		set, keyErr = keys(t)
 		return set, keyErr
 	}, append(more, jwt.WithValidMethods(assertionAlgorithms), jwt.WithExpirationRequired(),

@@ -1,11 +1,14 @@
 package oauthas_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
+
+	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/portico/portico/cimd"
 	"github.com/portico/portico/oauthas"
@@ -111,5 +114,55 @@ func TestASecretIsConfiguredOnlyAsAHash(t *testing.T) {
 		if text := fmt.Sprint(err); !strings.Contains(text, want) || strings.Contains(text, pasted) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+// forgetful opens sessions as release 0.1.0 did, with no method on record.
+type forgetful struct{ oauthas.Store }
+
+func (s forgetful) SpendCode(ctx context.Context, id string, session *oauthas.Session) error {
+	session.AuthMethod = ""
+	return s.Store.SpendCode(ctx, id, session)
+}
+
+func TestASessionWithNoMethodOnRecordIsHeldToItsFirstSignedRefresh(t *testing.T) {
+	h := newHost(t, func(c *oauthas.Config) { c.Store = forgetful{c.Store} })
+	document := h.signingClient(appID, appReturn)
+	document["token_endpoint_auth_methods_supported"] = []string{"none", "private_key_jwt"}
+	h.publish(appID, document)
+
+	first := h.signIn()
+	public := h.refresh(h.refresh(first.Refresh).tokens().Refresh).tokens() // which settles nothing
+	got := h.refresh(public.Refresh, signed(appID, nil)...).tokens()
+	for _, stolen := range []tokens{first, public, got} {
+		h.refresh(stolen.Refresh).want(http.StatusBadRequest, "invalid_client", "private_key_jwt")
+	}
+	got = h.refresh(got.Refresh, signed(appID, nil)...).tokens()
+	h.refresh(got.Refresh).want(http.StatusBadRequest, "invalid_client")
+}
+
+func TestAnAssertionWithACriticalExtensionIsRefused(t *testing.T) {
+	h := newEnterpriseHost(t)
+	h.signingClient(appID, appReturn)
+	grant := unsignedGrant(nil)
+	grant.Header["crit"], grant.Header["bound"] = []string{"bound"}, true
+	h.token(presenting(must(grant.SignedString(idpKey)))).want(http.StatusBadRequest, "invalid_grant", "crit")
+
+	pairs := signed(appID, nil)
+	own, _, err := jwt.NewParser().ParseUnverified(pairs[3], jwt.MapClaims{})
+	check(t, "parsing", err, nil)
+	own.Header["crit"], own.Header["bound"] = []string{"bound"}, true
+	pairs[3] = must(own.SignedString(clientKey()))
+	h.token(with(h.approve(authorization()), pairs...)).want(http.StatusBadRequest, "invalid_client", "crit")
+}
+
+func TestAKeySetURLThatCannotBeFetchedIsAStartUpFault(t *testing.T) {
+	for _, uri := range []string{idpKeys + " ", idpKeys + "#sig", idp + "/oauth/../keys", idp + "/clés",
+		"https://me:hunter2@idp.example.net/keys", "HTTPS://idp.example.net/keys"} {
+		c := newHost(t).config
+		c.Clients = []cimd.Client{{ID: "partner", JWKSURI: uri}}
+		c.Enterprise = &oauthas.Enterprise{User: employees, Providers: []oauthas.Provider{{Issuer: idp, JWKSURI: uri}}}
+		_, err := oauthas.New(c)
+		check(t, fmt.Sprint(uri, ": ", err), strings.Count(fmt.Sprint(err), "JWKSURI must"), 2)
 	}
 }

@@ -271,3 +271,37 @@ func TestEnterpriseMistakesSurfaceAtStartUp(t *testing.T) {
 	h.token(vouching(nil)).want(http.StatusServiceUnavailable)
 	check(t, "the fix is logged", strings.Contains(h.log.String(), "set Tenant"), true)
 }
+
+// A provider that counts its assertions starts again after a reset.
+func TestARepeatedJTINeverRevivesAToken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newEnterpriseHost(t)
+		revoked, kept := h.exchange(vouching(object{"jti": "1"})), h.exchange(vouching(object{"jti": "2"}))
+		h.revoke(revoked.Access, "client_id", "partner", "client_secret", partnerSecret).want(http.StatusOK)
+		time.Sleep(20 * time.Minute)
+		must(h.Purge(t.Context()))
+
+		h.exchange(vouching(object{"jti": "1"}))
+		h.wantToken(revoked.Access, refused)
+		h.exchange(vouching(object{"jti": "2", "sub": "U2"}))
+		check(t, "the older token's user", must(h.authenticate(kept.Access)).User, "user-1")
+	})
+}
+
+// Customers who set up their own providers can type any issuer, with keys of their own.
+func TestOneTenantCannotSpendAnothersAssertions(t *testing.T) {
+	zetaKey := ed25519.NewKeyFromSeed(make([]byte, 32))
+	zetaKeys := must(json.Marshal(jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: zetaKey.Public()}}}))
+	h := newEnterpriseHost(t, func(c *oauthas.Config) {
+		c.TenantFromLogin, c.Enterprise.Providers = true, []oauthas.Provider{
+			{Issuer: idp, JWKS: idpKeySet(), Tenant: "acme"}, {Issuer: idp, JWKS: zetaKeys, Tenant: "zeta"},
+		}
+	})
+	asZeta := func(tenant string) url.Values {
+		return presenting(must(unsignedGrant(object{"jti": "1", "aud_tenant": tenant}).SignedString(zetaKey)))
+	}
+	h.token(asZeta("acme")).want(http.StatusBadRequest, "invalid_grant")
+	zeta, acme := h.exchange(asZeta("zeta")), h.exchange(vouching(object{"jti": "1", "aud_tenant": "acme"}))
+	check(t, "tenants", must(h.authenticate(zeta.Access)).Tenant+" "+must(h.authenticate(acme.Access)).Tenant,
+		"zeta acme")
+}

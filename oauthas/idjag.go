@@ -117,6 +117,8 @@ func (s *Server) verifyGrant(ctx context.Context, at site.Site, assertion string
 	switch {
 	case refused != nil:
 		return provider, nil, refused
+	case errors.Is(err, errCritical):
+		return provider, nil, invalidGrant("the assertion " + errCritical.Error())
 	case errors.Is(err, jwt.ErrTokenMalformed):
 		return provider, nil, invalidGrant("the assertion is not a JWT, repeats a claim, or has one of the wrong type")
 	case errors.Is(err, jwt.ErrTokenInvalidClaims):
@@ -198,10 +200,15 @@ func (s *Server) userOf(ctx context.Context, p Provider, claims *grantClaims) (s
 // assertion again for a new token. That is safe only from a client that
 // authenticates, and it must not bring back a session that was revoked.
 func (s *Server) openFor(ctx context.Context, q clientRequest, g Grant, claims *grantClaims) (Session, error) {
-	id := sha256.Sum256(fmt.Appendf(nil, "id-jag %q %q %q", claims.Issuer, claims.Organization, claims.ID))
+	// A jti is unique only within its provider, and two tenants may each give a provider the same issuer.
+	assertionID := digest(fmt.Sprintf("id-jag %q %q %q %q", g.Tenant, claims.Issuer, claims.Organization, claims.ID))
+	// Tokens name their session, and outlast the record of the jti. So the id covers
+	// all that was granted, and a jti that comes again can never stand for an older session.
+	id := sha256.Sum256(fmt.Appendf(nil, "%s %d %q %q %s %s",
+		assertionID, claims.ExpiresAt.Unix(), g.User, g.Client.ID, g.Access, q.method))
 	session := s.newSession(base64url.EncodeToString(id[:randomBytes]), g, q)
 	session.ExpiresAt = time.Now().Add(max(0, time.Until(claims.ExpiresAt.Time)) + s.config.AccessTTL)
-	err := s.config.Store.OpenSession(ctx, session.ID, claims.ExpiresAt.Add(assertionLeeway), session)
+	err := s.config.Store.OpenSession(ctx, assertionID, claims.ExpiresAt.Add(assertionLeeway), session)
 	if err == nil {
 		s.purgeSome(ctx)
 		return session, nil
@@ -209,14 +216,9 @@ func (s *Server) openFor(ctx context.Context, q clientRequest, g Grant, claims *
 	if !errors.Is(err, ErrConflict) {
 		return Session{}, fmt.Errorf("opening a session: %w", err)
 	}
-	first, err := s.liveSession(ctx, q.at, session.ID)
-	if err != nil {
-		return Session{}, orGone(err, errSpentGrant)
-	}
-	sameGrant := first.Tenant == g.Tenant && first.User == g.User && first.Client.ID == g.Client.ID &&
-		first.Access == g.Access
-	if !sameGrant || q.method == methodNone || q.method != first.AuthMethod {
+	if q.method == methodNone {
 		return Session{}, errSpentGrant
 	}
-	return first, nil
+	first, err := s.liveSession(ctx, q.at, session.ID)
+	return first, orGone(err, errSpentGrant)
 }

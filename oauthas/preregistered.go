@@ -3,7 +3,6 @@ package oauthas
 import (
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"github.com/portico/portico/cimd"
@@ -79,17 +78,10 @@ func methodsOf(c cimd.Client) (methods []string) {
 
 // keyProblems checks the settings JWKSURI and JWKS, of a client or a provider, without the network.
 func keyProblems(uri string, jwks []byte) (problems []string) {
-	if u, err := url.Parse(uri); uri != "" && (err != nil || u.Scheme != "https" || u.Host == "" || u.Path == "") {
-		problems = append(problems, "JWKSURI must be an HTTPS URL with a path")
+	if err := cimd.CheckKeys(&cimd.Client{JWKSURI: uri}); uri != "" && err != nil {
+		problems = append(problems, fmt.Sprintf("JWKSURI must be an HTTPS URL with a path: %v", err))
 	}
-	if len(jwks) == 0 {
-		return problems
-	}
-	resolver, err := cimd.New(cimd.Config{})
-	if err == nil {
-		_, err = resolver.Key(context.Background(), &cimd.Client{JWKS: jwks}, "")
-	}
-	if err != nil {
+	if err := cimd.CheckKeys(&cimd.Client{JWKS: jwks}); len(jwks) > 0 && err != nil {
 		problems = append(problems, fmt.Sprintf("JWKS must hold its public keys: %v", err))
 	}
 	return problems

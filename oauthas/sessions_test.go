@@ -1,6 +1,7 @@
 package oauthas_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/portico/portico/caller"
 	"github.com/portico/portico/oauthas"
 )
 
@@ -100,4 +102,17 @@ func TestADesktopClientHasALongerGrace(t *testing.T) {
 			h.wantToken(current.Access, refused)
 		})
 	}
+}
+
+type sharedDirectory []string
+
+func (d sharedDirectory) Lookup(context.Context, string, string) (caller.Account, error) {
+	return caller.Account{Active: true, Permissions: d}, nil
+}
+
+func TestRequestsShareNoPermissions(t *testing.T) {
+	h := newHost(t, func(c *oauthas.Config) { c.Directory = sharedDirectory{"issues:read"} })
+	token := h.signIn().Access
+	must(h.authenticate(token)).Permissions[0] = caller.All
+	check(t, "the next request's permission", must(h.authenticate(token)).Permissions[0], "issues:read")
 }
