@@ -64,7 +64,7 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 	if c.entry.dispatches {
 		s.tools.unwrap(c)
 	}
-	e := c.entry
+	e := c.entry.within(c.selection.resultChars)
 	if d := c.deny(e); d != allowed {
 		return result.Error(result.Denied, c.explain(e, d))
 	}
@@ -82,6 +82,13 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 	}
 	if e.answer != nil {
 		return e.answer(c.connection, args)
+	}
+
+	// An answer is several copies of its result, and the limits allow for those only up to the server's own cap.
+	if extra := c.selection.resultChars - s.config.Limits.ResultChars; extra > 0 {
+		if err := c.account.Take(dispatch.Usage{Bytes: dispatch.Weight * int64(extra)}); err != nil {
+			return result.Error(result.Limited, busyText(err))
+		}
 	}
 
 	// Build.

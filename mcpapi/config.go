@@ -154,6 +154,9 @@ type Limits struct {
 	ConfirmWait time.Duration
 	// ResultChars is the size to which a result is cut. Default: 40,000.
 	ResultChars int
+	// MaxResultChars is the largest size that a connection may choose in its place,
+	// with result_chars. Default: 1,000,000, or ResultChars if that is more.
+	MaxResultChars int
 	// RequestBytes is the size of the largest MCP request. Default: 4 MiB.
 	RequestBytes int64
 	// CallsPerSecond is the rate at which one caller may call. Default: 50.

@@ -36,7 +36,7 @@ type entry struct {
 }
 
 // advertise fixes what clients see of the tool. The input schema that they see
-// is also the one that their arguments are held to.
+// is also the one that their arguments are held to, with its limits repeated in words.
 func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, output *schema.Schema) {
 	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
 	e.binder = argument.New(e.Tool, input)
@@ -57,7 +57,7 @@ func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, outp
 	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
 		e.Hints.ReadOnly, e.Hints.Destructive, e.Hints.Idempotent, e.Hints.OpenWorld)
 	inputStart := len(b)
-	b = input.AppendJSON(b)
+	b = input.AppendAdvertised(b)
 	inputEnd := len(b)
 	const outputKey = `,"outputSchema":`
 	if output != nil {
@@ -68,6 +68,16 @@ func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, outp
 	if output != nil {
 		e.outputSchema = e.encoded[inputEnd+len(outputKey) : len(b) : len(b)]
 	}
+}
+
+// within returns e as it serves a connection with that cap on results. 0 stands for the server's.
+func (e *entry) within(resultChars int) *entry {
+	if resultChars == 0 || e.shaper == nil {
+		return e
+	}
+	capped := *e
+	capped.shaper = e.shaper.Within(resultChars)
+	return &capped
 }
 
 // builtIn returns the entry of a tool that the server itself answers.

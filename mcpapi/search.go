@@ -135,7 +135,8 @@ func (t *toolTable) searchTools(index *search.Index, conn *connection, args argu
 	}
 	matches := index.Search(stringArg(args, "query"), limit, func(i int) bool { return conn.sees(t.catalog[i]) })
 	if len(matches) == 0 {
-		return result.Result{Structured: []byte(`{"tools":[],"_info":{"note":"No tool matches. Search again in other words."}}`), Outcome: result.OK}
+		const none = `{"_info":{"note":"No tool matches. Search again in other words."},"tools":[]}`
+		return result.Result{Structured: []byte(none), Outcome: result.OK}
 	}
 	b := []byte(`{"tools":[`)
 	for rank, i := range matches {

@@ -6,17 +6,23 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"github.com/portico/portico/internal/text"
 )
 
-// selection is the tools that a connection has chosen, among those that the host allows.
+// selection is what a connection has chosen, within what the host allows.
 type selection struct {
 	toolsets map[string]bool // nil for all
 	readOnly bool
 	search   bool
+	// resultChars is the connection's own cap on a result, or 0.
+	resultChars int
 }
+
+// leastResultChars is the smallest cap that a connection may choose. It has room for a note and some data.
+const leastResultChars = 1000
 
 // choose reads a connection's selection from its query, or else its headers.
 // Even with an error, readOnly is as far as it could be read.
@@ -25,6 +31,7 @@ func (t *toolTable) choose(rawQuery string, header http.Header) (selection, erro
 	if readOnly == nil {
 		readOnly = header["X-Mcp-Read-Only"]
 	}
+	resultChars := header["X-Mcp-Result-Chars"]
 	chosen := t.defaults
 	if rawQuery != "" {
 		query, err := parseQuery(rawQuery)
@@ -40,16 +47,34 @@ func (t *toolTable) choose(rawQuery string, header http.Header) (selection, erro
 		if query.Has("discovery") {
 			discovery = query["discovery"]
 		}
+		if query.Has("resultchars") {
+			resultChars = query["resultchars"]
+		}
 	}
 
 	asked, readOnlyErr := oneOf("readonly", readOnly, readOnlyWords, false, "true or false")
 	chosen.readOnly = chosen.readOnly || asked
-	var discoveryErr, toolsetErr error
+	var discoveryErr, toolsetErr, capErr error
 	chosen.search, discoveryErr = oneOf("discovery", discovery, discoveryWords, chosen.search, "search or list")
 	if names := words(toolsets); len(names) > 0 {
 		chosen.toolsets, toolsetErr = t.pick(names)
 	}
-	return chosen, cmp.Or(toolsetErr, readOnlyErr, discoveryErr)
+	chosen.resultChars, capErr = t.chooseCap(resultChars)
+	return chosen, cmp.Or(toolsetErr, readOnlyErr, discoveryErr, capErr)
+}
+
+// chooseCap returns the cap that the values all give, or 0 if there are none.
+func (t *toolTable) chooseCap(values []string) (int, error) {
+	least, chosen := min(leastResultChars, t.maxResultChars), 0
+	for i, value := range values {
+		n, err := strconv.Atoi(strings.TrimSpace(value))
+		if err != nil || n < least || n > t.maxResultChars || i > 0 && n != chosen {
+			return 0, fmt.Errorf("result_chars is %.100q: it must be one whole number from %d to %d",
+				strings.Join(values, ","), least, t.maxResultChars)
+		}
+		chosen = n
+	}
+	return chosen, nil
 }
 
 // parseQuery reads names in any spelling, because a setting that went unseen

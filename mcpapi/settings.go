@@ -36,6 +36,7 @@ func (c Config) withDefaults() Config {
 	l.Timeout = cmp.Or(l.Timeout, 55*time.Second)
 	l.ConfirmWait = cmp.Or(l.ConfirmWait, 15*time.Second)
 	l.ResultChars = cmp.Or(l.ResultChars, result.DefaultMaxChars)
+	l.MaxResultChars = cmp.Or(l.MaxResultChars, max(1_000_000, l.ResultChars))
 	l.RequestBytes = cmp.Or(l.RequestBytes, 4<<20)
 	l.CallsPerSecond = cmp.Or(l.CallsPerSecond, 50)
 	l.Burst = cmp.Or(l.Burst, 200)
@@ -84,5 +85,7 @@ func (c Config) check() error {
 	negative := min(l.Timeout, l.ConfirmWait) < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
 		min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0
 	faults.AddIf(negative, "Limits has a negative field: use zero for its default")
+	faults.AddIf(l.MaxResultChars < l.ResultChars,
+		"Limits.MaxResultChars is under ResultChars, which is %d: raise it, or lower ResultChars", l.ResultChars)
 	return faults.Err()
 }

@@ -19,7 +19,7 @@ import (
 var skillFile = "\ufeff---\r\nname: notes\r\ndescription: How to keep notes. Read it first.\r\nlicense: MIT\r\n---\r\n# Keeping notes\r\n" +
 	strings.Repeat("Be \"brief\".\r\n", 20)
 
-const guidance = `Guidance for this area: get_skill with name "notes".`
+const guidance = `Guidance: get_skill(notes).`
 
 func (h *host) withSkills() *host {
 	var err error

@@ -27,11 +27,14 @@ type toolTable struct {
 	routes    *route.Table
 	reads     readRoutes
 	confirmed []confirmedRoute
+
+	maxResultChars int // the largest cap that a connection may choose
 }
 
 func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 	routes, err := routeTable(c, set.Routes)
 	t := &toolTable{byName: map[string]*entry{}, routes: routes, reads: findReads(set.Tools)}
+	t.maxResultChars = min(c.Limits.MaxResultChars, result.LargestCap)
 	t.confirmed = applyConfirmation(c, set.Tools)
 	faults := startup.Faults{err}
 	for _, source := range set.Tools {
@@ -94,7 +97,7 @@ func (t *toolTable) prepare(c *Config, cleaner *schema.Cleaner, source *tool.Too
 	e := &entry{Tool: source, shaper: result.New(source, cleaner, c.resultSettings())}
 	var faults startup.Faults
 	if source.Skill != "" {
-		e.guidance = fmt.Sprintf("Guidance for this area: %s with name %q.", c.SkillTool, source.Skill)
+		e.guidance = fmt.Sprintf("Guidance: %s(%s).", c.SkillTool, source.Skill)
 		if !slices.ContainsFunc(c.Skills, func(s skill.Skill) bool { return s.Name == source.Skill }) {
 			faults.Addf("there is no skill %q: add it to Config.Skills, which has [%s]",
 				source.Skill, strings.Join(skillNames(c.Skills), ", "))

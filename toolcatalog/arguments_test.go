@@ -129,7 +129,7 @@ func TestFlatPickedAndRenamed(t *testing.T) {
 		`{"feed_id":1,"requestBody":{"feed_url":"u","feed_id":2}}`:   `- requestBody is not an argument`,
 	})
 	want := `{"type":"object","properties":{"feed_id":{"type":"integer"},"feed_url":{"type":"string"},` +
-		`"category_id":{"type":"integer","description":"From list_categories.","minimum":1},` +
+		`"category_id":{"type":"integer","description":"From list_categories. (min 1)","minimum":1},` +
 		`"options":{"type":"object","properties":{"crawl":{"type":"boolean"}},"additionalProperties":false}},` +
 		`"required":["feed_id","feed_url"],"additionalProperties":false}`
 	if got := string(server.Snapshot().Tools[0].InputSchema); got != want {

@@ -74,6 +74,7 @@ func (b *Binder) Bind(raw json.RawMessage) (values Values, notes []string, err e
 	if sent.Kind == jsontree.Null {
 		sent.Kind = jsontree.Object
 	}
+	sent, sources = root.dropClientArgument(sent, sources)
 
 	args := sent
 	if !root.fits(&sent, true) {

@@ -45,6 +45,9 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 		return []Change{{true, fmt.Sprintf("%s changed, and its schemas cannot be compared: %s", whole,
 			strings.ReplaceAll(err.Error(), "\n", "; "))}}
 	}
+	// A limit that changed is reported as such, and not again as a new description.
+	was.DropLimitsNotes()
+	is.DropLimitsNotes()
 	if is.Properties == nil { // the root is never opened, so its members are really gone
 		is.Properties = []schema.Property{}
 	}

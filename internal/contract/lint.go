@@ -46,11 +46,8 @@ func (f *Findings) Warnf(rule string, hosts []string, format string, args ...any
 
 type object = map[string]any
 
-// maxDescribedBytes is the size of schema past which OpenAI drops descriptions.
-const maxDescribedBytes = 5000
-
 // Input checks a compact input schema. It also reports whether the schema has
-// keywords that OpenAI does not pass on to the model.
+// keywords that OpenAI does not pass on to the model, and that no description repeats.
 func (f *Findings) Input(doc []byte) (constrained bool) {
 	root := f.root("input", doc)
 	if root == nil {
@@ -76,17 +73,13 @@ func (f *Findings) Input(doc []byte) (constrained bool) {
 			f.Warnf("untyped-argument", nil, "argument %q has no type, so a model must guess; give it a schema", name)
 		}
 	}
-	if len(doc) > maxDescribedBytes {
+	if len(doc) > schema.MaxDescribedBytes {
 		f.Warnf("schema-size", []string{OpenAI}, "the input schema has %d bytes, and past %d its descriptions are "+
-			"dropped; hide arguments, or write a narrower tool", len(doc), maxDescribedBytes)
+			"dropped; hide arguments, or write a narrower tool", len(doc), schema.MaxDescribedBytes)
 	}
-	walk(root, "#", func(node any, at string) {
-		f.inputNode(node, at)
-		s, _ := node.(object)
-		constrained = constrained || hasAny(s, "format", "pattern", "default", "minimum", "maximum", "exclusiveMinimum",
-			"exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems")
-	})
-	return constrained
+	walk(root, "#", f.inputNode)
+	parsed, err := schema.Parse(doc)
+	return err == nil && parsed.DropLimitsNotes()
 }
 
 func (f *Findings) inputNode(node any, at string) {

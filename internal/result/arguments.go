@@ -16,17 +16,13 @@ const (
 	maxFieldsBytes = 16 << 10
 )
 
+// These are in most tools of every list, so they are short. A result that is cut says the rest.
 var (
-	offsetSchema = &schema.Schema{
-		Types:       schema.String,
-		Description: "Continues a result that was cut: pass its _info.nextOffset, with the other arguments unchanged.",
-	}
+	offsetSchema = &schema.Schema{Types: schema.String, Description: "A cut result's _info.nextOffset."}
 	fieldsSchema = &schema.Schema{
-		Types:    schema.Array,
-		Items:    &schema.Schema{Types: schema.String},
-		MaxItems: new(maxFields),
-		Description: `Returns only these keys, as dotted paths that pass through lists: ["id","owner.name"]. ` +
-			`Include any paging keys that you need.`,
+		Types:       schema.Array,
+		Items:       &schema.Schema{Types: schema.String},
+		Description: "Keys to return, like items.id. Keep paging keys.",
 	}
 )
 

@@ -64,7 +64,7 @@ func TestBinaries(t *testing.T) {
 func TestOtherMediaKeepToTheOutputSchema(t *testing.T) {
 	f := newFixture(t, "GET", recordSchema, returning("text/csv", "image/png"))
 	f.call(t, reply(200, "text/csv", "a,b\n"), "").want(t, OK, `"_reply":"a,b\n"`)
-	if got := f.call(t, reply(200, "image/png", png), ""); got.Blocks[1].Kind != Image {
+	if got := f.call(t, reply(200, "image/png", png), ""); got.Blocks[0].Kind != Image {
 		t.Errorf("got %+v", got.Blocks)
 	}
 

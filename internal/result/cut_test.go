@@ -58,8 +58,8 @@ func TestTheLargestListIsCutFirst(t *testing.T) {
 func TestASingleRecordOverTheCap(t *testing.T) {
 	huge := strings.Repeat("x", 5000)
 	one, r := newFixture(t, "GET", recordSchema, capped(1000)), ok(`{"title":"`+huge+`","id":1,"tags":[1,2,3]}`)
-	one.call(t, r, "").want(t, OK, `{"id":1,"tags":[1,2,3],"title":"xxx`, `"title" is cut after`, "of its 5000 characters")
-	one.last(t, r).want(t, OK, `{"title":"xxx`, `of "title" to its end`, "That is the end")
+	one.call(t, r, "").want(t, OK, `},"id":1,"tags":[1,2,3],"title":"xxx`, `"title" is cut after`, "of its 5000 characters")
+	one.last(t, r).want(t, OK, `},"title":"xxx`, `of "title" to its end`, "That is the end")
 	one.call(t, r, `{"fields":["id"]}`).want(t, OK, `{"id":1}`)
 
 	list, r := newFixture(t, "GET", listSchema, capped(1000)), ok(records(3, huge), "Link", "<n>")

@@ -134,17 +134,20 @@ func (c *call) fitPage(w *walk, key string, room int) Result {
 	return c.structured(assemble(p, key, c.info.member()))
 }
 
-// assemble returns one object with the page, under key if there is one, and member.
+// assemble returns one object with member and then the page, under key if there is one.
 func assemble(p page, key string, member []byte) []byte {
 	object := make([]byte, 0, p.size()+len(key)+len(`{"":}`)+len(member))
-	if key == "" {
-		object = p.appendJSON(object)
-		object = object[:len(object)-1]
-	} else {
-		object = p.appendJSON(append(append(append(object, `{"`...), key...), `":`...))
+	object = append(append(object, '{'), member...)
+	if key != "" {
+		return append(p.appendJSON(append(append(append(object, '"'), key...), `":`...)), '}')
 	}
-	if len(object) == 1 && member != nil {
-		member = member[1:] // nothing comes before it
+	// The page is an object, whose opening brace lands on the last byte so far.
+	seam := len(object) - 1
+	last := object[seam]
+	object = p.appendJSON(object[:seam])
+	object[seam] = last
+	if isEmpty := len(object) == seam+len("{}"); isEmpty && member != nil {
+		return append(object[:seam], '}')
 	}
-	return append(append(object, member...), '}')
+	return object
 }

@@ -166,8 +166,11 @@ func (f fixture) check(t fataler, r Result) shaped {
 		t.Fatalf("bad structured content: %s", r.Structured)
 	}
 	s.readInfo(t, r.Structured)
-	if s.Info.Note != "" && r.Blocks[0].Text != s.Info.Note || s.Info.Note == "" && len(r.Blocks) > 0 {
-		t.Fatalf("note %q, but blocks %+v", s.Info.Note, r.Blocks)
+	if len(r.Blocks) > 0 && r.Blocks[0].Kind == Text {
+		t.Fatalf("a second text block: %+v", r.Blocks)
+	}
+	if s.Members[infoKey] != nil && !bytes.HasPrefix(r.Structured, []byte(`{"_info":`)) {
+		t.Fatalf("_info is not first: %s", r.Structured)
 	}
 	if f.validator != nil {
 		value, _ := jsonschema.UnmarshalJSON(bytes.NewReader(r.Structured))
@@ -214,7 +217,7 @@ func (s shaped) ids(t fataler, key string) []int {
 // want checks the outcome, and that each text is there or, after a "!", is not.
 func (s shaped) want(t fataler, outcome Outcome, texts ...string) {
 	t.Helper()
-	all := s.all()
+	all := s.all() + "\n" + s.Info.Note
 	if s.Outcome != outcome {
 		t.Fatalf("outcome %v, want %v: %s", s.Outcome, outcome, text.Clip(all, 500))
 	}

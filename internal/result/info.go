@@ -34,17 +34,18 @@ func (in *info) empty() bool {
 	return len(in.notes) == 0 && len(in.headers) == 0
 }
 
-// member returns `,"_info":{...}`, or nil if there is nothing to say.
+// member returns `"_info":{...},`, or nil if there is nothing to say. It goes first in a result, and nextOffset first
+// in it, because a client may show the model only the start of a long result.
 func (in *info) member() []byte {
 	if in.empty() {
 		return nil
 	}
-	b := append(make([]byte, 0, 256), `,"`+infoKey+`":{`...)
-	if len(in.notes) > 0 {
-		b = append(jsontree.AppendString(append(b, `"note":`...), in.note()), ',')
-	}
+	b := append(make([]byte, 0, 256), `"`+infoKey+`":{`...)
 	if in.nextOffset != "" {
 		b = append(jsontree.AppendString(append(b, `"nextOffset":`...), in.nextOffset), ',')
+	}
+	if len(in.notes) > 0 {
+		b = append(jsontree.AppendString(append(b, `"note":`...), in.note()), ',')
 	}
 	if len(in.headers) > 0 {
 		b = append(b, `"headers":{`...)
@@ -53,8 +54,7 @@ func (in *info) member() []byte {
 		}
 		b = append(b[:len(b)-1], "},"...)
 	}
-	b[len(b)-1] = '}'
-	return b
+	return append(b[:len(b)-1], "},"...)
 }
 
 // chars is how much info adds to a result.
@@ -99,9 +99,7 @@ func longest[T any](items []T, size func(T) int) int {
 
 // object returns {"_info":{...}}. There must be something to say.
 func (in *info) object() []byte {
-	b := append(in.member(), '}')
-	b[0] = '{'
-	return b
+	return closeWith(append([]byte{'{'}, in.member()...), '}')
 }
 
 // blocks gives info to a result that has no structured content.

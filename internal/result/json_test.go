@@ -89,7 +89,7 @@ func TestHeaders(t *testing.T) {
 		"Set-Cookie", "secret", "Authorization", "secret", "X-Internal", "secret")
 	r.Header["ETag"] = []string{"7"}
 	f := newFixture(t, "GET", recordSchema)
-	want := "{\"id\":1,\"_info\":{\"headers\":{\"Link\":\"<a>, <b>\",\"Location\":\"/x/\uFFFD\",\"ETag\":\"7\",\"Retry-After\":\"3\",\"X-Total-Count\":\"9\"}}}"
+	want := "{\"_info\":{\"headers\":{\"Link\":\"<a>, <b>\",\"Location\":\"/x/\uFFFD\",\"ETag\":\"7\",\"Retry-After\":\"3\",\"X-Total-Count\":\"9\"}},\"id\":1}"
 	if got := f.call(t, r, "").all(); got != want {
 		t.Errorf("got %s", got)
 	}
@@ -200,7 +200,7 @@ func TestNothingGoesRoundARewrite(t *testing.T) {
 						got.want(t, failure)
 					}
 					got.want(t, got.Outcome, "!secret")
-					if got.Log == nil || len(got.Blocks) != 1 || got.Blocks[0].Kind != Text {
+					if got.Log == nil || len(got.Blocks) > 1 || got.Structured != nil && len(got.Blocks) > 0 {
 						t.Errorf("%s as %s: %+v", dodge, contentType, got.Result)
 					}
 				}

@@ -71,6 +71,9 @@ func (s *Shaper) readArguments(args map[string]json.RawMessage) (*cursor, error)
 		return nil, fmt.Errorf("fields is past the limit of %d bytes: name fewer keys, or the objects that hold them",
 			maxFieldsBytes)
 	}
+	if s.hasFields && hasTooManyPaths(args[fieldsArg]) {
+		return nil, fmt.Errorf("fields takes at most %d paths: name fewer keys, or the objects that hold them", maxFields)
+	}
 	if s.offsetArg == "" {
 		return nil, nil
 	}
@@ -90,6 +93,15 @@ func (s *Shaper) readArguments(args map[string]json.RawMessage) (*cursor, error)
 			"unchanged, or leave %[1]s out to start a new one", s.offsetArg)
 	}
 	return &from, nil
+}
+
+// hasTooManyPaths reports whether the list that fields holds is longer than maxFields.
+func hasTooManyPaths(fields json.RawMessage) bool {
+	if len(fields) <= maxFields*len(`"",`) {
+		return false
+	}
+	list, _ := jsontree.Parse(fields, 0) // the binder has parsed it
+	return len(list.Items) > maxFields
 }
 
 func isStart(token string) bool { return token == "" || token == "0" }

@@ -152,8 +152,7 @@ func TestAnyValueCanBeReadInParts(t *testing.T) {
 		for got, calls := (shaped{}), 0; calls == 0 || got.Info.NextOffset != ""; calls++ {
 			got = f.call(t, ok(body), got.from())
 			got.want(t, OK, "!"+changedNote)
-			data, _, _ := strings.Cut(string(got.Structured), infoKey)
-			ones += strings.Count(data, "1")
+			ones += strings.Count(string(got.Structured), "1") - strings.Count(string(got.Members[infoKey]), "1")
 		}
 		if want := strings.Count(body, "1"); ones != want {
 			t.Errorf("%.20s: %d of %d digits were read", body, ones, want)
@@ -196,8 +195,8 @@ func TestFieldsThatMatchNothing(t *testing.T) {
 		outcome      Outcome
 		want         string
 	}{
-		{page, `"id"`, OK, `{"entries":[{"id":1},{"id":2}],"_info":{"note":"fields was read as entries.id."}}`},
-		{page, `"id","total"`, OK, `{"total":2,"entries":[{"id":1},{"id":2}],`},
+		{page, `"id"`, OK, `{"_info":{"note":"fields was read as entries.id."},"entries":[{"id":1},{"id":2}]}`},
+		{page, `"id","total"`, OK, `},"total":2,"entries":[{"id":1},{"id":2}]}`},
 		{page, `"nope","entries.nope"`, Invalid, `The reply has the keys: total, entries.`},
 		{`{"total":0,"entries":[]}`, `"id"`, OK, `"entries":[]`},
 		{`{"data":{"items":[{"id":1,"t":2}]},"meta":{"n":1}}`, `"id"`, OK, `{"data":{"items":[{"id":1}]},`},

@@ -8,6 +8,8 @@ const (
 	DefaultMaxChars = 40_000
 	// MaxReplyBytes is the largest reply, as it arrives, decompressed and as UTF-8.
 	MaxReplyBytes = 32 << 20
+	// LargestCap is more than any reply fills, and keeps arithmetic on a cap from overflowing.
+	LargestCap = 4 * MaxReplyBytes
 	// MaxBinaryBytes is the largest image, sound or other file.
 	MaxBinaryBytes = 5 << 20
 )

@@ -23,10 +23,10 @@ type Shaper struct {
 	headers  []passedHeader
 	explain  func(context.Context, tool.Failure) tool.Explanation // or nil
 
-	output  *schema.Schema // as advertised, or nil
+	output  *schema.Schema // as advertised but for _info, or nil
 	body    *schema.Schema // the part of output that a reply is held to, with the promise
 	promise *schema.Schema // the members that may reach the model, or nil for all
-	warned  atomic.Bool    // the log has named members that were left out
+	warned  *atomic.Bool   // the log has named members that were left out
 	logger  *slog.Logger
 	// wrapped says that output has the reply under resultKey.
 	wrapped bool
@@ -54,13 +54,12 @@ type Settings struct {
 
 // New returns the shaper for t.
 func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
-	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars}
+	s := &Shaper{tool: t, read: t.Hints.ReadOnly, maxChars: DefaultMaxChars, warned: new(atomic.Bool)}
 	s.logger = cmp.Or(server.Logger, slog.Default())
 	s.headers, s.explain = headersOf(t, server.Headers), explainerOf(t, server.Shaping)
 	for _, limit := range []int{server.MaxChars, t.MaxResultChars} {
 		if limit > 0 {
-			// No reply is longer, and arithmetic on the cap must not overflow.
-			s.maxChars = min(limit, 4*MaxReplyBytes)
+			s.maxChars = min(limit, LargestCap)
 		}
 	}
 	s.severalSuccesses = !s.read && countSuccesses(t.Output) > 1
@@ -77,6 +76,17 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 	s.declared.anyBytes = s.declared.anyBytes || s.declared.undescribed && s.read
 	s.chooseArguments(c, server.Shaping)
 	return s
+}
+
+// Within returns the shaper for a connection that chose a cap of its own, or s if maxChars is 0. That cap takes the
+// place of the server's, and can lower a tool's own but not raise it.
+func (s *Shaper) Within(maxChars int) *Shaper {
+	if maxChars == 0 || s.tool.MaxResultChars > 0 && s.maxChars <= maxChars {
+		return s
+	}
+	chosen := *s
+	chosen.maxChars = min(maxChars, LargestCap)
+	return &chosen
 }
 
 // guarded reports whether the host has limited what the model sees of a reply, so that nothing may go round that.
@@ -178,10 +188,4 @@ func (c *call) verdict() string {
 	return fmt.Sprintf("The call succeeded (%s)", statusText(c.status))
 }
 
-func (c *call) structured(object []byte) Result {
-	r := Result{Structured: object, Log: c.log}
-	if note := c.info.note(); note != "" {
-		r.Blocks = []Block{{Text: note}}
-	}
-	return r
-}
+func (c *call) structured(object []byte) Result { return Result{Structured: object, Log: c.log} }

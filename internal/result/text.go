@@ -66,8 +66,8 @@ func (c *call) textResult(words []byte) (Result, int) {
 		}
 		return r, size
 	}
-	object := jsontree.AppendString(append(jsontree.AppendString([]byte{'{'}, c.spareKey), ':'), valid)
-	object = append(append(object, c.info.member()...), '}')
+	object := jsontree.AppendString(append([]byte{'{'}, c.info.member()...), c.spareKey)
+	object = append(jsontree.AppendString(append(object, ':'), valid), '}')
 	return c.structured(object), jsonscan.Chars(object)
 }
 

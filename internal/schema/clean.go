@@ -20,7 +20,7 @@ const (
 // use is converted once, and is not safe for concurrent use.
 type Cleaner struct {
 	*merger
-	input, output *profile
+	input, output, exact *profile
 }
 
 // NewCleaner returns a Cleaner that has seen nothing.
@@ -28,6 +28,7 @@ func NewCleaner() *Cleaner {
 	c := &Cleaner{merger: newMerger()}
 	c.input = newProfile(c.merger, c.inputView)
 	c.output = newProfile(c.merger, c.outputView)
+	c.exact = newProfile(c.merger, c.exactView)
 	return c
 }
 
