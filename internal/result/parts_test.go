@@ -199,7 +199,7 @@ func TestFieldsThatMatchNothing(t *testing.T) {
 		{page, `"id","total"`, OK, `},"total":2,"entries":[{"id":1},{"id":2}]}`},
 		{page, `"nope","entries.nope"`, Invalid, `The reply has the keys: total, entries.`},
 		{`{"total":0,"entries":[]}`, `"id"`, OK, `"entries":[]`},
-		{`{"data":{"items":[{"id":1,"t":2}]},"meta":{"n":1}}`, `"id"`, OK, `{"data":{"items":[{"id":1}]},`},
+		{`{"data":{"items":[{"id":1,"t":2}]},"meta":{"n":1}}`, `"id"`, OK, `},"data":{"items":[{"id":1}]}}`},
 		{`{"users":[{"id":1}],"teams":[{"id":2}]}`, `"id"`, Invalid, "It could mean users.id or teams.id."},
 		{`{"id":1,"owner":{"name":"a"}}`, `"name"`, Invalid, "keys: id, owner"},
 		{`[{"id":1}]`, `"name"`, Invalid, "keys: id"},
