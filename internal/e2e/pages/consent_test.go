@@ -1,4 +1,4 @@
-package consentpage_test
+package pages_test
 
 import (
 	"fmt"

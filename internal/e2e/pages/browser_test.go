@@ -1,6 +1,6 @@
-// Package consentpage_test tries the consent, account and error pages in a real
+// Package pages_test tries the consent, account and error pages in a real
 // browser. Set PORTICO_SCREENSHOTS to a folder to keep a picture of each.
-package consentpage_test
+package pages_test
 
 import (
 	"context"
