@@ -15,6 +15,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -38,7 +39,8 @@ var skillFiles embed.FS
 
 // Config says where a tracker is reached and where it keeps its data.
 type Config struct {
-	// PublicURL is the origin that browsers and clients use. Required.
+	// PublicURL is the address that browsers and clients use. If it has a path, a
+	// proxy in front must keep that. Required.
 	PublicURL string
 	// DataDir is the folder of the SQLite database. Required, unless Postgres is set.
 	DataDir string
@@ -67,6 +69,7 @@ type App struct {
 	// FirstStart is nil, except on a start that made credentials: the first, or one after a password was reset.
 	FirstStart *Credentials
 
+	base    string // the public URL's path, with which every link starts
 	db      *sql.DB
 	log     *slog.Logger
 	closers []func() error
@@ -75,7 +78,12 @@ type App struct {
 // New returns a tracker, and fills its database if that is empty. Replicas may
 // call it at the same moment.
 func New(ctx context.Context, c Config) (*App, error) {
-	a := &App{URL: strings.ToLower(strings.TrimSuffix(c.PublicURL, "/")), log: cmp.Or(c.Logger, slog.Default())}
+	public, err := url.Parse(strings.TrimSuffix(c.PublicURL, "/"))
+	if err != nil {
+		return nil, fmt.Errorf("the public URL: %w", err)
+	}
+	public.Host = strings.ToLower(public.Host)
+	a := &App{URL: public.String(), base: public.Path, log: cmp.Or(c.Logger, slog.Default())}
 	if err := a.start(ctx, c); err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
@@ -83,9 +91,6 @@ func New(ctx context.Context, c Config) (*App, error) {
 }
 
 func (a *App) start(ctx context.Context, c Config) error {
-	if strings.Count(a.URL, "/") > 2 {
-		return errors.New("the tracker's own pages link to the root: give it a public URL with no path")
-	}
 	db, dialect, err := openDatabase(c)
 	if err != nil {
 		return err
@@ -143,11 +148,11 @@ func (a *App) start(ctx context.Context, c Config) error {
 	return err
 }
 
-func (a *App) openRedis(url string) (apikey.Cache, caller.Limiter, error) {
-	if url == "" {
+func (a *App) openRedis(address string) (apikey.Cache, caller.Limiter, error) {
+	if address == "" {
 		return nil, nil, nil
 	}
-	options, err := redis.ParseURL(url)
+	options, err := redis.ParseURL(address)
 	if err != nil { // whose text could repeat a password
 		return nil, nil, errors.New("the Redis URL is malformed: write it like redis://host:6379")
 	}
@@ -159,6 +164,18 @@ func (a *App) openRedis(url string) (apikey.Cache, caller.Limiter, error) {
 	}
 	a.closers = append(a.closers, shared.Close)
 	return shared, shared, nil
+}
+
+// ServeHTTP takes the public URL's path off a request. The discovery documents lie outside that path.
+func (a *App) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case r.URL.Path == a.base:
+		http.Redirect(w, r, a.base+"/", http.StatusSeeOther)
+	case strings.HasPrefix(r.URL.Path, a.base+"/"):
+		http.StripPrefix(a.base, a.Server).ServeHTTP(w, r)
+	default:
+		a.Server.ServeHTTP(w, r)
+	}
 }
 
 // Close waits for the tool calls in flight, and then closes the database.

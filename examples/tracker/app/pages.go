@@ -31,7 +31,7 @@ func (a *App) addPages(mux *http.ServeMux) {
 	mux.Handle("POST /login", a.public(a.logIn))
 	mux.Handle("POST /logout", a.public(a.logOut))
 	mux.Handle("GET /{$}", a.private(a.issuesPage, readIssues))
-	mux.Handle("GET /issues/{id}", a.private(show("issue", a.getIssue), readIssues))
+	mux.Handle("GET /issues/{id}", a.private(a.issuePage, readIssues))
 	mux.Handle("GET /activity", a.private(a.activityPage, readActivity))
 }
 
@@ -55,7 +55,7 @@ func (a *App) public(p page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if err := p(w, r); err != nil {
 			problem := a.explain(r, err)
-			if render(w, r, problem.Status, "error", problem) != nil {
+			if a.render(w, r, problem.Status, "error", problem) != nil {
 				http.Error(w, problem.Detail, problem.Status)
 			}
 		}
@@ -67,7 +67,8 @@ func (a *App) private(p page, permissions ...string) http.Handler {
 	return a.public(func(w http.ResponseWriter, r *http.Request) error {
 		switch id := who(r.Context()); {
 		case id.Kind != caller.Session:
-			http.Redirect(w, r, "/login?return_to="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
+			http.Redirect(w, r, a.base+"/login?return_to="+url.QueryEscape(a.base+r.URL.RequestURI()),
+				http.StatusSeeOther)
 		case !id.Can(permissions...):
 			return refuse(http.StatusForbidden, "your role does not include this page")
 		default:
@@ -77,24 +78,14 @@ func (a *App) private(p page, permissions ...string) http.Handler {
 	})
 }
 
-// show makes a page of a REST handler.
-func show[T any](name string, handle func(*http.Request) (T, error)) page {
-	return func(w http.ResponseWriter, r *http.Request) error {
-		data, err := handle(r)
-		if err != nil {
-			return err
-		}
-		return render(w, r, http.StatusOK, name, data)
-	}
-}
-
-func render(w http.ResponseWriter, r *http.Request, status int, name string, data any) error {
+func (a *App) render(w http.ResponseWriter, r *http.Request, status int, name string, data any) error {
 	var html bytes.Buffer
 	err := pages.ExecuteTemplate(&html, name+".html", struct {
+		Base   string
 		Page   string
 		Caller caller.Identity
 		Data   any
-	}{name, who(r.Context()), data})
+	}{a.base, name, who(r.Context()), data})
 	if err != nil {
 		return err
 	}
@@ -110,10 +101,10 @@ func render(w http.ResponseWriter, r *http.Request, status int, name string, dat
 type links struct{ Previous, Next string }
 
 // linkWith returns r's own address with one parameter changed.
-func linkWith(r *http.Request, name string, value int64) string {
+func (a *App) linkWith(r *http.Request, name string, value int64) string {
 	query := r.URL.Query()
 	query.Set(name, strconv.FormatInt(value, 10))
-	return r.URL.Path + "?" + query.Encode()
+	return a.base + r.URL.Path + "?" + query.Encode()
 }
 
 func (a *App) issuesPage(w http.ResponseWriter, r *http.Request) error {
@@ -123,16 +114,24 @@ func (a *App) issuesPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	var around links
 	if list.previousPage > 0 {
-		around.Previous = linkWith(r, "page", int64(list.previousPage))
+		around.Previous = a.linkWith(r, "page", int64(list.previousPage))
 	}
 	if list.NextPage > 0 {
-		around.Next = linkWith(r, "page", int64(list.NextPage))
+		around.Next = a.linkWith(r, "page", int64(list.NextPage))
 	}
-	return render(w, r, http.StatusOK, "issues", struct {
+	return a.render(w, r, http.StatusOK, "issues", struct {
 		IssueList
 		Query string
 		Links links
 	}{list, r.FormValue("q"), around})
+}
+
+func (a *App) issuePage(w http.ResponseWriter, r *http.Request) error {
+	issue, err := a.getIssue(r)
+	if err != nil {
+		return err
+	}
+	return a.render(w, r, http.StatusOK, "issue", issue)
 }
 
 // activityPage pages by id, so that a new entry moves no other from one page to the next.
@@ -151,13 +150,13 @@ func (a *App) activityPage(w http.ResponseWriter, r *http.Request) error {
 	}
 	var around links
 	if newest > 0 {
-		around.Previous = linkWith(r, "before", newest+1)
+		around.Previous = a.linkWith(r, "before", newest+1)
 	}
 	if len(entries) > q.limit {
 		entries = entries[:q.limit]
-		around.Next = linkWith(r, "before", entries[q.limit-1].ID)
+		around.Next = a.linkWith(r, "before", entries[q.limit-1].ID)
 	}
-	return render(w, r, http.StatusOK, "activity", struct {
+	return a.render(w, r, http.StatusOK, "activity", struct {
 		Entries []Activity
 		Links   links
 	}{entries, around})

@@ -64,7 +64,7 @@ type loginForm struct {
 }
 
 func (a *App) loginPage(w http.ResponseWriter, r *http.Request) error {
-	return render(w, r, http.StatusOK, "login", loginForm{ReturnTo: r.FormValue("return_to")})
+	return a.render(w, r, http.StatusOK, "login", loginForm{ReturnTo: r.FormValue("return_to")})
 }
 
 // logIn does not slow guessing down, because every password is 130 random bits.
@@ -78,7 +78,7 @@ func (a *App) logIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	if bcrypt.CompareHashAndPassword(hash, []byte(password)) != nil {
-		return render(w, r, http.StatusForbidden, "login", form)
+		return a.render(w, r, http.StatusForbidden, "login", form)
 	}
 
 	if err := a.endSession(r); err != nil {
@@ -91,7 +91,11 @@ func (a *App) logIn(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	a.setCookie(w, token, sessionLife)
-	http.Redirect(w, r, oauthas.ReturnURL(form.ReturnTo), http.StatusSeeOther)
+	back := oauthas.ReturnURL(form.ReturnTo)
+	if !strings.HasPrefix(back, a.base+"/") {
+		back = a.base + "/"
+	}
+	http.Redirect(w, r, back, http.StatusSeeOther)
 	return nil
 }
 
@@ -100,7 +104,7 @@ func (a *App) logOut(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	a.setCookie(w, "", -time.Second)
-	http.Redirect(w, r, "/login", http.StatusSeeOther)
+	http.Redirect(w, r, a.base+"/login", http.StatusSeeOther)
 	return nil
 }
 
@@ -113,7 +117,7 @@ func (a *App) endSession(r *http.Request) error {
 
 func (a *App) setCookie(w http.ResponseWriter, token string, life time.Duration) {
 	http.SetCookie(w, &http.Cookie{
-		Name: sessionCookie, Value: token, Path: "/", MaxAge: int(life.Seconds()),
+		Name: sessionCookie, Value: token, Path: a.base + "/", MaxAge: int(life.Seconds()),
 		HttpOnly: true, Secure: strings.HasPrefix(a.URL, "https:"),
 		SameSite: http.SameSiteLaxMode, // Strict would hide it from the consent page, which an app links to
 	})
