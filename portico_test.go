@@ -203,7 +203,7 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 			audited.Store(true)
 		}
 		server := start(t, c)
-		r := httptest.NewRequest("POST", origin+"/mcp",
+		r := httptest.NewRequest(http.MethodPost, origin+"/mcp",
 			strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"get_me"}}`))
 		r.Header = http.Header{"Content-Type": {"application/json"}, "X-Api-Key": {newKey(t, server, owner)}}
 		go server.ServeHTTP(httptest.NewRecorder(), r)
