@@ -38,7 +38,8 @@ func TestThePageAndTheManualGiveTheSameSettings(t *testing.T) {
 
 	page := b.create(b.open(), "name=CI&scope=all&days=7")
 	withKey := map[string]bool{}
-	for _, block := range regexp.MustCompile(`(?s)<pre[^>]*>(.*?)</pre>`).FindAllStringSubmatch(page.Body.String(), -1) {
+	pre := regexp.MustCompile(`(?s)<pre[^>]*>(.*?)</pre>`)
+	for _, block := range pre.FindAllStringSubmatch(page.Body.String(), -1) {
 		text := html.UnescapeString(markup.ReplaceAllString(block[1], ""))
 		withKey[compact(strings.ReplaceAll(text, page.newKey(), "YOUR_KEY"))] = true
 	}

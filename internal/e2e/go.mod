@@ -23,6 +23,7 @@ require (
 	github.com/pocketbase/pocketbase v0.36.8
 	github.com/portico/portico v0.0.0
 	github.com/swaggo/swag v1.16.6
+	github.com/tidwall/gjson v1.22.1
 	go.opentelemetry.io/otel v1.48.0
 	go.opentelemetry.io/otel/sdk v1.48.0
 	go.opentelemetry.io/otel/sdk/metric v1.48.0
@@ -42,7 +43,10 @@ require (
 	github.com/fatih/color v1.19.0 // indirect
 	github.com/ganigeorgiev/fexpr v0.5.0 // indirect
 	github.com/go-ozzo/ozzo-validation/v4 v4.3.0 // indirect
+	github.com/mattn/go-shellwords v1.0.18 // indirect
 	github.com/pocketbase/dbx v1.12.0 // indirect
+	github.com/tidwall/match v1.2.2 // indirect
+	github.com/tidwall/pretty v1.3.2 // indirect
 	golang.org/x/image v0.38.0 // indirect
 	golang.org/x/oauth2 v0.38.0 // indirect
 	google.golang.org/genproto/googleapis/api v0.0.0-20261214173527-5f09e1c32006 // indirect

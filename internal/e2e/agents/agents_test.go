@@ -64,7 +64,7 @@ var (
 	}
 	opencode = agent{
 		name: "opencode", program: "opencode", dialect: openAIChat, toolName: "%s_%s",
-		env: []string{"OPENCODE_DISABLE_MODELS_FETCH=true", "OPENCODE_DISABLE_AUTOUPDATE=true", `OPENCODE_CONFIG_CONTENT={
+		env: []string{"OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_AUTOUPDATE=1", `OPENCODE_CONFIG_CONTENT={
 			"model": "scripted/scripted",
 			"provider": {"scripted": {
 				"npm": "@ai-sdk/openai-compatible",

@@ -70,11 +70,8 @@ func readAll(t *testing.T, c *conversation, open func(string) string) (parts int
 		parts++
 		sent := c.call("list_issues", args)
 		part := open(sent)
-		_, members, _ := strings.Cut(part, "{")
-		if !strings.HasPrefix(members, `"_info":`) && nextOffset.MatchString(part) {
-			t.Errorf("part %d does not begin with _info: %.200s", parts, part)
-		}
-		issues := gjson.Get("{"+members, "result").Array()
+		_, members, _ := strings.Cut(part, "{") // an agent may put words of its own first
+		issues := gjson.Get("{"+members, "result|@ugly").Array()
 		if copies := strings.Count(part, "stops half way"); len(issues) == 0 || copies != len(issues) {
 			t.Fatalf("part %d has %d issues and %d titles: %.500s", parts, len(issues), copies, part)
 		}
@@ -88,6 +85,7 @@ func readAll(t *testing.T, c *conversation, open func(string) string) (parts int
 		if next == nil {
 			break
 		}
+		contains(t, sent, `{"_info":`)
 		args = object{"offset": next[1]}
 	}
 	if read != issueCount {
@@ -114,7 +112,7 @@ func readsACutResult(t *testing.T, c *conversation) {
 			} while (offset)
 			text(ids.size + " issues in " + parts + " parts")`, c.nameOf("list_issues"))), "654 issues in 3 parts")
 		// The first part, printed whole, still shows that there is more.
-		contains(t, c.call("list_issues", object{}), `"nextOffset":"`)
+		contains(t, c.call("list_issues", object{}), `{"_info":{"nextOffset":"`)
 		return
 	case copilot.program:
 		// Copilot CLI saves a large result to a file, and sends the model its first 500 characters.

@@ -58,8 +58,9 @@ func checkInstalled() error {
 	if _, err := os.Stat("node_modules"); err != nil {
 		return errors.New(`the agents are not installed: run "npm ci --ignore-scripts" in this folder`)
 	}
-	if exec.Command("node", "-e", "process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)").Run() != nil {
-		return errors.New("the agents need Node 24 on the path")
+	node := exec.Command("node", "-e", "process.exit(parseInt(process.versions.node) < 24 ? 1 : 0)")
+	if out, err := node.CombinedOutput(); err != nil {
+		return fmt.Errorf("the agents need Node 24 on the path: %w: %s", err, out)
 	}
 	return nil
 }

@@ -91,11 +91,12 @@ var openAIChat = dialect{
 		delta, stop := object{"role": "assistant", "content": lastWords}, "stop"
 		if m.tool != "" {
 			delta, stop = object{"role": "assistant", "tool_calls": []object{{
-				"index": 0, "id": m.id, "type": "function", "function": object{"name": m.tool, "arguments": encode(m.args)},
+				"index": 0, "id": m.id, "type": "function",
+				"function": object{"name": m.tool, "arguments": encode(m.args)},
 			}}}, "tool_calls"
 		}
 		chunk := func(choice object) object {
-			return object{"id": m.id, "object": "chat.completion.chunk", "model": "scripted", "choices": []object{choice}}
+			return object{"id": m.id, "object": "chat.completion.chunk", "choices": []object{choice}}
 		}
 		return []object{
 			chunk(object{"index": 0, "delta": delta}),
