@@ -21,4 +21,6 @@ jobs:
         with:
           node-version: 22
       - uses: mamba-org/setup-micromamba@v2
+      # The terminal agents run in a network namespace, which Ubuntu lets only root make by default.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
