@@ -61,6 +61,12 @@ func createService(s *served) {
 	stored := s.get("/api/v1/namespaces/demo/services/web")
 	expect(s.t, "the numeric target port", at(stored, "spec.ports.0.targetPort"), 8080.0)
 	expect(s.t, "the named target port", at(stored, "spec.ports.1.targetPort"), "admin")
+
+	s.call("patchCoreV1NamespacedService", `{"namespace": "demo", "name": "web",
+		"requestBody": {"$patch": "merge", "spec": {"ports": [{"port": 81, "targetPort": 9090}]}}}`)
+	stored = s.get("/api/v1/namespaces/demo/services/web")
+	expect(s.t, "the port that a strategic merge patch leaves", at(stored, "spec.ports.0.targetPort"), 8080.0)
+	expect(s.t, "the port that it changes", at(stored, "spec.ports.1.targetPort"), 9090.0)
 }
 
 func patchSettings(s *served) {
