@@ -209,8 +209,8 @@ func joined(first, rest any) any {
 // differs says how a result falls short of the direct reply, or returns "".
 func differs(got result, want reply) string {
 	values := jsonValues(want.body)
-	sortUnits(values)
-	sortUnits(got.data)
+	sortUnordered(values)
+	sortUnordered(got.data)
 	var same bool
 	switch {
 	case want.status >= http.StatusMultipleChoices:
@@ -239,17 +239,23 @@ func differs(got result, want reply) string {
 		want.header.Get("Content-Type"), want.body)
 }
 
-// sortUnits orders the units of each Gitea team, which Gitea lists in another order on every request.
-func sortUnits(value any) {
+// sortUnordered orders the units of each Gitea team and the components of Kubernetes, which their servers list in
+// another order on every request.
+func sortUnordered(value any) {
 	switch value := value.(type) {
 	case []any:
 		for _, item := range value {
-			sortUnits(item)
+			sortUnordered(item)
 		}
 	case object:
+		if components, _ := value["items"].([]any); value["kind"] == "ComponentStatusList" {
+			slices.SortFunc(components, func(a, b any) int {
+				return strings.Compare(written(at(a, "metadata.name")), written(at(b, "metadata.name")))
+			})
+		}
 		units, _ := value["units"].([]any)
 		slices.SortFunc(units, func(a, b any) int { return strings.Compare(written(a), written(b)) })
-		sortUnits(slices.Collect(maps.Values(value)))
+		sortUnordered(slices.Collect(maps.Values(value)))
 	}
 }
 
