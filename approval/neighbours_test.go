@@ -86,7 +86,7 @@ func TestAValueThatTheRuleCannotSeeIsAskedAbout(t *testing.T) {
 		{asAnyPatch, "amount", `{"requestBody":[{"op":"add","path":"/amount","value":500}]}`, unworded},
 		{asJSON, "to.abroad", `{"requestBody":{"to":"{\"abroad\":true}"}}`, unworded},
 		{orAsFile, "amount", `{"requestBody":{"base64":"NTAw"}}`, unworded},
-		{asJSON, "rush", `{"requestBody":{"rush":true}}`, "done:"},
+		{asJSON, "rush", `{"rush":false,"requestBody":{"rush":false}}`, "done:"},
 		{asForm, "amount", `{"requestBody":{"amount":5},"extra":{"a":1}}`, "done:"},
 		{asForm, "rush", `{"rush":false,"requestBody":{"rush":true}}`, unworded},
 		{asForm, "amount", `{"extra":{"amount":500}}`, unworded},

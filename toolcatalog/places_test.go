@@ -32,6 +32,7 @@ paths: {/p: {post: {operationId: t, x-mcp: {hide: [sudo, shared], fix: {visibili
 		`{"requestBody":{"dryRun":"All"}}`:                        `requestBody.dryRun is no member of the body; give it as the argument "dryRun"`,
 		`{"requestBody":{"dry_run":"All"}}`:                       `give it as the argument "dryRun"`,
 		`{"dryRun":"All","requestBody":{"dryRun":"All"}}`:         `got /p?dryRun=All&visibility=private application/json {"dryRun":"All"}`,
+		`{"dryRun":"All","requestBody":{"dryRun":""}}`:            `give it as the argument "dryRun"`,
 		`{"requestBody":{"sudo":"root"}}`:                         anotherParam,
 		`{"requestBody":{"Visibility":"public"}}`:                 anotherParam,
 		`{"requestBody":{"private_token":"x"}}`:                   anotherParam,

@@ -35,8 +35,13 @@ func (b *Binder) checkPlaces(root *rule, args *jsontree.Node, list *tool.Mistake
 		path := body.Shown(jsontree.Join(body.Arg, member.Name))
 		if hidden || b.tool.Params[i].Fixed != nil {
 			list.Addf(body.Arg, path, "has the name of another parameter of this tool, so it cannot be set here")
-		} else if arg := b.tool.Params[i].Arg; isRecord && args.Get(arg) == nil {
+		} else if arg := b.tool.Params[i].Arg; isRecord && !repeats(member, args.Get(arg)) {
 			list.Addf(body.Arg, path, "is no member of the body; give it as the argument %q", arg)
 		}
 	}
+}
+
+// repeats reports whether member has the value of arg, which may be nil.
+func repeats(member, arg *jsontree.Node) bool {
+	return arg != nil && slices.Equal(appendKey(nil, member), appendKey(nil, arg))
 }
