@@ -212,3 +212,18 @@ func TestCloseWaitsForCallsInFlight(t *testing.T) {
 		equal(t, audited.Load(), true)
 	})
 }
+
+// net/http removes only the uploads that it finds on its own request.
+func TestAnUploadWithAKeyIsLeftForTheServerToRemove(t *testing.T) {
+	c := config("")
+	c.Mux.HandleFunc("POST /upload", func(_ http.ResponseWriter, r *http.Request) {
+		equal(t, r.ParseMultipartForm(1<<20), nil)
+	})
+	server := start(t, c)
+	r := httptest.NewRequest(http.MethodPost, origin+"/upload", strings.NewReader("--b--\r\n"))
+	r.Header.Set("Content-Type", "multipart/form-data; boundary=b")
+	r.Header.Set("X-API-Key", newKey(t, server, owner))
+	server.ServeHTTP(httptest.NewRecorder(), r)
+	equal(t, r.MultipartForm != nil, true)
+	equal(t, r.Pattern, "POST /upload")
+}

@@ -53,7 +53,10 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 			site.Problem(w, http.StatusForbidden, "the API key is read-only")
 		default:
 			ctx := context.WithValue(r.Context(), keyMark{}, true)
-			next.ServeHTTP(w, r.WithContext(caller.NewContext(ctx, id)))
+			keyed := r.WithContext(caller.NewContext(ctx, id))
+			// net/http removes the uploaded files of its own request, and tracing middleware reads the pattern.
+			defer func() { r.MultipartForm, r.Pattern = keyed.MultipartForm, keyed.Pattern }()
+			next.ServeHTTP(w, keyed)
 		}
 	})
 }

@@ -23,19 +23,20 @@ func TestEveryLinkStaysUnderThePublicURLsPath(t *testing.T) {
 	}
 	t.Cleanup(func() { a.Close() })
 	v := visitor{t, a, http.Header{}}
-	redirects := func(request, body, want string) *http.Response {
+	redirects := func(request, body, want string) http.Header {
 		t.Helper()
-		res := v.send(request, body, http.StatusSeeOther).Result()
-		if got := res.Header.Get("Location"); got != base+want {
+		header := v.send(request, body, http.StatusSeeOther).Header()
+		if got := header.Get("Location"); got != base+want {
 			t.Errorf("%s leads to %s, want %s", request, got, base+want)
 		}
-		return res
+		return header
 	}
 	redirects("GET ", "", "/")
 	redirects("GET /activity?limit=1", "", "/login?return_to="+url.QueryEscape(base+"/activity?limit=1"))
-	cookie := redirects("POST /login", "user=admin&password="+a.FirstStart.Passwords["admin"], "/").Cookies()[0]
-	if cookie.Path != base+"/" {
-		t.Errorf("the login's path is %s", cookie.Path)
+	login := redirects("POST /login", "user=admin&password="+a.FirstStart.Passwords["admin"], "/")
+	cookie, err := http.ParseSetCookie(login.Get("Set-Cookie"))
+	if err != nil || cookie.Path != base+"/" {
+		t.Fatalf("the login is %v (%v)", cookie, err)
 	}
 	v.header.Set("Cookie", cookie.Name+"="+cookie.Value)
 	for _, title := range []string{"One", "Two"} {
