@@ -18,8 +18,8 @@ type adjustments struct {
 // or after. It is how to set what a mark cannot, without editing the file that
 // portico gen wrote. A name that no such tool has is a mistake at start-up.
 //
-// change may run more than once, each time on the tool as it was added. It must
-// not call the catalogue.
+// change may run more than once, each time on the tool as it was added, whose
+// maps are never nil. It must not call the catalogue.
 func (c *Catalog) Adjust(name string, change func(*Tool)) {
 	a := &c.adjustments
 	a.mu.Lock()

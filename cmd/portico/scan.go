@@ -10,15 +10,15 @@ import (
 // sourceFlags say how to read the host's Go source.
 type sourceFlags struct {
 	Tags []string `help:"Build tags, with commas between them."`
-	Base *string  `placeholder:"/PREFIX" help:"The prefix that the host sets at run time before its paths, or / for none."`
+	Base *string  `placeholder:"/PREFIX" help:"The prefix of all paths, if it is set at run time; / for none."`
 }
 
 type scanCommand struct {
 	Packages []string `arg:"" optional:"" default:"./..." help:"Go packages, as for go build. Default: ./..."`
 	sourceFlags
 	JSON  bool   `name:"json" xor:"json" help:"Print JSON."`
-	Mark  string `placeholder:"PATTERN" xor:"mode,json" help:"Add //portico:tool to the handlers that match, such as '/api/*'."`
-	Check bool   `xor:"mode" help:"Hold hand-written annotations and Call patterns to the handlers. Exits 1 on a fault."`
+	Mark  string `placeholder:"PATTERN" xor:"mode,json" help:"Mark the handlers that match, such as '/api/*'."`
+	Check bool   `xor:"mode" help:"Hold annotations and Call patterns to the handlers. Exits 1 on a fault."`
 }
 
 func (c scanCommand) Run() error {
@@ -51,7 +51,6 @@ func (c scanCommand) Run() error {
 	for _, line := range added {
 		fmt.Println(line)
 	}
-	fmt.Printf("Marks added: %d. Remove those that a model should not call, describe the others, and run portico gen.\n",
-		len(added))
+	fmt.Printf("Marks added: %d. Remove those that a model should not call, and run portico gen.\n", len(added))
 	return nil
 }

@@ -31,6 +31,9 @@ func newServer(publicURL, token string) (http.Handler, error) {
 	})
 	cat := toolcatalog.New()
 	AddTools(cat)
+	cat.Adjust("list_notes", func(t *toolcatalog.Tool) {
+		t.Tags["limit"] = `minimum:"1" maximum:"100"`
+	})
 	return portico.New(portico.Config{
 		Name: "notes", PublicURL: publicURL, Catalog: cat, API: newAPI(), Auth: []caller.Authenticator{auth},
 	})

@@ -21,6 +21,7 @@ func TestTools(t *testing.T) {
 	client.CallError("add_note", map[string]any{"requestBody": map[string]any{"name": "sky", "colour": "blue"}})
 	client.CallError("delete_note", map[string]any{"name": "all"})
 	client.Call("delete_note", map[string]any{"name": "shopping"}, nil)
+	client.CallError("list_notes", map[string]any{"limit": 0})
 	var notes []note
 	client.Call("list_notes", map[string]any{"limit": 5}, &notes)
 	if want := []note{{"garden", "Sow beans", yellow}}; !slices.Equal(notes, want) {

@@ -6,7 +6,7 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// AddTools adds a tool for each handler that is marked portico:tool, and the list of routes.
+// AddTools adds a tool for each marked handler, and the list of routes.
 // To change a tool from Go, use Catalog.Adjust.
 func AddTools(cat *toolcatalog.Catalog) {
 	// From main.notebook.addNote.

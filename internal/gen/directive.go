@@ -72,7 +72,8 @@ func parseDirective(comment string) (map[string]string, error) {
 	}
 	if head[0] != directive {
 		word := strings.ToLower(head[2])
-		if levenshtein.ComputeDistance(word, directive[2:]) <= 2 || head[1] == "" && strings.HasPrefix(word, "portico:") {
+		near := levenshtein.ComputeDistance(word, directive[2:]) <= 2
+		if near || head[1] == "" && strings.HasPrefix(word, "portico:") {
 			return nil, fmt.Errorf("%q is not a directive; write %s", head[0], directive)
 		}
 		return nil, nil
@@ -93,7 +94,7 @@ func parseDirective(comment string) (map[string]string, error) {
 		options[key], rest = value, rest[len(found[0]):]
 	}
 	if name, ok := options["name"]; ok && !toolName.MatchString(name) {
-		return nil, fmt.Errorf("%q is not a tool's name; use up to 64 letters, digits, _ and -, starting with a letter", name)
+		return nil, fmt.Errorf("%q is not a tool's name; use a letter and up to 63 letters, digits, _ and -", name)
 	}
 	return options, nil
 }
@@ -117,7 +118,7 @@ func parseOption(key, value string, hasValue bool) (string, string, error) {
 		return "", "", fmt.Errorf("the option %s needs a value, as in %[1]s=...", key)
 	case key != "confirm" && flags[key] == "" && !slices.Contains(settings, key):
 		known := slices.Concat(settings, slices.Sorted(maps.Keys(flags)), []string{"confirm"})
-		advice := cmp.Or(scan.Suggest(key, known), "; the options are "+strings.Join(known, ", "))
+		advice := cmp.Or(scan.Suggest(key, known), "; write name=NAME, or one of "+strings.Join(known[1:], ", "))
 		return "", "", fmt.Errorf("unknown option %q%s", key, advice)
 	}
 	return key, value, nil

@@ -13,8 +13,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/portico/portico/internal/scan"
 )
@@ -70,12 +70,13 @@ func homes(p *scan.Program, dir string) []*scan.Package {
 	return found
 }
 
+var generateLine = regexp.MustCompile(`^//go:generate\s.*portico\S*\s+gen(\s|$)`)
+
 func hasGenerateLine(pkg *scan.Package) bool {
 	for _, file := range pkg.Files {
 		for _, group := range file.Comments {
 			for _, line := range group.List {
-				words := strings.Fields(line.Text)
-				if i := slices.Index(words, "gen"); i > 0 && words[0] == "//go:generate" && strings.Contains(words[i-1], "portico") {
+				if generateLine.MatchString(line.Text) {
 					return true
 				}
 			}
@@ -166,8 +167,9 @@ func chooseHome(p *scan.Program, home *scan.Package, tools map[*scan.Package][]*
 	}
 	for _, pkg := range p.Packages {
 		if len(tools[pkg]) > 0 && pkg != home && !canImport(home, pkg.Types, pkg) {
-			return nil, fmt.Errorf("%s: package %s cannot import these marks; put the go:generate line in a package that "+
-				"can, such as the one that starts the server", p.Position(tools[pkg][0].pos), home.Types.Path())
+			return nil, fmt.Errorf("%s: package %s cannot import these marks; put the go:generate line in "+
+				"one that can, such as the package that starts the server",
+				p.Position(tools[pkg][0].pos), home.Types.Path())
 		}
 	}
 	return home, nil

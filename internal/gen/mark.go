@@ -54,8 +54,8 @@ func Mark(api *scan.API, pattern string) (files []File, report []string, err err
 		report = append(report, fmt.Sprintf("%s: %s for %s", api.Relative(at.Filename), line, r.Pattern()))
 	}
 	if !matched {
-		return nil, nil, fmt.Errorf("no route or handler matches %q; write a pattern such as '/api/*', 'GET /api/*' or "+
-			"'*.listIssues'", pattern)
+		return nil, nil, fmt.Errorf("no route or handler matches %q; write a pattern such as '/api/*', "+
+			"'GET /api/*' or '*.listIssues'", pattern)
 	}
 	for _, path := range slices.Sorted(maps.Keys(insertions)) {
 		source, err := os.ReadFile(path)
@@ -88,9 +88,9 @@ func newMark(api *scan.API, r *scan.Route, names map[string]bool) (token.Pos, st
 		return at.Filename + ":" + strconv.Itoa(at.Line)
 	}
 	for _, anchor := range anchors(r) {
-		if !slices.ContainsFunc(api.Routes, func(o *scan.Route) bool {
-			return o != r && slices.ContainsFunc(anchors(o), func(pos token.Pos) bool { return lineOf(pos) == lineOf(anchor) })
-		}) {
+		sameLine := func(pos token.Pos) bool { return lineOf(pos) == lineOf(anchor) }
+		shares := func(o *scan.Route) bool { return o != r && slices.ContainsFunc(anchors(o), sameLine) }
+		if !slices.ContainsFunc(api.Routes, shares) {
 			return anchor, line
 		}
 	}
@@ -110,7 +110,8 @@ func insert(source []byte, above map[int][]string) []byte {
 		}
 		added := above[number]
 		// gofmt parts a doc comment from its directives.
-		if len(added) > 0 && len(indent) == 0 && (bytes.HasPrefix(previous, []byte("// ")) || bytes.HasPrefix(previous, []byte("//\t"))) {
+		afterProse := bytes.HasPrefix(previous, []byte("// ")) || bytes.HasPrefix(previous, []byte("//\t"))
+		if len(added) > 0 && len(indent) == 0 && afterProse {
 			added = append([]string{"//"}, added...)
 		}
 		for _, text := range added {

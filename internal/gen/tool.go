@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/types"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func newTool(api *scan.API, m *mark) (*tool, []error) {
 	if documented.Doc != nil {
 		handler = documented
 	}
-	t.name = cmp.Or(m.options["name"], defaultName(r, handler, len(routes) > 1 || isShared(api, r) && documented.Doc == nil))
+	shared := len(routes) > 1 || isShared(api, r) && documented.Doc == nil
+	t.name = cmp.Or(m.options["name"], defaultName(r, handler, shared))
 	t.description = cmp.Or(scan.Description(documented.ShortName(), m.comment),
 		scan.Description(handler.ShortName(), handler.Doc))
 	faults := []error{t.setPath(), t.setArguments(), t.supply(api, "body", &t.body), t.supply(api, "reply", &t.reply)}
@@ -105,10 +107,17 @@ func (t *tool) setPath() error {
 	if t.method == "" {
 		return fmt.Errorf(`the route takes any method; say which the tool sends, as in route="POST %s"`, t.path)
 	}
-	if t.route.Subtree && t.route.ReadsPath && t.path == t.route.Path {
+	if t.route.Subtree && t.route.ReadsPath && t.path == t.route.Path && !endsOpen(t.path) {
 		t.path = strings.TrimSuffix(t.path, "/") + "/{path...}"
 	}
 	return nil
+}
+
+// endsOpen reports whether a path's last wildcard takes all the rest.
+func endsOpen(path string) bool {
+	pattern, _ := route.Parse(path) // the catalogue reports a path that is not valid
+	wildcards := pattern.Wildcards()
+	return len(wildcards) > 0 && (wildcards[len(wildcards)-1].Multi || strings.HasSuffix(path, ":.*}"))
 }
 
 var suppliedTypes = map[string]types.BasicKind{
@@ -119,11 +128,18 @@ var suppliedTypes = map[string]types.BasicKind{
 // setArguments takes the path and query values, and only the headers that the
 // mark names: one such as X-Forwarded-For is not for a model to set.
 func (t *tool) setArguments() error {
-	for _, a := range t.route.Arguments {
-		if a.In == scan.InPath || a.In == scan.InQuery && !a.Incidental {
-			t.arguments = append(t.arguments, a)
-		}
+	pattern, err := route.Parse(t.path)
+	if err != nil && len(t.route.Doubts(scan.RoutePart)) == 0 {
+		return err
 	}
+	for _, wildcard := range pattern.Wildcards() {
+		a := &scan.Argument{In: scan.InPath, Name: wildcard.Name, Type: types.Typ[types.String]}
+		if i := slices.IndexFunc(t.route.Arguments, a.Is); i >= 0 {
+			a = t.route.Arguments[i]
+		}
+		t.arguments = append(t.arguments, a)
+	}
+	t.arguments = append(t.arguments, t.route.In(scan.InQuery)...)
 	for _, in := range []scan.Place{scan.InQuery, scan.InHeader} {
 		for _, word := range t.list(string(in)) {
 			if word == "none" {
@@ -135,8 +151,8 @@ func (t *tool) setArguments() error {
 			if !ok {
 				return fmt.Errorf("%s=%s: the type is not string, int, float64, bool or a list of one", in, word)
 			}
-			t.arguments = slices.DeleteFunc(t.arguments, func(a *scan.Argument) bool { return a.In == in && a.Name == name })
-			t.arguments = append(t.arguments, &scan.Argument{In: in, Name: name, Type: types.Typ[kind], List: list})
+			a := &scan.Argument{In: in, Name: name, Type: types.Typ[kind], List: list}
+			t.arguments = append(slices.DeleteFunc(t.arguments, a.Is), a)
 		}
 	}
 	return nil
@@ -216,8 +232,8 @@ func defaultName(r *scan.Route, h scan.Handler, shared bool) string {
 			words = append(words, strings.FieldsFunc(strings.ToLower(notAName.ReplaceAllString(segment, "")),
 				func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })...)
 		}
-		if wildcards := r.In(scan.InPath); len(wildcards) > 0 && notAName.MatchString(r.Path[strings.LastIndex(r.Path, "/")+1:]) {
-			words = append(words, "by", strings.ToLower(wildcards[len(wildcards)-1].Name))
+		if values := r.In(scan.InPath); len(values) > 0 && notAName.MatchString(path.Base(r.Path)) {
+			words = append(words, "by", strings.ToLower(scan.GoName(values[len(values)-1].Name)))
 		}
 	}
 	name := strings.Join(words, "_")

@@ -92,7 +92,8 @@ func (w *writer) typeName(t types.Type, open ...types.Type) string {
 		if w.canName(t.Obj()) && w.canNameAll(t.TypeArgs()) {
 			return w.namedType(t)
 		}
-		if !scan.EncodesItself(t) && !slices.ContainsFunc(open, func(o types.Type) bool { return types.Identical(o, t) }) {
+		recursive := slices.ContainsFunc(open, func(o types.Type) bool { return types.Identical(o, t) })
+		if !recursive && !scan.EncodesItself(t) {
 			return w.typeName(t.Underlying(), append(open, t)...)
 		}
 	}
@@ -102,7 +103,8 @@ func (w *writer) typeName(t types.Type, open ...types.Type) string {
 // canNameAll reports whether the file can name type arguments as they are, so that they keep their methods.
 func (w *writer) canNameAll(list *types.TypeList) bool {
 	for t := range list.Types() {
-		if named, ok := types.Unalias(item(t)).(*types.Named); ok && (!w.canName(named.Obj()) || !w.canNameAll(named.TypeArgs())) {
+		named, ok := types.Unalias(item(t)).(*types.Named)
+		if ok && (!w.canName(named.Obj()) || !w.canNameAll(named.TypeArgs())) {
 			return false
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"go/format"
 	"go/types"
 	"maps"
-	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +42,7 @@ func (w *writer) printf(format string, args ...any) { fmt.Fprintf(&w.body, forma
 
 // home returns the file that has AddTools.
 func (w *writer) home(tools []*tool, others []*scan.Package) ([]byte, error) {
-	w.printf("// %s adds a tool for each handler that is marked portico:tool, and the list of routes.\n", scan.GeneratedFunc)
+	w.printf("// %s adds a tool for each marked handler, and the list of routes.\n", scan.GeneratedFunc)
 	w.printf("// To change a tool from Go, use Catalog.Adjust.\n")
 	w.function(scan.GeneratedFunc, tools)
 	for _, other := range others {
@@ -62,7 +61,8 @@ func (w *writer) part(tools []*tool) ([]byte, error) {
 
 func (w *writer) function(name string, tools []*tool) {
 	w.printf("func %s(%s *%s.Catalog) {\n", name, w.cat, w.catalog)
-	for _, t := range slices.SortedFunc(slices.Values(tools), func(a, b *tool) int { return cmp.Compare(a.name, b.name) }) {
+	slices.SortFunc(tools, func(a, b *tool) int { return cmp.Compare(a.name, b.name) })
+	for _, t := range tools {
 		w.tool(t)
 	}
 }
@@ -128,138 +128,6 @@ func wrap(text string) string {
 	return strings.Join(append(lines, strconv.Quote(text)), " +\n")
 }
 
-func (w *writer) input(t *tool) {
-	fields := w.fields(t.arguments, "Body")
-	switch t.body.Media {
-	case scan.Text:
-		fields += fmt.Sprintf("Body string `contentType:%q`\n", cmp.Or(t.body.ContentType, "text/plain"))
-	case scan.Bytes:
-		fields += fmt.Sprintf("Body %s.File\n", w.catalog)
-	case scan.Form:
-		fields += fmt.Sprintf("Body struct {\n%s} `contentType:%q`\n", w.fields(t.body.Members), t.body.ContentType)
-	}
-	if fields != "" {
-		w.printf("Input: struct {\n%s}{},\n", fields)
-	}
-	if t.body.Media != scan.JSON {
-		return
-	}
-	if types.IsInterface(t.body.Type) {
-		w.printf("Body: %s.RawMessage{},\n", w.importName(types.NewPackage("encoding/json", "json")))
-		return
-	}
-	w.printf("Body: %s,\n", w.zero(t.body.Type, "*new(%s)"))
-	// A decoder takes a body that lacks members, so only a validator's tag makes one required.
-	required := []string{}
-	for _, member := range scan.Members(t.body.Type) {
-		if scan.IsRequired(member.Tag) {
-			required = append(required, "requestBody."+member.Name)
-		}
-	}
-	w.printf("Require: %#v,\n", required)
-	if words := w.words("requestBody", t.body.Type, nil); words != "" {
-		w.printf("Tags: map[string]string{\n%s},\n", words)
-	}
-}
-
-// fields returns a struct's fields for arguments or for a form's members. None has a name that is taken.
-func (w *writer) fields(arguments []*scan.Argument, taken ...string) string {
-	var out strings.Builder
-	for _, a := range arguments {
-		name := scan.GoName(a.Name)
-		for slices.Contains(taken, name) {
-			name += "Value"
-		}
-		taken = append(taken, name)
-		typ, key, value := w.typeName(a.Type.Underlying()), string(a.In), a.Name
-		if a.IsFile() {
-			typ = "*" + w.catalog + ".File"
-		}
-		if a.List {
-			typ = "[]" + strings.TrimPrefix(typ, "*")
-		}
-		switch inForm := a.In != scan.InPath && a.In != scan.InQuery && a.In != scan.InHeader; {
-		case inForm:
-			key, value = "json", value+",omitempty"
-		case a.Comma:
-			value += ",comma"
-		}
-		doc := a.Doc
-		if a.Default != "" { // in words, because a default in a tag is sent
-			doc = strings.TrimSpace(fmt.Sprintf("%s Default: %s.", doc, a.Default))
-		}
-		required := map[bool]string{true: "true"}[a.Required && a.In != scan.InPath]
-		fmt.Fprintf(&out, "%s %s %s\n", name, typ,
-			tag(key, value, "required", required, "format", a.Format, "enum", w.enum(a.Type), "doc", doc))
-	}
-	return out.String()
-}
-
-// tag returns a struct tag, quoted, of the pairs that have a value.
-func tag(pairs ...string) string {
-	var parts []string
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			parts = append(parts, pair[0]+":"+strconv.Quote(pair[1]))
-		}
-	}
-	return quote(strings.Join(parts, " "))
-}
-
-func quote(s string) string {
-	if strconv.CanBackquote(s) {
-		return "`" + s + "`"
-	}
-	return strconv.Quote(s)
-}
-
-// enum returns the value of the tag enum, or "" if the tag cannot hold t's values.
-func (w *writer) enum(t types.Type) string {
-	values := w.api.Enum(t)
-	if slices.ContainsFunc(values, func(v string) bool { return v != strings.TrimSpace(v) || strings.Contains(v, ",") }) {
-		return ""
-	}
-	return strings.Join(slices.DeleteFunc(values, func(v string) bool { return v == "" }), ",")
-}
-
-// words returns entries of Tool.Tags for the comments and the enums of t's members.
-func (w *writer) words(path string, t types.Type, outer []types.Type) string {
-	t = item(t)
-	if len(outer) == 2 || slices.ContainsFunc(outer, func(o types.Type) bool { return types.Identical(o, t) }) {
-		return ""
-	}
-	var out strings.Builder
-	for _, member := range scan.Members(t) {
-		if strings.Contains(member.Name, ".") || member.Tag.Get("hidden") == "true" || member.Tag.Get("readOnly") == "true" {
-			continue
-		}
-		doc, enum := w.api.FieldDoc(member.Field), w.enum(item(member.Field.Type()))
-		if member.Tag.Get("doc")+member.Tag.Get("description") != "" {
-			doc = ""
-		}
-		if member.Tag.Get("enum")+member.Tag.Get("enums") != "" || strings.Contains(string(member.Tag), "oneof=") {
-			enum = ""
-		}
-		if doc+enum != "" {
-			fmt.Fprintf(&out, "%q: %s,\n", path+"."+member.Name, tag("enum", enum, "doc", doc))
-		}
-		out.WriteString(w.words(path+"."+member.Name, member.Field.Type(), append(outer, t)))
-	}
-	return out.String()
-}
-
-// item returns t without its pointers and lists.
-func item(t types.Type) types.Type {
-	for range 4 {
-		if p, ok := t.Underlying().(*types.Pointer); ok {
-			t = p.Elem()
-		} else if s, ok := t.Underlying().(*types.Slice); ok && !scan.EncodesItself(t) {
-			t = s.Elem()
-		}
-	}
-	return t
-}
-
 // output declares the reply, unless that would promise more than is known.
 func (w *writer) output(t *tool) {
 	empty := t.route.MayBeEmpty && t.options["reply"] == ""
@@ -274,58 +142,8 @@ func (w *writer) output(t *tool) {
 		w.printf("Output: %s.File{},\n", w.catalog)
 	case p.Media == scan.JSON && !types.IsInterface(p.Type) && !types.Identical(p.Type, types.NewStruct(nil, nil)):
 		w.printf("Output: %s,\n", w.zero(p.Type, "new(%s)"))
-	}
-}
-
-// routeDoubt returns the first reason why the routes may not be all there are.
-func routeDoubt(api *scan.API) (scan.Doubt, bool) {
-	doubts := slices.Clone(api.Unsure)
-	for _, r := range api.Routes {
-		doubts = append(doubts, r.Doubts(scan.RoutePart, scan.BasePart)...)
-	}
-	if len(doubts) == 0 {
-		return scan.Doubt{}, false
-	}
-	return doubts[0], true
-}
-
-// routes writes every route, so that a path value cannot steer a call to another.
-func (w *writer) routes() {
-	doubt, unsure := routeDoubt(w.api)
-	call := "%s.Route(%q, %q)\n"
-	if unsure {
-		w.printf("\n// These may not be all the routes: %s.\n// Name the router with Catalog.Router.\n", doubt.Reason)
-	} else {
-		w.printf("\n// Every route, so that a path value cannot steer a call to another.\n")
-	}
-	var lines []string
-	for _, r := range w.api.Routes {
-		if len(r.Doubts(scan.RoutePart, scan.BasePart)) > 0 || r.Method == http.MethodConnect {
-			continue
-		}
-		for _, path := range listedPaths(r) {
-			line := fmt.Sprintf(call, w.cat, r.Method, path)
-			if unsure {
-				line = fmt.Sprintf("%s.Reserve(%q)\n", w.cat, strings.TrimSpace(r.Method+" "+path))
-			}
-			lines = append(lines, path+" "+r.Method+"\x00"+line)
+		if p.Inferred() { // the compiler does not notice a new key in a map
+			w.printf("KeepUndeclared: true,\n")
 		}
 	}
-	slices.Sort(lines)
-	for _, line := range slices.Compact(lines) {
-		_, line, _ = strings.Cut(line, "\x00")
-		w.printf("%s", line)
-	}
-}
-
-// listedPaths returns a route's paths as Catalog.Route takes them.
-func listedPaths(r *scan.Route) []string {
-	bare := strings.TrimSuffix(r.Path, "/")
-	switch {
-	case r.Subtree && !strings.ContainsAny(bare[strings.LastIndex(bare, "/")+1:], "*"):
-		return []string{r.Path, bare + "/{path...}"}
-	case r.Bare && bare != "":
-		return []string{bare, bare + "/"}
-	}
-	return []string{r.Path}
 }

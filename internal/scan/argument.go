@@ -51,6 +51,9 @@ type Argument struct {
 	settled bool // Default is decided
 }
 
+// Is reports whether a and b have the same place and name.
+func (a *Argument) Is(b *Argument) bool { return a.In == b.In && a.Name == b.Name }
+
 func values(in Place, t types.Type) *value {
 	return &value{kind: isValues, typ: t, constant: constant.MakeString(string(in))}
 }
@@ -231,8 +234,9 @@ var parsers = map[string]struct {
 	kind   types.BasicKind
 	format string
 }{
-	"strconv.Atoi": {kind: types.Int}, "strconv.ParseInt": {kind: types.Int64}, "strconv.ParseUint": {kind: types.Uint64},
-	"strconv.ParseFloat": {kind: types.Float64}, "strconv.ParseBool": {kind: types.Bool},
+	"strconv.Atoi": {kind: types.Int}, "strconv.ParseInt": {kind: types.Int64},
+	"strconv.ParseUint": {kind: types.Uint64}, "strconv.ParseFloat": {kind: types.Float64},
+	"strconv.ParseBool": {kind: types.Bool},
 
 	"github.com/spf13/cast.ToInt": {kind: types.Int}, "github.com/spf13/cast.ToInt64": {kind: types.Int64},
 	"github.com/spf13/cast.ToUint": {kind: types.Uint64}, "github.com/spf13/cast.ToBool": {kind: types.Bool},

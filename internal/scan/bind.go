@@ -140,7 +140,8 @@ func pointee(v *value) types.Type {
 func hasTag(s *types.Struct, key string) bool {
 	for i := range s.NumFields() {
 		inner, embedded := deref(s.Field(i).Type()).Underlying().(*types.Struct)
-		if _, ok := reflect.StructTag(s.Tag(i)).Lookup(key); ok || embedded && s.Field(i).Embedded() && hasTag(inner, key) {
+		_, tagged := reflect.StructTag(s.Tag(i)).Lookup(key)
+		if tagged || embedded && s.Field(i).Embedded() && hasTag(inner, key) {
 			return true
 		}
 	}

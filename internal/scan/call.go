@@ -7,18 +7,6 @@ import (
 	"slices"
 )
 
-// Limits on following calls.
-const (
-	maxDepth           = 120
-	maxRecursion       = 6
-	maxDetour          = 4
-	maxImplementations = 16
-	// A detour goes no further after detourSteps statements. After maxSteps in
-	// all, no call is followed.
-	detourSteps = 3000
-	maxSteps    = 1_000_000
-)
-
 // A call is a function value about to be called.
 type call struct {
 	*function
@@ -221,12 +209,6 @@ func (m *machine) call(c *call) *value {
 	})
 }
 
-// takesStream reports whether fn takes a reader or a writer first, as a compressor does.
-func takesStream(fn *types.Func) bool {
-	params := fn.Signature().Params()
-	return params.Len() > 0 && (isNamed(params.At(0).Type(), "io", "Writer") || isNamed(params.At(0).Type(), "io", "Reader"))
-}
-
 // dispatch calls a method of an interface whose dynamic type is not known, on
 // each of the host's types that has it.
 func (m *machine) dispatch(c *call) *value {
@@ -252,112 +234,6 @@ func (m *machine) dispatch(c *call) *value {
 		return nil
 	}
 	return m.callValue(callee, *c)
-}
-
-// matters reports whether a call that gets v has to be followed.
-func (m *machine) matters(v *value) bool {
-	if m.exchange != nil {
-		return holdsExchange(v, 3)
-	}
-	return slices.ContainsFunc(v.options(), func(v *value) bool {
-		return v.kind == isRouter || v.kind == isBuilder || v.kind == isToolset || v.kind == isStripped ||
-			v.kind == isFunction && isHandlerType(v.typ) || v.kind == isList && slices.ContainsFunc(v.items, m.matters)
-	})
-}
-
-func (m *machine) mustFollow(c *call, d *declaration) bool {
-	if m.exchange == nil && d.wires || slices.ContainsFunc(c.inputs(), m.matters) {
-		return true
-	}
-	if !d.pkg.own {
-		return m.exchange == nil && isHandlerType(c.firstResult()) && slices.ContainsFunc(c.args, isCallable)
-	}
-	return slices.ContainsFunc(c.inputs(), isCallable) && m.detour == 0 ||
-		contains(c.firstResult(), 0, func(t types.Type) bool { return is[*types.Signature](t) || isHandlerType(t) })
-}
-
-func isCallable(v *value) bool { return v.find(isFunction) != nil || v.find(isEncoded) != nil }
-
-// mayFollow reports whether a call's result may be worth a detour.
-func (m *machine) mayFollow(c *call) bool {
-	if m.detour >= maxDetour || m.detour > 0 && m.steps > m.detourStart+detourSteps {
-		return false
-	}
-	result := c.firstResult()
-	_, nothing := result.(*types.Tuple)
-	if m.exchange == nil {
-		return m.detour < maxDetour-1 && (!nothing && !isError(result) || c.receiver != nil && c.receiver.kind == isObject) ||
-			m.detour == 0
-	}
-	if slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.find(isArgument) != nil }) && isParsed(result) {
-		return true
-	}
-	encodes := isBasic(result, types.IsString) || isBasic(elementOf(result), types.IsUnsigned)
-	if encodes && slices.ContainsFunc(slices.Collect(c.declared.Signature().Params().Variables()), isAnyVar) {
-		return true
-	}
-	if is[*types.Basic](result) {
-		return !slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind != isConstant })
-	}
-	if nothing || isError(result) {
-		return c.receiver != nil && c.receiver.kind == isObject && contains(c.receiver.typ, 1, isAny) && m.detour == 0
-	}
-	pkg, _ := typeName(result)
-	return types.IsInterface(result) && (pkg == "" || !isStandard(pkg)) || contains(result, 2, isAny) ||
-		c.receiver != nil && c.receiver.kind == isObject && types.Identical(result, c.receiver.typ)
-}
-
-func isAnyVar(v *types.Var) bool { return isAny(v.Type()) }
-
-// skip stands for a call that is not followed.
-func (m *machine) skip(c *call) *value {
-	for _, v := range c.inputs() {
-		if !is[*types.Struct](v.typ) {
-			m.forget(v, 4)
-		}
-	}
-	if c.declared == nil || !isLogging(c.declared) {
-		m.usedAsText(c.args...)
-	}
-	return nil
-}
-
-// unseen stands for a call of code that cannot be read.
-func (m *machine) unseen(c *call, name string) *value {
-	if m.exchange == nil {
-		m.noteLostRouter(c, name)
-		m.skip(c)
-		return wrapped(c)
-	}
-	if passed := wrapped(c); passed != nil {
-		return passed
-	}
-	for _, arg := range c.args {
-		if fn := arg.function; fn != nil && fn.literal != nil && !fn.early {
-			m.perhaps(func() { m.enter(&call{function: fn, pos: c.pos, result: invalidType}, fn.within) })
-		}
-	}
-	m.skip(c)
-	return m.escape(c, name)
-}
-
-// wrapped returns the handler that a call of another's middleware wraps, or nil.
-func wrapped(c *call) *value {
-	if !isHandlerType(c.firstResult()) {
-		return nil
-	}
-	for _, arg := range c.args {
-		if arg.kind != isUnknown && arg.kind != isNil && isHandlerType(arg.typ) && !takesMore(arg.typ) {
-			return c.giving(&value{kind: isStripped, typ: c.firstResult(), inner: arg, constant: text("").constant})
-		}
-	}
-	return nil
-}
-
-// takesMore reports whether t is a function that takes more than a handler does.
-func takesMore(t types.Type) bool {
-	sig, ok := t.Underlying().(*types.Signature)
-	return ok && sig.Params().Len() > 2
 }
 
 // enter runs a function's body.
@@ -387,26 +263,6 @@ func (m *machine) enter(c *call, d *declaration) *value {
 	}
 	m.frame, f.returned = f.caller, true
 	return f.results()
-}
-
-func (m *machine) tooDeep(f *frame, c *call) bool {
-	depth, repeats := 0, 0
-	for outer := f.caller; outer != nil; outer = outer.caller {
-		depth++
-		if outer.code == f.code {
-			repeats++
-		}
-	}
-	if depth > maxDepth || m.steps > maxSteps {
-		m.giveUp(c.pos)
-		return true
-	}
-	nests := c.literal != nil && c.early || slices.ContainsFunc(c.inputs(), isCallable) ||
-		c.declared != nil && c.declared.Name() == "ServeHTTP" || m.exchange == nil && f.within.wires
-	if nests && m.exchange != nil {
-		return repeats >= 3*maxRecursion
-	}
-	return repeats >= maxRecursion || repeats >= 1 && (!nests || m.detour > 0)
 }
 
 func (m *machine) bind(c *call) {

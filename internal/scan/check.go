@@ -263,11 +263,11 @@ func jsonKind(t types.Type) string {
 	return "an object"
 }
 
-var anyWildcard = regexp.MustCompile(`\{(?:[^{}]|\{[^{}]*\})*\}|[:*][\pL\pN_-]*`)
+var anyWildcard = regexp.MustCompile(`\{(?:[^{}]|\{[^{}]*\})*\}|(/)[:*][^/]*`)
 
 // skeleton returns a path with every wildcard written {}, and no final slash.
 func skeleton(path string) string {
-	return strings.TrimSuffix(anyWildcard.ReplaceAllString(strings.TrimSuffix(path, "{$}"), "{}"), "/")
+	return strings.TrimSuffix(anyWildcard.ReplaceAllString(strings.TrimSuffix(path, "{$}"), "$1{}"), "/")
 }
 
 // Find returns the route that serves a pattern, or nil. A catch-all at the root does not count.

@@ -105,14 +105,21 @@ func (m *machine) name(id *ast.Ident) *value {
 		return m.variable(object).value
 	case *types.Func:
 		fn := &function{declared: object.Origin(), early: m.exchange == nil, named: id.Pos()}
-		fn.typeArguments = typeArguments{}
-		params, args := fn.declared.Signature().TypeParams(), m.info().Instances[id].TypeArgs
-		for i := range min(params.Len(), args.Len()) {
-			fn.typeArguments[params.At(i)] = m.frame.typeArguments.apply(args.At(i))
-		}
+		m.instantiate(fn, id)
 		return &value{kind: isFunction, typ: object.Type(), function: fn}
 	}
 	return nil
+}
+
+// instantiate gives a generic function the type arguments that it has where id names it.
+func (m *machine) instantiate(fn *function, id *ast.Ident) {
+	params, args := fn.declared.Signature().TypeParams(), m.info().Instances[id].TypeArgs
+	for i := range min(params.Len(), args.Len()) {
+		if fn.typeArguments == nil {
+			fn.typeArguments = typeArguments{}
+		}
+		fn.typeArguments[params.At(i)] = m.frame.typeArguments.apply(args.At(i))
+	}
 }
 
 func (m *machine) closure(e *ast.FuncLit, t types.Type) *value {
@@ -153,6 +160,7 @@ func (m *machine) selector(e *ast.SelectorExpr) *value {
 	bound := base.each(func(receiver *value) *value { return m.method(receiver, method) })
 	if bound != nil && bound.function != nil {
 		bound.function.named = e.Pos()
+		m.instantiate(bound.function, e.Sel)
 	}
 	return bound
 }

@@ -79,7 +79,7 @@ func Load(dir string, tags []string, patterns ...string) (*Program, error) {
 		return nil, err
 	}
 	l := &loader{Program: p, all: map[*packages.Package]*Package{}, cpu: make(chan struct{}, runtime.GOMAXPROCS(0))}
-	if len(roots) > 1 {
+	if slices.ContainsFunc(roots, func(meta *packages.Package) bool { return !supportsTests(meta) }) {
 		roots = slices.DeleteFunc(roots, supportsTests)
 	}
 	var ordered []*Package

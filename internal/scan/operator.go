@@ -12,12 +12,20 @@ import (
 func (m *machine) binary(e *ast.BinaryExpr, t types.Type) *value {
 	x := m.eval(e.X)
 	if e.Op != token.LAND && e.Op != token.LOR {
-		return m.operate(e.Op, x, m.eval(e.Y), t)
+		y := m.eval(e.Y)
+		if y.kind == isNil && types.IsInterface(m.typeOf(e.X)) && !slices.ContainsFunc(x.options(), mayBeNilInterface) {
+			return boolean(e.Op == token.NEQ)
+		}
+		return m.operate(e.Op, x, y, t)
 	}
 	if truth, known := x.truth(); known && truth == (e.Op == token.LOR) {
 		return x
 	}
 	return logical(e.Op, x, m.eval(e.Y))
+}
+
+func mayBeNilInterface(v *value) bool {
+	return v.kind == isNil || types.IsInterface(v.typ) || v.typ == invalidType
 }
 
 // logical returns x && y, or x || y.
@@ -185,7 +193,8 @@ func (m *machine) convert(v *value, t types.Type) *value {
 		case v.kind == isArgument && isBasic(t, types.IsString) && len(m.Enum(t)) > 0:
 			v.argument.parsedAs(t, "")
 			return derived(v.argument, t, v.ifAbsent)
-		case v.kind == isConstant && !types.IsInterface(t) && isBasic(t, types.IsString) != isBasic(v.typ, types.IsString):
+		case v.kind == isConstant && !types.IsInterface(t) &&
+			isBasic(t, types.IsString) != isBasic(v.typ, types.IsString):
 			return unknown(t)
 		}
 		return v.as(t)

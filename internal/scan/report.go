@@ -54,8 +54,8 @@ func (api *API) Report() Report {
 		made := RouteReport{
 			Method: cmp.Or(r.Method, "ANY"), Path: r.Path, Subtree: r.Subtree, Handler: h.Name,
 			Position: api.Position(cmp.Or(h.Pos, r.site())), Description: Description(h.ShortName(), h.Doc),
-			Query: names(r.In(InQuery)), Arguments: []ArgumentReport{}, Body: r.Body.String(), Form: names(r.Body.Members),
-			Reply: r.Reply.String(), Unsure: sentences(r.Unsure),
+			Query: names(r.In(InQuery)), Arguments: []ArgumentReport{}, Body: r.Body.String(),
+			Form: names(r.Body.Members), Reply: r.Reply.String(), Unsure: sentences(r.Unsure),
 		}
 		for _, a := range r.Arguments {
 			t := a.Type

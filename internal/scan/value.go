@@ -117,6 +117,11 @@ func boolean(b bool) *value {
 
 func tuple(items ...*value) *value { return &value{kind: isTuple, typ: invalidType, items: items} }
 
+// behind returns a handler of type t that strips a prefix and passes the request on.
+func behind(prefix string, handler *value, t types.Type) *value {
+	return &value{kind: isStripped, typ: t, inner: handler, constant: constant.MakeString(prefix)}
+}
+
 func newObject(t types.Type, open bool) *value {
 	return &value{kind: isObject, typ: t, object: &object{cells: map[string]*cell{}, open: open}}
 }

@@ -73,10 +73,7 @@ func Description(name string, doc *ast.CommentGroup) string {
 	}
 	paragraphs := strings.Split(text, "\n\n")
 	for i, paragraph := range paragraphs {
-		paragraphs[i] = strings.ReplaceAll(strings.ReplaceAll(paragraph, "\n", " "), " - ", "\n- ")
-		if !strings.Contains(paragraph, "\n- ") {
-			paragraphs[i] = strings.ReplaceAll(paragraph, "\n", " ")
-		}
+		paragraphs[i] = strings.NewReplacer("\n- ", "\n- ", "\n", " ").Replace(paragraph) // a list keeps its lines
 	}
 	letters := []rune(strings.Join(paragraphs, "\n\n"))
 	if len(letters) > 0 {
@@ -88,9 +85,10 @@ func Description(name string, doc *ast.CommentGroup) string {
 // GoName returns an exported Go name for a key such as feed_id.
 func GoName(key string) string {
 	var name string
-	for _, word := range strings.FieldsFunc(key, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	parts := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(key, parts) {
 		letters := []rune(word)
-		if word == "id" || word == "url" || word == "uuid" {
+		if slices.Contains([]string{"api", "id", "url", "uuid"}, word) {
 			letters = []rune(strings.ToUpper(word))
 		}
 		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])

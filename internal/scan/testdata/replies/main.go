@@ -125,7 +125,30 @@ func moreKeys(w http.ResponseWriter, r *http.Request) {
 	w.Write(encode(map[string]int{"a": 1, "b": 2}))
 }
 
+type refusal struct{ error }
+
+func refuse() *refusal { return refusals[0] }
+
+var refusals = map[int]*refusal{}
+
+func answer(w http.ResponseWriter, err error, data any) {
+	if err != nil {
+		web.Send(w, code(err), data)
+		return
+	}
+	web.Send(w, 200, data)
+}
+
+func typedError(w http.ResponseWriter, r *http.Request) {
+	if r.ContentLength > 0 {
+		answer(w, refuse(), web.Problem{})
+		return
+	}
+	answer(w, nil, web.Item{})
+}
+
 func main() {
+	http.HandleFunc("GET /typed-error", typedError)
 	http.HandleFunc("GET /computed-status", computedStatus)
 	http.HandleFunc("GET /swapped", swapped)
 	http.HandleFunc("GET /paired", paired)
