@@ -115,7 +115,7 @@ func parseOption(key, value string, hasValue bool) (string, string, error) {
 	case flags[key] != "" && value != "true" && value != "false":
 		return "", "", fmt.Errorf("write %s, or %[1]s=false", key)
 	case slices.Contains(settings, key) && value == "":
-		return "", "", fmt.Errorf("the option %s needs a value, as in %[1]s=...", key)
+		return "", "", fmt.Errorf("the option %s needs a value, as in %[1]s=VALUE", key)
 	case key != "confirm" && flags[key] == "" && !slices.Contains(settings, key):
 		known := slices.Concat(settings, slices.Sorted(maps.Keys(flags)), []string{"confirm"})
 		advice := cmp.Or(scan.Suggest(key, known), "; write name=NAME, or one of "+strings.Join(known[1:], ", "))

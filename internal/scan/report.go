@@ -101,19 +101,19 @@ func (r Report) String() string {
 	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "METHOD\tPATH\tHANDLER\tBODY\tREPLY\tQUERY")
 	for _, route := range r.Routes {
-		path := route.Path
+		path := []string{route.Path}
 		if route.Subtree {
-			path += "..."
+			path[0] += "..."
 		}
 		for _, doubt := range route.Unsure {
 			if !slices.Contains(notes, doubt) {
 				notes = append(notes, doubt)
 			}
-			path += fmt.Sprintf(" [%d]", slices.Index(notes, doubt)+1)
+			path = append(path, fmt.Sprintf("[%d]", slices.Index(notes, doubt)+1))
 		}
 		unsure += min(len(route.Unsure), 1)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", route.Method, path, clip(route.Handler), clip(route.Body),
-			clip(route.Reply), route.queryColumn())
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", route.Method, strings.Join(path, " "), clip(route.Handler),
+			clip(route.Body), clip(route.Reply), route.queryColumn())
 	}
 	table.Flush()
 	fmt.Fprintf(&out, "\nRoutes: %d. With something unsure: %d.\n", len(r.Routes), unsure)

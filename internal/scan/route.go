@@ -3,6 +3,7 @@ package scan
 import (
 	"go/token"
 	"go/types"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -104,7 +105,7 @@ func (a *assembly) setPayloads(r *Route, x *exchange) {
 	if slices.ContainsFunc(bodies, isJSON) {
 		bodies = slices.DeleteFunc(slices.Clone(bodies), func(p Payload) bool { return p.Media == Bytes })
 	}
-	if r.Method == "GET" || r.Method == "HEAD" {
+	if r.Method == http.MethodGet || r.Method == http.MethodHead {
 		bodies = nil
 	}
 	r.Body = a.theOne(r, BodyPart, distinct(bodies))

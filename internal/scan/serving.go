@@ -328,11 +328,12 @@ func (m *machine) write(to, data *value, pos token.Pos) {
 			strings.TrimSpace(v.text()) == ""
 	})
 	for _, v := range options {
-		if v.kind == isEncoded {
+		switch {
+		case v.kind == isEncoded:
 			m.emitJSON(v.inner, pos)
-		} else if isBasic(v.typ, types.IsString) {
+		case isBasic(v.typ, types.IsString):
 			m.emit(Payload{Media: Text}, pos)
-		} else {
+		default:
 			m.emit(Payload{Media: Bytes}, pos)
 		}
 	}

@@ -114,11 +114,12 @@ func split(name, s, separator string, c *call) *value {
 type operand struct{ *value }
 
 func (o operand) Format(out fmt.State, verb rune) {
-	if o.kind == isConstant && methodOf(o.typ, "String") == nil {
+	switch {
+	case o.kind == isConstant && methodOf(o.typ, "String") == nil:
 		fmt.Fprintf(out, fmt.FormatString(out, verb), constant.Val(o.constant))
-	} else if o.kind == isPartial {
+	case o.kind == isPartial:
 		fmt.Fprint(out, o.text())
-	} else {
+	default:
 		fmt.Fprint(out, gap)
 	}
 }

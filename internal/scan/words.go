@@ -84,15 +84,16 @@ func Description(name string, doc *ast.CommentGroup) string {
 
 // GoName returns an exported Go name for a key such as feed_id.
 func GoName(key string) string {
-	var name string
+	var words []string
 	parts := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 	for word := range strings.FieldsFuncSeq(key, parts) {
 		letters := []rune(word)
 		if slices.Contains([]string{"api", "id", "url", "uuid"}, word) {
 			letters = []rune(strings.ToUpper(word))
 		}
-		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])
+		words = append(words, string(unicode.ToUpper(letters[0]))+string(letters[1:]))
 	}
+	name := strings.Join(words, "")
 	if !ast.IsExported(name) {
 		return "X" + name
 	}

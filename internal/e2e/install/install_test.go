@@ -39,6 +39,9 @@ func TestInstall(t *testing.T) {
 			run(t, host, env, "go", "install", ".")
 			greet(t, filepath.Join(bin, "hello"))
 
+			run(t, host, env, "go", "get", "-tool", portico+"/cmd/portico")
+			run(t, host, env, "go", "tool", "portico", "scan", "--check")
+
 			run(t, bin, env, "go", "install", portico+"/cmd/portico@latest")
 			if got := run(t, bin, nil, filepath.Join(bin, "portico"), "version"); got != "portico "+version {
 				t.Errorf("the command's version is %q, want %s", got, version)
