@@ -33,6 +33,8 @@ type entry struct {
 	// A built-in tool either answers from memory or dispatches to other tools.
 	answer     func(conn *connection, args argument.Values) result.Result
 	dispatches bool
+	// namesToolsets marks the search tool, whose description depends on the caller.
+	namesToolsets bool
 }
 
 // advertise fixes what clients see of the tool. The input schema that they see

@@ -21,9 +21,14 @@ func (s *Server) listTools(x *exchange) wire.Answer {
 	listed := s.tools.listed(x.selection)
 	visible, size := make([][]byte, 0, len(listed)), 0
 	for _, e := range listed {
-		if x.sees(e) {
-			visible, size = append(visible, e.encoded), size+len(e.encoded)+len(",")
+		if !x.sees(e) {
+			continue
 		}
+		encoded := e.encoded
+		if e.namesToolsets {
+			encoded = s.tools.encodeSearcher(e, x.connection)
+		}
+		visible, size = append(visible, encoded), size+len(encoded)+len(",")
 	}
 	if err := x.account.Take(dispatch.Usage{Bytes: 2 * int64(size)}); err != nil { // the answer, and as much garbage
 		return busy(err)

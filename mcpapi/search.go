@@ -1,6 +1,7 @@
 package mcpapi
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ const (
 	defaultMatches = 5
 	maxMatches     = 25
 	maxQueryChars  = 1000
+	// maxToolsetBytes is the room for names in the search tool's description.
+	maxToolsetBytes = 1000
 )
 
 // addSearch builds the list of search mode.
@@ -43,6 +46,7 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 	searcher.answer = func(conn *connection, args argument.Values) result.Result {
 		return t.searchTools(index(), conn, args)
 	}
+	searcher.namesToolsets = true
 	describer := builtIn(&tool.Tool{
 		Name:        "describe_tool",
 		Title:       "Describe tool",
@@ -65,6 +69,25 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 		}
 	}
 	return faults.Err()
+}
+
+// encodeSearcher returns the search tool as conn is shown it. Its description names the toolsets in which conn can
+// find something, so that the model knows what there is to search for.
+func (t *toolTable) encodeSearcher(searcher *entry, conn *connection) []byte {
+	var names []string
+	found := map[string]bool{}
+	for _, e := range t.catalog {
+		if !found[e.Toolset] && conn.sees(e) {
+			found[e.Toolset], names = true, append(names, e.Toolset)
+		}
+	}
+	if len(names) == 0 {
+		return searcher.encoded
+	}
+	slices.Sort(names)
+	described := searcher.description + " Toolsets: " + text.Series(names, maxToolsetBytes) + "."
+	return bytes.Replace(searcher.encoded, jsontree.AppendString(nil, searcher.description),
+		jsontree.AppendString(nil, described), 1)
 }
 
 func toolNameParam() tool.Param {
@@ -96,7 +119,7 @@ func (t *toolTable) index() *search.Index {
 	for i, e := range t.catalog {
 		docs[i] = search.Doc{
 			Name: e.Name, Title: e.Title, Description: e.Description, Toolset: e.Toolset,
-			Method: e.Method, Path: e.Path, ReadOnly: e.Hints.ReadOnly,
+			Method: e.Method, Path: e.Path, ReadOnly: e.Hints.ReadOnly, Examples: e.Examples,
 		}
 		d := &docs[i]
 		var args []schema.Property

@@ -53,7 +53,7 @@ func (a *adjustments) apply(t Tool) Tool {
 	}
 	a.applied[t.Name] = true
 	t.Tags, t.Fix, t.Rename, t.Meta = writable(t.Tags), writable(t.Fix), writable(t.Rename), writable(t.Meta)
-	for _, list := range []*[]string{&t.Permissions, &t.Pick, &t.Require, &t.Hide, &t.ReplyHeaders} {
+	for _, list := range []*[]string{&t.Permissions, &t.Pick, &t.Require, &t.Hide, &t.ReplyHeaders, &t.Examples} {
 		*list = slices.Clone(*list)
 	}
 	for _, change := range changes {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/portico/portico/internal/gotype"
@@ -41,6 +42,10 @@ type Tool struct {
 	Permissions []string
 	// Skill names the skill that explains the tool. Default: the toolset's.
 	Skill string
+	// Examples are requests in a user's words that the tool answers, such as "who
+	// is working on this?". Search mode finds the tool by them, and no client is
+	// shown them. The first 2,048 bytes are read. Default: none.
+	Examples []string
 
 	// ReadOnly says that the tool changes nothing, and admits it to read-only
 	// connections and credentials. Write new(true) for a search sent by POST.
@@ -127,6 +132,7 @@ type NoContent struct{}
 func (t Tool) apply(w *gotype.Walker, ts *Toolset, made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
+	made.Examples = slices.Clone(t.Examples)
 	made.Hints = tool.DefaultHints(made.Method)
 	// A function's signature does not describe what its Rewrite returns.
 	made.OnlyDeclared = !t.KeepUndeclared && (made.Func == nil || t.Rewrite == nil)

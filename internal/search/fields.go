@@ -17,6 +17,7 @@ const (
 	inArgs
 	inNotes
 	inOutput
+	inExamples
 	fieldCount
 )
 
@@ -44,6 +45,7 @@ func (r reader) fieldsOf(d Doc) fields {
 		inArgs:        r.leads(d.Args),
 		inNotes:       r.leads(d.Notes),
 		inOutput:      r.leads(d.Output),
+		inExamples:    content(prose(strings.Join(d.Examples, "\n"))),
 	}
 	if len(f[inTitle]) == 0 || slices.Equal(f[inTitle], f[inName]) && len(f[inLead]) > 0 {
 		f[inTitle], f[inLead] = f[inLead], nil

@@ -20,7 +20,9 @@ type Doc struct {
 	// Notes is the descriptions of those, and the values that they allow.
 	Notes []string
 	// Output is the names of the members of its reply.
-	Output   []string
+	Output []string
+	// Examples is requests that it answers, in a user's words.
+	Examples []string
 	ReadOnly bool
 }
 
@@ -30,7 +32,7 @@ type Index struct {
 	tools    []profile
 	byName   map[string][]int // by nameKey
 	terms    map[string]*term // by stem
-	headings []string         // the words of names, titles and paths, sorted
+	headings []string         // the words of names, titles, paths and examples, sorted
 	initials map[string][][]string
 }
 
@@ -50,7 +52,7 @@ func New(docs []Doc) *Index {
 		all[i] = r.fieldsOf(d)
 		for f, words := range all[i] {
 			meanLength[f] += float32(len(words)) / float32(len(docs))
-			if f <= inLead {
+			if f <= inLead || f == inExamples {
 				for _, w := range words {
 					headings[w] = true
 				}

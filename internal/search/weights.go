@@ -14,6 +14,8 @@ var fieldWeights = [fieldCount]struct{ weight, lengthPenalty float32 }{
 	inArgs:        {0.4, 0.4},
 	inNotes:       {0.15, 0.5},
 	inOutput:      {0.3, 0.5},
+	// Not tuned: as the first sentence. Length does not count, since most tools may have no examples.
+	inExamples: {1, 0},
 }
 
 // saturation is BM25's k1.

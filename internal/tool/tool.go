@@ -23,6 +23,7 @@ type Tool struct {
 	Description string
 	Toolset     string
 	Skill       string
+	Examples    []string // requests in a user's words, for search alone
 	Permissions []string
 	Hints       Hints
 

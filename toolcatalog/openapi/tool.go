@@ -30,6 +30,10 @@ type Tool struct {
 	Toolset string `json:"toolset"`
 	// Skill names the skill that explains the tool. Default: none.
 	Skill string `json:"skill"`
+	// Examples are requests in a user's words that the tool answers, such as "who
+	// is working on this?". Search mode finds the tool by them, and no client is
+	// shown them. The first 2,048 bytes are read. Default: none.
+	Examples []string `json:"examples"`
 	// Permissions are all needed to see and call the tool. Default: none.
 	Permissions []string `json:"permissions"`
 
@@ -149,7 +153,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	if invalid != nil {
 		return m, fmt.Errorf("x-mcp is invalid (%w); write true, false, or an object with any of enabled, name, "+
 			"title, description, toolset, skill, permissions, readOnly, destructive, idempotent, openWorld, flat, "+
-			"rename, pick, require, hide, "+
+			"rename, pick, require, hide, examples, "+
 			"fix, confirm, meta, replyHeaders, noOffset, noFields, maxResultChars and timeoutSeconds", invalid)
 	}
 	m.Timeout = time.Duration(m.TimeoutSeconds) * time.Second
@@ -161,6 +165,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 func (t Tool) apply(made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
+	made.Examples = t.Examples
 	made.Shaping = tool.Shaping{
 		Headers: t.ReplyHeaders, Explain: t.ExplainFailure, NoOffset: t.NoOffset, NoFields: t.NoFields,
 	}
