@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -48,6 +49,9 @@ func run(before, after []byte, output bool, whole, part string) []Change {
 	// A limit that changed is reported as such, and not again as a new description.
 	was.DropLimitsNotes()
 	is.DropLimitsNotes()
+	if reflect.DeepEqual(was, is) {
+		return nil
+	}
 	if is.Properties == nil { // the root is never opened, so its members are really gone
 		is.Properties = []schema.Property{}
 	}
