@@ -8,6 +8,7 @@ import (
 	"mime"
 	"net/http"
 	"reflect"
+	"runtime"
 
 	"github.com/portico/portico/internal/gotype"
 	"github.com/portico/portico/internal/schema"
@@ -26,9 +27,11 @@ import (
 // The tool is a destructive write until t says otherwise. If t says that it is
 // read-only, Call sends only GET, HEAD and QUERY, or the request of another read-only tool.
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
+	_, file, line, _ := runtime.Caller(1)
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
 		input, err := t.reader(w).FuncInput(reflect.TypeFor[In]())
 		made := &tool.Tool{Params: input.Params, Output: output(w, reflect.TypeFor[Out]())}
+		made.Added = tool.Position{File: file, Line: line}
 		made.Func = func(ctx context.Context, args json.RawMessage) (*tool.Reply, error) {
 			in, err := gotype.Decode[In](input, args)
 			if err != nil {

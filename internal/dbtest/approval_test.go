@@ -44,7 +44,7 @@ func TestRacingRepeatsOfAnApprovedCallRunItOnce(t *testing.T) {
 			}
 			repeat := mcp.CallToolParams{Name: "refund"}
 			if inBrowser {
-				approveOnPage(t, replicas[1], clients[0].CallError("refund", nil))
+				approveOnPage(replicas[1], clients[0].CallError("refund", nil))
 			} else {
 				repeat = answerInClient(t, clients[0])
 			}
@@ -94,7 +94,7 @@ func newShop(t *testing.T, store *sqlstore.Store, runs *atomic.Int32) *portico.S
 	return server
 }
 
-func approveOnPage(t *testing.T, server http.Handler, told string) {
+func approveOnPage(server http.Handler, told string) {
 	link := regexp.MustCompile(`https://\S+`).FindString(told)
 	page := httptest.NewRecorder()
 	server.ServeHTTP(page, httptest.NewRequest(http.MethodGet, link, nil))

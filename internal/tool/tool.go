@@ -40,6 +40,8 @@ type Tool struct {
 	// Func answers a call. It is given the checked arguments, fixed ones
 	// included, as one JSON object.
 	Func func(ctx context.Context, args json.RawMessage) (*Reply, error)
+	// Added is where the host's source adds Func.
+	Added Position
 
 	Params []Param
 	// Hidden are parameters of the API that the model must not set by other means.
@@ -59,6 +61,12 @@ type Tool struct {
 	Confirm *Confirmation
 	// Meta, if not nil, is a JSON object to advertise as _meta.
 	Meta json.RawMessage
+}
+
+// Position is a line of Go source.
+type Position struct {
+	File string
+	Line int
 }
 
 // Hints are the four MCP tool annotations.

@@ -198,6 +198,28 @@ func TestCheckNeedsOnlyTheServer(t *testing.T) {
 	fails(t, "list_notes", func(t testing.TB) { mcptest.Check(t, a.server, admin) })
 }
 
+type tidier struct{}
+
+func (tidier) tidy(ctx context.Context, _ struct{}) (string, error) { return "", purge(ctx) }
+
+func purge(ctx context.Context) error { return toolcatalog.Call(ctx, "DELETE /trash", nil, nil) }
+
+func TestCheckRoutesReadsThePatternsOfCall(t *testing.T) {
+	cat, mux := toolcatalog.New(), http.NewServeMux()
+	mux.Handle("/", http.NotFoundHandler())
+	toolcatalog.AddFunc(cat.Toolset("s"), tidier{}.tidy, toolcatalog.Tool{Name: "tidy", Description: "Tidies."})
+	toolcatalog.AddFunc(cat.Toolset("s"), func(ctx context.Context, _ struct{}) (string, error) {
+		return "", toolcatalog.Call(ctx, "GET /status", nil, nil)
+	}, toolcatalog.Tool{Name: "ping", Description: "Pings."})
+	check := func(t testing.TB) { mcptest.CheckRoutes(t, cat, mux) }
+
+	fails(t, `"ping": the router has no route GET /status`, check)
+	mux.Handle("GET /status", http.NotFoundHandler())
+	fails(t, `"tidy": the router has no route DELETE /trash`, check)
+	mux.Handle("DELETE /trash", http.NotFoundHandler())
+	check(t)
+}
+
 func TestSignIn(t *testing.T) {
 	a := newApp(t)
 	full := mcptest.SignIn(t, a.handler, endpoint+"?toolsets=notes", mcptest.Browser{Cookies: a.logIn("user-1")})
