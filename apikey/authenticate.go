@@ -55,8 +55,9 @@ func (m *Manager) Authenticate(r *http.Request) (caller.Identity, error) {
 	return id, err
 }
 
-// presented refuses two different keys, since a proxy or log in front of us
-// might take the other for the caller.
+// presented returns the key that r carries. It refuses two different keys,
+// since a proxy or log in front of us might take the other one to be the
+// caller.
 func presented(r *http.Request) (string, error) {
 	var token string
 	for _, values := range [][]string{r.Header["X-Api-Key"], r.Header["X-Apikey"], {caller.BearerToken(r)}} {
@@ -77,13 +78,13 @@ func presented(r *http.Request) (string, error) {
 	return token, nil
 }
 
-// find returns the record of a genuine key. A forged one costs no read.
+// find returns the record of a genuine key. It refuses a forged key without reading the store.
 func (m *Manager) find(ctx context.Context, token string) (record Record, err error) {
 	key, ok := m.open(token)
 	switch {
 	case !ok:
 		return Record{}, caller.Refuse(invalid)
-	case key.state == keyring.Retired: // it may have leaked, so it earns no read either
+	case key.state == keyring.Retired: // it may have leaked, so do not read the store for it either
 		return Record{}, caller.Refuse(refusals[Retired])
 	case m.cache != nil:
 		record, err = m.cache.LoadKey(ctx, key.id, m.store.GetKey)
@@ -119,7 +120,8 @@ func (m *Manager) checkTenant(r *http.Request, tenant string) error {
 	return nil
 }
 
-// identity gives a user's key only what both it and the user hold now.
+// identity returns the caller for a key. A user's key gets only the permissions that both it and
+// the user hold now.
 func (m *Manager) identity(ctx context.Context, k *Key) (caller.Identity, error) {
 	id := caller.Identity{
 		Kind:        caller.APIKey,

@@ -26,28 +26,31 @@ const (
 
 // Spec describes a key to create.
 type Spec struct {
-	// Name tells the key from others, in 1 to 100 characters. Required.
+	// Name helps its owner to recognise the key. It has 1 to 100 characters. Required.
 	Name string `json:"name"`
-	// Permissions is the most that the key may do, all of which its creator must
-	// hold. On a user's key, [caller.All] means whatever the user holds at the
+	// Permissions is the most that the key may do. Its creator must hold all of
+	// them. On a user's key, [caller.All] means whatever the user holds at the
 	// time of each request. Required, so that an empty form grants nothing.
 	Permissions []string `json:"permissions"`
-	// ReadOnly keeps the key from write tools and, on REST routes, to GET, HEAD,
-	// OPTIONS and QUERY. Default: it may write.
+	// ReadOnly stops the key from using write tools, and limits it on REST
+	// routes to GET, HEAD, OPTIONS and QUERY. Default: it may write.
 	ReadOnly bool `json:"read_only"`
 	// ExpiresAt is when the key stops working. Default: never.
 	ExpiresAt time.Time `json:"expires_at"`
-	// Service makes a key that has no owner and outlasts its creator, who needs
-	// Config.ManagePermission. Default: the key acts for its creator.
+	// Service makes a key that has no owner and keeps working after its creator
+	// has left. The creator needs Config.ManagePermission. Default: the key
+	// acts for its creator.
 	Service bool `json:"service"`
 	// RequestID makes a request safe to repeat, on any replica: put a random value
-	// in the form. A creator's second use of one makes no key, and gets the first
-	// key's description with [ErrRepeated]. Default: every call makes a key.
+	// in the form. If the same creator sends it again, no key is made, and Create
+	// returns the first key's description with [ErrRepeated]. Default: every call
+	// makes a key.
 	RequestID string `json:"request_id"`
 }
 
 // Create makes a key in the tenant of the user who is signed in. The token is
-// the key itself: show it once, since it cannot be had again.
+// the key itself: show it once, since it is not stored and cannot be shown
+// again.
 func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, err error) {
 	who, err := m.person(ctx)
 	if err != nil {
@@ -91,7 +94,8 @@ func (m *Manager) Create(ctx context.Context, s Spec) (token string, key Key, er
 	return token, key, nil
 }
 
-// newID returns a random id, or the one id that a creator's request can have.
+// newID returns a random id. With a request id, it derives the id from that and the creator, so
+// that a repeat gets the same one.
 func newID(who caller.Identity, requestID string) string {
 	if requestID == "" {
 		return rand.Text()

@@ -14,7 +14,7 @@ var (
 	ErrForbidden = errors.New("not allowed")
 	// ErrInvalid means that the [Spec] is wrong.
 	ErrInvalid = errors.New("the API key cannot be created")
-	// ErrTooMany is the ErrInvalid of a user who has no room for another key.
+	// ErrTooMany means that the user has reached the limit on keys. It also matches ErrInvalid.
 	ErrTooMany = fmt.Errorf("%w: a user can have %d keys, revoked ones included: delete some",
 		ErrInvalid, maxKeysPerUser)
 	// ErrRepeated means that a [Spec] with the same RequestID has made a key already.
@@ -28,9 +28,9 @@ var (
 		"the change is saved, but the cache could not be reached, so the API key may work a little longer; try again")
 )
 
-// SpecError is the [ErrInvalid] of a [Spec] with wrong fields.
+// SpecError says which fields of a [Spec] are wrong. It matches [ErrInvalid].
 type SpecError struct {
-	// Fields names them as JSON does: "name", "permissions" or "expires_at".
+	// Fields has the JSON names of the wrong fields: "name", "permissions" or "expires_at".
 	Fields []string
 	fixes  []string
 }
@@ -38,8 +38,8 @@ type SpecError struct {
 func (e *SpecError) Error() string { return ErrInvalid.Error() + ": " + strings.Join(e.fixes, "; ") }
 func (e *SpecError) Unwrap() error { return ErrInvalid }
 
-// HTTPStatus returns the status with which to answer a non-nil error of a
-// method that manages keys: 400, 403, 404, 409, or 503 for an outage.
+// HTTPStatus returns the HTTP status for a non-nil error from a method that
+// manages keys: 400, 403, 404, 409, or 503 for an outage.
 func HTTPStatus(err error) int {
 	switch {
 	case errors.Is(err, ErrInvalid):

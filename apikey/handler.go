@@ -26,8 +26,9 @@ const maxSpecBytes = 64 << 10
 //	POST with Spec  answers 201 and {"token": "ptk_...", "key": Key}
 //	DELETE ?id=ID   revokes a key, and answers 204; with &forget=true it deletes the record too
 //
-// signedIn is as for oauthas: it returns the zero Identity for nobody, and Kind
-// caller.Session for a browser login. Requests from other origins are refused.
+// signedIn works like oauthas.Config.SignedIn: it returns the zero Identity if
+// nobody is signed in, and one of Kind caller.Session for a login. Requests
+// from other origins are refused.
 func (m *Manager) Handler(signedIn func(*http.Request) (caller.Identity, error)) http.Handler {
 	return http.NewCrossOriginProtection().Handler(Deny(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
@@ -56,7 +57,7 @@ func (m *Manager) answer(
 		return err
 	}
 	if caller.Delegated(r.Context()) || inproc.HasDelegatedToken(r.Header) {
-		return fmt.Errorf("%w: API keys are managed from a browser session", ErrForbidden)
+		return fmt.Errorf("%w: API keys are managed from a browser login", ErrForbidden)
 	}
 	if id.User == "" {
 		site.Problem(w, http.StatusUnauthorized, "nobody is signed in")
@@ -94,7 +95,7 @@ func (m *Manager) serveCreate(ctx context.Context, w http.ResponseWriter, r *htt
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrInvalid, err)
 	}
-	// A limit that is misspelt or given twice would widen the key, so both are refused.
+	// Ignoring a misspelt or repeated limit would give the key more access, so both are refused.
 	var spec Spec
 	err = json.Unmarshal(bytes.TrimPrefix(body, []byte("\ufeff")), &spec, json.RejectUnknownMembers(true))
 	if err != nil {

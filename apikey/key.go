@@ -12,7 +12,8 @@ type Key struct {
 	ID string `json:"id"`
 	// Name is what its creator called it. Show it as text.
 	Name string `json:"name"`
-	// Masked is the prefix and last four characters, to match against a configuration.
+	// Masked is the key's prefix and last four characters, so that a user can recognise it in a
+	// configuration file.
 	Masked string `json:"masked"`
 	// Tenant is the one tenant at which the key works.
 	Tenant string `json:"tenant,omitempty"`
@@ -22,7 +23,7 @@ type Key struct {
 	CreatedBy string `json:"created_by,omitempty"`
 	// Permissions is the most that the key may do.
 	Permissions []string `json:"permissions"`
-	// ReadOnly keeps the key from write tools and from unsafe HTTP methods.
+	// ReadOnly stops the key from using write tools and HTTP methods that write.
 	ReadOnly bool `json:"read_only"`
 	// SecretVersion is the version in Config.Secrets that signed the key.
 	SecretVersion int `json:"secret_version"`
@@ -38,7 +39,7 @@ type Key struct {
 	Status Status `json:"status,omitempty"`
 }
 
-// Status says whether a key works, its owner aside.
+// Status says whether a key works. It does not reflect whether the key's owner is active.
 type Status string
 
 // The statuses of a key.

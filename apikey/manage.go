@@ -58,8 +58,9 @@ func (m *Manager) Revoke(ctx context.Context, id string) error {
 	return m.end(ctx, id, func() error { return m.store.RevokeKey(ctx, id, wholeSeconds(time.Now())) })
 }
 
-// Delete is [Manager.Revoke], and then removes the record. After
-// [ErrCacheUnreachable], call it again: success is then nil or [ErrNotFound].
+// Delete revokes a key as [Manager.Revoke] does, and then removes its record.
+// After [ErrCacheUnreachable], call it again. On that second call, both nil and
+// [ErrNotFound] mean success.
 func (m *Manager) Delete(ctx context.Context, id string) error {
 	// The record stays until the cache has dropped the key, so that RevokeAll can still find it.
 	if err := m.Revoke(ctx, id); err != nil {
@@ -69,8 +70,9 @@ func (m *Manager) Delete(ctx context.Context, id string) error {
 }
 
 // RevokeAll revokes every key that acts for a user. Call it when a password changes or an
-// account is recovered. It is the host's own act, so ctx needs no identity, but a tool call is
-// refused. Service keys have no user, and stay. After an error, call it again.
+// account is recovered. The host calls it on its own authority, so ctx needs no identity, but
+// it is refused inside a tool call. Service keys have no user, and keep working. After an
+// error, call it again.
 func (m *Manager) RevokeAll(ctx context.Context, tenant, user string) error {
 	if caller.InToolCall(ctx) {
 		return fmt.Errorf("%w: API keys cannot be revoked from a tool call", ErrForbidden)
@@ -150,7 +152,7 @@ func (m *Manager) person(ctx context.Context) (caller.Identity, error) {
 		return who, fmt.Errorf("%w: nobody is signed in (the context has no caller.Identity)", ErrForbidden)
 	case who.Kind != caller.Session || who.Narrowed || madeWithKey(ctx) || caller.InToolCall(ctx):
 		return who, fmt.Errorf(
-			"%w: API keys are managed from a browser session, not with a key, a token or a tool call", ErrForbidden)
+			"%w: API keys are managed from a browser login, not with a key, a token or a tool call", ErrForbidden)
 	case who.User == "":
 		return who, nil
 	}

@@ -1,15 +1,25 @@
 // Package apikey issues revocable API keys, and checks them on the MCP endpoint
 // and on the host's own routes.
 //
-// A [Manager] is a [caller.Authenticator], and its [Manager.Middleware] puts the
-// same identity on REST requests, so [caller.Require] covers browser users and
-// keys alike. Every request checks the key's record and its owner: once
-// [Manager.Revoke] or [Manager.Delete] has returned nil, no replica accepts it.
+// portico.New sets this package up. To use it alone, give a [Manager] to the
+// endpoint and put its middleware around the API:
+//
+//	keys, err := apikey.New(apikey.Config{Store: store, Secrets: secrets, Directory: users})
+//	...
+//	defer keys.Close()
+//	server, err := mcpapi.New(mcpapi.Config{..., Auth: []caller.Authenticator{keys}})
+//	...
+//	handler := server.Wrap(keys.Middleware(api))
+//
+// A key then has the same identity on the endpoint and on REST routes, so
+// [caller.Require] covers browser users and keys alike. Every request checks the
+// key's record and its owner: once [Manager.Revoke] or [Manager.Delete] has
+// returned nil, no replica accepts the key.
 //
 // Keys are managed by people. Create, List, ListAll, Revoke and Delete act for
-// the identity in their context, which must be of kind [caller.Session]. The
-// host's own scripts use a Session identity with no User, whose Permissions are
-// taken as given.
+// the identity in their context, which must be of kind [caller.Session]. To
+// manage keys from one of the host's scripts, use an identity of that kind with
+// no User. Its Permissions are trusted without a look-up.
 package apikey
 
 import (
@@ -41,8 +51,8 @@ type Config struct {
 	// APIChecksPermissions declares that every route behind [Manager.Middleware]
 	// enforces caller.Identity.Permissions, as [caller.Require] does, or is closed
 	// with [Deny]. Default: a key limited to some permissions works only on the
-	// MCP endpoint, since a handler that reads only Identity.User would take it
-	// for its owner.
+	// MCP endpoint, since a handler that reads only Identity.User would let it do
+	// all that its owner may do.
 	APIChecksPermissions bool
 	// Tenants gives a request's tenant, as it does for mcpapi. A key is refused
 	// at any tenant but its own. Default: the host has no tenants.
@@ -54,8 +64,9 @@ type Config struct {
 	// ManagePermission lets a user create service keys, and list, revoke and
 	// delete every key of the tenant. Default: "apikeys:manage".
 	ManagePermission string
-	// Cache is shared by replicas; see package redisstore. If one process has it,
-	// so must every process that revokes keys. Default: each check reads Store.
+	// Cache keeps key records for all replicas; see package redisstore. If one
+	// process uses it, every process that revokes keys must use it too. Default:
+	// no cache, so each check reads Store.
 	Cache Cache
 	// LastUseInterval is the least time between two writes of a key's last use,
 	// across all replicas. Default: 5 minutes.
@@ -122,8 +133,8 @@ func New(c Config) (*Manager, error) {
 	return m, nil
 }
 
-// Close waits for the writes of last use that are under way, and starts no
-// more. Call it before closing the database. It always returns nil.
+// Close waits for pending writes of keys' last-use times, and starts no more.
+// Call it before closing the database. It always returns nil.
 func (m *Manager) Close() error {
 	m.uses.Close()
 	return nil

@@ -98,7 +98,7 @@ func TestKeysOnTheMCPEndpoint(t *testing.T) {
 	refused(label, "Reports")
 	refused(readOnly.CallError("write", nil), "read-only")
 	refused(narrow.CallError("search", nil), "limited")
-	refused(full.CallError("create_key", nil), "browser session")
+	refused(full.CallError("create_key", nil), "browser login")
 
 	full.Call("write", nil, nil)
 	if err := keys.Revoke(as("user-1"), key.ID); err != nil {

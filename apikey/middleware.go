@@ -15,13 +15,16 @@ type keyMark struct{}
 func madeWithKey(ctx context.Context) bool { return ctx.Value(keyMark{}) != nil }
 
 // Middleware authenticates keys on the host's own routes. A request with a good
-// key goes on with its [caller.Identity]; one with a bad key gets 401; one with
-// no key, and a tool call, go on untouched. A key limited to some permissions
-// gets 403 unless Config.APIChecksPermissions is set. A read-only key gets 403
-// for any method but GET, HEAD, OPTIONS and QUERY, for a method override that
-// names another, for a form as the body, and for a WebSocket.
+// key reaches next with its [caller.Identity], and one with a bad key gets 401.
+// Tool calls and requests with no key pass through unchanged.
 //
-// Wrap the API in it, and not the MCP endpoint, where reads are POSTs too.
+// A key limited to some permissions gets 403 unless Config.APIChecksPermissions
+// is set. A read-only key gets 403 for any method but GET, HEAD, OPTIONS and
+// QUERY. It also gets 403 for a request that could turn into a write: one that
+// overrides its method with another, has a form as its body, or opens a
+// WebSocket.
+//
+// Wrap only the API in it. Do not wrap the MCP endpoint, where reads are POSTs too.
 func (m *Manager) Middleware(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if caller.InToolCall(r.Context()) {
@@ -54,15 +57,17 @@ func (m *Manager) Middleware(next http.Handler) http.Handler {
 		default:
 			ctx := context.WithValue(r.Context(), keyMark{}, true)
 			keyed := r.WithContext(caller.NewContext(ctx, id))
-			// net/http removes the uploaded files of its own request, and tracing middleware reads the pattern.
+			// Copy these back: net/http uses the original request to remove uploaded files, and
+			// tracing middleware reads its pattern.
 			defer func() { r.MultipartForm, r.Pattern = keyed.MultipartForm, keyed.Pattern }()
 			next.ServeHTTP(w, keyed)
 		}
 	})
 }
 
-// Only restricts a route, behind [Manager.Middleware], to keys, and to tool
-// calls made with one. It answers 401 without an identity and 403 to other kinds.
+// Only limits a route to API keys, and to tool calls made with one. Use it behind
+// [Manager.Middleware]. It answers 401 if there is no identity, and 403 to any
+// other kind of caller.
 func Only(next http.Handler) http.Handler {
 	return caller.Require()(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if id, _ := caller.FromContext(r.Context()); id.Kind != caller.APIKey {
@@ -73,8 +78,8 @@ func Only(next http.Handler) http.Handler {
 	}))
 }
 
-// Deny closes a route to keys, and to tool calls made with one, with 403. It
-// lets everything else through, so the route still needs its own check.
+// Deny answers 403 to API keys, and to tool calls made with one. It lets
+// everything else through, so the route still needs its own check.
 func Deny(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, _ := caller.FromContext(r.Context())

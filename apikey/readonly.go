@@ -22,7 +22,7 @@ func mayWrite(r *http.Request) bool {
 			return true
 		}
 	}
-	// The body is the handler's to read, so any form counts as an override.
+	// Only the handler may read the body, so assume that any form overrides the method.
 	hasForm := r.ContentLength != 0 &&
 		mentions(r.Header["Content-Type"], "multipart/", "application/x-www-form-urlencoded")
 	return hasForm || mentions(r.Header["Upgrade"], "websocket")

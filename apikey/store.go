@@ -28,17 +28,19 @@ type Store interface {
 	RevokeKey(ctx context.Context, id string, at time.Time) error
 	// DeleteKey removes a record, if there is one.
 	DeleteKey(ctx context.Context, id string) error
-	// TouchKey sets LastUsedAt, and nothing else, if there is such a record and
-	// its LastUsedAt is zero or not after stale. The test and the write are one step.
+	// TouchKey sets LastUsedAt, and nothing else, if there is such a record and its
+	// LastUsedAt is zero or no later than stale. The test and the write are one step.
 	TouchKey(ctx context.Context, id string, at, stale time.Time) error
 }
 
 // A Cache keeps records where all replicas see them.
 type Cache interface {
-	// LoadKey returns the cached record, or else what load returns, which it may
-	// keep. A cache that is out of order calls load: it has no errors of its own.
+	// LoadKey returns the cached record. If there is none, it calls load and may
+	// cache the result. A cache that is not working also calls load, so the only
+	// errors are those of load.
 	LoadKey(ctx context.Context, id string, load func(context.Context, string) (Record, error)) (Record, error)
-	// InvalidateKey makes every later LoadKey, on any replica, ignore whatever a
-	// load that has already begun returned or will return. Nil promises that.
+	// InvalidateKey drops a key's cached record. Once it has returned nil, no
+	// later LoadKey on any replica may use a record from before the call. That
+	// includes the result of a load that is still running.
 	InvalidateKey(ctx context.Context, id string) error
 }

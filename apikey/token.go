@@ -63,13 +63,13 @@ func verify(token string, secrets *keyring.Keys) (id string, state keyring.State
 	return c.ID, state, err == nil && validID(c.ID)
 }
 
-// genuine is what a key with a good signature says of itself.
+// genuine holds the facts read from a key whose signature is good.
 type genuine struct {
 	id, hash string
 	state    keyring.State
 }
 
-// open is verify, done once for each key.
+// open calls verify and remembers the result, so that each key's signature is checked once.
 func (m *Manager) open(token string) (key genuine, ok bool) {
 	sum := sha256.Sum256([]byte(token))
 	if key, ok = m.verified.Get(sum); ok {

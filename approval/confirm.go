@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// lifetime runs from the question to the last moment at which the call may start.
+	// lifetime is how long after the question the call may still start.
 	lifetime   = 10 * time.Minute
 	maxPending = 20
 )
@@ -85,7 +85,7 @@ func (d *Desk) settle(ctx context.Context, call confirm.Call, r Request) (confir
 	return d.describe(call, r, confirm.Pending)
 }
 
-// ask makes a request, in place of an earlier one for the same call if there was one.
+// ask stores a new request. It replaces any earlier request for the same call.
 func (d *Desk) ask(ctx context.Context, call confirm.Call, digest string, earlier Request) (confirm.Verdict, error) {
 	question, err := call.Word()
 	if err != nil {

@@ -1,7 +1,8 @@
 // Package approval lets a person agree to one tool call before it runs.
 //
-// A tool asks for that with toolcatalog.Tool.Confirm. portico.New then sets this
-// package up. To use it alone, give a [Desk] to the endpoint and serve its page:
+// Set toolcatalog.Tool.Confirm on each tool that needs approval. portico.New
+// then sets this package up. To use it alone, give a [Desk] to the endpoint and
+// serve its page:
 //
 //	desk, err := approval.New(approval.Config{
 //		PublicURL: publicURL, Secrets: secrets, Store: store, SignedIn: signedIn, LoginURL: "/login",
@@ -38,8 +39,8 @@ import (
 type Config struct {
 	// Store keeps the requests; see package sqlstore.
 	Store Store
-	// Secrets signs the state that passes through a client. It is written as
-	// oauthas's is, and may be the same.
+	// Secrets signs the state that passes through a client. It has the format
+	// of oauthas.Config.Secrets, and may have the same value.
 	Secrets string
 
 	// SignedIn says who is signed in to the host, as it does for oauthas.
@@ -52,7 +53,8 @@ type Config struct {
 	SwitchAccountURL string
 	// PublicURL is the address that clients use. It must equal mcpapi's.
 	PublicURL string
-	// Tenants replaces PublicURL for a host with several sites, as in mcpapi.
+	// Tenants replaces PublicURL for a host with several sites, as in mcpapi. Default: one site, at
+	// PublicURL.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
 	// TenantFromLogin is for a host whose tenants share one URL, as in oauthas. Default: off.
 	TenantFromLogin bool
@@ -61,7 +63,7 @@ type Config struct {
 	// Path is the page's path. Default: /mcp/approve.
 	Path string
 
-	// Name is what the page calls the product. Default: the site's host.
+	// Name is what the page calls the product. Default: the site's host name.
 	Name string
 	// Directory gives the name that the page shows for the user. Default: their id.
 	Directory caller.Directory
@@ -69,7 +71,8 @@ type Config struct {
 	Words words.Catalog
 	// Template replaces the page. It gets a [Page]. Default: the built-in page.
 	Template *template.Template
-	// ErrorTemplate replaces the error page, and gets what oauthas's does. Default: the built-in page.
+	// ErrorTemplate replaces the error page. It gets an oauthas.ErrorPage. Default: the built-in
+	// page.
 	ErrorTemplate *template.Template
 	// Logger gets outages. Default: slog.Default().
 	Logger *slog.Logger
@@ -124,7 +127,8 @@ func (d *Desk) addPage() error {
 func (d *Desk) HasPage() bool { return d.kit != nil }
 
 // Wrap returns a handler that serves the page, and passes every other request to
-// next. SignedIn must work on a request that has not been through next.
+// next. The page does not go through next, so SignedIn cannot rely on middleware
+// there.
 func (d *Desk) Wrap(next http.Handler) http.Handler {
 	if !d.HasPage() {
 		return next

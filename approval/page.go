@@ -29,8 +29,9 @@ var (
 	}}
 )
 
-// Page is the data of the page. It also has what the consent page's has for its
-// frame: Product, Action, SwitchURL, Nonce, Script, Lang, Dir, T and Text.
+// Page is the data of Config.Template. It also has Product, Action, SwitchURL,
+// Nonce, Script, Lang, Dir, T and Text, which mean the same as in
+// oauthas.ConsentPage.
 //
 // The form posts csrf_token to Action, with decision set to approve or decline.
 type Page struct {
@@ -42,9 +43,10 @@ type Page struct {
 	Title, Tool, Question string
 	// Chosen is what the model sends, and Fixed what the host adds. Show all of both.
 	Chosen, Fixed []Argument
-	// App is what the OAuth client calls itself. AppHost is the site that it proved to be its own, if any.
+	// App is what the OAuth client calls itself. AppHost is the host name of its metadata document,
+	// if it has one. Only AppHost is verified.
 	App, AppHost string
-	// Key is the name of the API key with which the call was made, if it was.
+	// Key is the name of the API key that made the call, if any.
 	Key string
 	// Repeats says that the same call was approved and made a few minutes ago.
 	Repeats bool
@@ -55,8 +57,8 @@ type Page struct {
 // Argument is one value that the call sends.
 type Argument struct {
 	Name string
-	// Value is indented JSON, in which every character that does not show is escaped.
-	// It is empty for text that the host has fixed, which could be a secret.
+	// Value is indented JSON, in which every invisible character is escaped. It is
+	// empty for text that the host has fixed, which could be a secret.
 	Value string
 }
 
@@ -124,7 +126,8 @@ func (d *Desk) load(ctx context.Context, v *page.Visit, id string) (r Request, s
 	return r, s, nil
 }
 
-// subject is what a form's token is for. It has the state, so that an old tab cannot approve what was declined since.
+// subject returns what a form's CSRF token is bound to. It includes the state, so that an old tab
+// cannot approve a request that was declined since.
 func subject(r Request, shownIn State) string { return r.ID + " " + string(shownIn) }
 
 func (d *Desk) answer(ctx context.Context, v *page.Visit, r Request) error {

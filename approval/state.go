@@ -13,7 +13,7 @@ import (
 	"github.com/portico/portico/internal/keyring"
 )
 
-// digestOf names a call by all that an approval is bound to.
+// digestOf returns a hash of everything that an approval is bound to.
 func digestOf(call confirm.Call) string {
 	h, id := sha256.New(), call.Caller
 	fmt.Fprintf(h, "%q\n%s", []string{

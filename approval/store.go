@@ -6,18 +6,18 @@ import (
 	"time"
 )
 
-// Store keeps requests for approval. Packages sqlstore and memstore have one, and
-// storetest checks a host's own. Each method is atomic across all replicas, and
-// compares text byte for byte.
+// Store keeps requests for approval. Packages sqlstore and memstore implement it,
+// and storetest.Approvals checks a host's own implementation. Each method is
+// atomic across all replicas, and compares text byte for byte.
 type Store interface {
-	// CreateApproval stores r, in place of the request whose id is replaces unless
-	// that is empty. It returns [ErrConflict] if any other request has r's Call. It
-	// returns [ErrTooMany] if r's user, in r's tenant, has limit requests that are
-	// [Pending] and expire after r.CreatedAt.
+	// CreateApproval stores r. If replaces is not empty, r takes the place of the
+	// request with that id. It returns [ErrConflict] if any other request has r's
+	// Call. It returns [ErrTooMany] if r's user, in r's tenant, already has limit
+	// requests that are [Pending] and expire after r.CreatedAt.
 	CreateApproval(ctx context.Context, r Request, replaces string, limit int) error
 	// Approval returns the request with this id, expired or not, or [ErrNotFound].
 	Approval(ctx context.Context, id string) (Request, error)
-	// ApprovalOfCall is Approval for the request with this Call.
+	// ApprovalOfCall is like Approval, but finds the request by its Call.
 	ApprovalOfCall(ctx context.Context, call string) (Request, error)
 	// ChangeApproval moves a request from one state to another, or returns
 	// [ErrConflict] if there is none with that id and state. It empties Question
@@ -37,7 +37,7 @@ var (
 
 // Request asks a person about one call. Times are kept to the millisecond.
 type Request struct {
-	// ID is random. It is in the page's address, and lets nobody approve.
+	// ID is random. It appears in the page's URL, but knowing it is not enough to approve.
 	ID string
 	// Call is a digest of the site, the caller, the credential, the tool and the arguments.
 	Call   string

@@ -22,11 +22,12 @@ type Authenticator interface {
 	Authenticate(r *http.Request) (Identity, error)
 }
 
-// ErrNotMine is an [Authenticator]'s answer to a request that has no
-// credential of its kind.
+// An [Authenticator] returns ErrNotMine when the request has no credential of
+// the kind that it checks.
 var ErrNotMine = errors.New("no credential of this kind")
 
-// RefusedError is an [Authenticator]'s answer to a bad credential.
+// RefusedError is the error that an [Authenticator] returns for a bad credential. Make one with
+// [Refuse].
 type RefusedError struct {
 	// Reason is shown to the caller.
 	Reason string
@@ -37,14 +38,16 @@ func (e *RefusedError) Error() string { return e.Reason }
 // Refuse returns a [*RefusedError]. The caller sees the reason.
 func Refuse(reason string) error { return &RefusedError{Reason: reason} }
 
-// AuthenticatorFunc is a function that is an [Authenticator].
+// AuthenticatorFunc turns a function into an [Authenticator]. For a bearer token, [Bearer] is
+// shorter.
 type AuthenticatorFunc func(r *http.Request) (Identity, error)
 
 // Authenticate calls f.
 func (f AuthenticatorFunc) Authenticate(r *http.Request) (Identity, error) { return f(r) }
 
-// Bearer returns an [Authenticator] that hands the token of an
-// "Authorization: Bearer" header to check, which answers as Authenticate does.
+// Bearer returns an [Authenticator] that passes the token of an "Authorization:
+// Bearer" header to check. The results of check mean the same as those of
+// Authenticate. A request without that header gets [ErrNotMine].
 func Bearer(check func(ctx context.Context, token string) (Identity, error)) Authenticator {
 	return AuthenticatorFunc(func(r *http.Request) (Identity, error) {
 		token := BearerToken(r)
@@ -64,12 +67,13 @@ func BearerToken(r *http.Request) string {
 	return strings.TrimSpace(token)
 }
 
-// Forward marks the credentials that a accepts as the host's own: the named
-// headers (by default Authorization) are copied to the inner request as they
-// came, so the API authenticates a tool call as it does any request.
+// Forward wraps an authenticator of the host's own credentials. When a accepts
+// a request, the named headers (by default Authorization) are copied unchanged
+// to the request that a tool call makes, so the API authenticates it like any
+// other.
 //
-// An OAuth access token or a key from package apikey is never copied: the API
-// learns of that caller as it would without Forward.
+// An OAuth access token or a key from package apikey is never copied. The API
+// sees those callers as it would without Forward.
 func Forward(a Authenticator, headers ...string) Authenticator {
 	if len(headers) == 0 {
 		headers = []string{"Authorization"}
@@ -107,7 +111,7 @@ type Issuer struct {
 	ReadScope string
 	// WriteScope is the scope that other connections ask for as well, if any.
 	WriteScope string
-	// Resource is the endpoint's URL as the issuer has it, if that is known. The
-	// endpoint refuses to start if it is not its own.
+	// Resource is the URL of the MCP endpoint that the issuer makes tokens for,
+	// if known. An endpoint with a different URL refuses to start.
 	Resource string
 }

@@ -10,7 +10,7 @@ type identityKey struct{}
 
 // NewContext returns a context that carries id. Inside a tool call, or once a
 // key or an OAuth token has identified the caller, it returns ctx unchanged, so
-// that no middleware can widen the caller.
+// that no middleware can give the caller more permissions.
 func NewContext(ctx context.Context, id Identity) context.Context {
 	if Delegated(ctx) {
 		return ctx

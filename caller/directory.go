@@ -2,8 +2,9 @@ package caller
 
 import "context"
 
-// A Directory is the host's one answer to "is this user active in this tenant,
-// and what may they do now?". No token or key grants more than it says.
+// A Directory is how the host tells Portico whether a user is active in a
+// tenant, and what they may do now. No token or key grants more than the
+// Directory does.
 type Directory interface {
 	// Lookup returns the user's account. A user who is unknown, disabled or not
 	// in the tenant gets the zero Account and no error. An error means that the
@@ -15,13 +16,13 @@ type Directory interface {
 type Account struct {
 	// Active says that the user may use the product now.
 	Active bool
-	// Name is how the consent page names the user. Default: the user's id.
+	// Name is what the consent, approval and account pages call the user. Default: the user's id.
 	Name string
 	// Permissions is what the user may do now. [All] includes everything.
 	Permissions []string
 }
 
-// DirectoryFunc is a function that is a [Directory].
+// DirectoryFunc turns a function into a [Directory].
 type DirectoryFunc func(ctx context.Context, tenant, user string) (Account, error)
 
 // Lookup calls f.

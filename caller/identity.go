@@ -8,7 +8,7 @@
 //		// The request is already authenticated as id.User.
 //	}
 //
-// No network request can set a context value, which is what makes that safe.
+// That is safe because a request from the network cannot set a context value.
 package caller
 
 import "slices"
@@ -18,7 +18,7 @@ type Kind string
 
 // The kinds of credential.
 const (
-	Session   Kind = "session"    // a person signed in with a browser
+	Session   Kind = "session"    // a login: a person signed in to the host with a browser
 	HostToken Kind = "host_token" // a token that the host issues and checks
 	OAuth     Kind = "oauth"      // an OAuth access token
 	APIKey    Kind = "api_key"    // a key from package apikey
@@ -28,10 +28,10 @@ const (
 // All is the permission that includes every other.
 const All = "*"
 
-// Identity is an authenticated caller. The zero value may do nothing.
+// Identity is an authenticated caller. The zero value has no permissions and cannot write.
 type Identity struct {
-	// Kind is the kind of credential. An Authenticator that leaves it empty
-	// gets HostToken.
+	// Kind is the kind of credential. If an Authenticator leaves it empty, it
+	// is set to [HostToken].
 	Kind Kind
 	// User is the host's id for the user. It is empty for a service key.
 	User string
@@ -44,20 +44,22 @@ type Identity struct {
 	Session string
 	// Key is the id of the API key, if any. It is not the key itself.
 	Key string
-	// Label is what the client or key is called, for an activity log. A client
-	// chooses its own, so show it as text and decide nothing from it.
+	// Label is the name of the client or key, for an activity log. A client
+	// chooses its own name, so show it as text and base no decision on it.
 	Label string
 	// Permissions is what the caller may do now. [All] includes everything.
 	Permissions []string
 	// CanWrite lets the caller use tools that change something.
 	CanWrite bool
-	// Narrowed says that the credential was limited to some permissions. It
-	// cannot reach the API through a tool that names no permission, because an
-	// API that looks only at User would grant it all that the user may do.
+	// Narrowed says that the credential was limited to some permissions. Such a
+	// caller cannot reach the API through a tool that names no permission,
+	// because an API that looks only at User would let it do all that the user
+	// may do.
 	Narrowed bool
-	// StepUp lists the OAuth scopes, held and needed, with which a caller that
-	// cannot write could. If it is set, write tools stay listed and calling
-	// one asks the client to sign in again with these scopes.
+	// StepUp is for a caller that cannot write. It lists all the OAuth scopes
+	// that writing would take, including those already held. If it is set,
+	// write tools stay listed, and calling one asks the client to sign in again
+	// with these scopes.
 	StepUp []string
 	// Forward names the headers that hold the host's own credential, which a
 	// tool call copies to the inner request. [Forward] sets it. It is ignored if

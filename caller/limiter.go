@@ -10,7 +10,7 @@ import (
 type Limiter interface {
 	// Allow takes one token from key's bucket, which holds burst tokens and
 	// refills at perSecond. If the bucket is empty, it takes nothing and says
-	// how long to wait. It cannot fail: a limiter that has lost its store must
-	// decide without it.
+	// how long to wait. It returns no error: a limiter that cannot reach its
+	// store must decide without it.
 	Allow(ctx context.Context, key string, perSecond float64, burst int) (wait time.Duration, ok bool)
 }

@@ -21,16 +21,17 @@ const (
 	longestPause = time.Minute
 )
 
-// cache keeps what was fetched. A failure is never served again, but it paces
-// the next fetch, so that repeated requests cause few fetches.
+// cache keeps what was fetched. It remembers a failure only to delay the next
+// fetch, so that repeated requests cause few fetches.
 type cache[T any] struct {
 	log   *slog.Logger
 	name  string
 	load  loader
 	parse func(url string, body []byte) (T, error)
 
-	// Failures are free to cause, so they are kept apart from good entries. Among
-	// those, 2Q keeps a flood of clients seen once from displacing those in use.
+	// Anyone can cause failures, so they are kept apart from good entries and
+	// cannot evict them. The good entries use 2Q, so that a flood of clients seen
+	// once cannot evict those in use.
 	good    *lru.TwoQueueCache[string, entry[T]]
 	failed  *lru.Cache[string, entry[T]]
 	flights singleflight.Group
@@ -55,15 +56,15 @@ func newCache[T any](log *slog.Logger, name string, load loader, parse func(stri
 	}
 }
 
-// get returns what is at url: the cached value if it is fresh and will do, and
-// otherwise what a fetch brings.
+// get returns the cached value for url if it is fresh and willDo accepts it.
+// Otherwise it fetches url.
 func (c *cache[T]) get(ctx context.Context, url string, willDo func(T) bool) (value T, err error) {
 	cached, ok := c.good.Get(url)
 	if ok && time.Since(cached.fetched) < cached.lifetime && willDo(cached.value) {
 		return cached.value, nil
 	}
 	flight := c.flights.DoChan(url, func() (any, error) {
-		if e, ok := c.good.Peek(url); ok && e.fetched.After(cached.fetched) { // a flight landed since we looked
+		if e, ok := c.good.Peek(url); ok && e.fetched.After(cached.fetched) { // another fetch finished since we looked
 			return e.value, nil
 		}
 		// Others may be waiting for this fetch, so its first caller cannot cancel it.
@@ -92,7 +93,7 @@ func (c *cache[T]) fetch(ctx context.Context, url string) (value T, err error) {
 		return value, &waitError{c.tooSoon(last), wait}
 	}
 	if !c.slots.TryAcquire(1) {
-		// Not held against url, or a flood could lock a good client out.
+		// This does not count as a failure of url, or a flood could lock a good client out.
 		return value, fmt.Errorf("too many clients are being looked up; %w", ErrUnavailable)
 	}
 	defer c.slots.Release(1)
@@ -124,8 +125,9 @@ func (c *cache[T]) fetch(ctx context.Context, url string) (value T, err error) {
 	return value, e.err
 }
 
-// tooSoon is the answer during the pause after last. It is always an outage,
-// because what is at the URL may have changed since.
+// tooSoon returns the error for a request during the pause after the last
+// fetch. It is always an outage, because the content at the URL may have
+// changed since.
 func (c *cache[T]) tooSoon(last entry[T]) error {
 	if last.err == nil {
 		return fmt.Errorf("%s lacked what is needed a moment ago; %w", c.name, ErrUnavailable)
@@ -144,8 +146,8 @@ type waitError struct {
 
 func (e *waitError) Unwrap() error { return e.error }
 
-// RetryAfter returns how long it is until the fetch behind err may be tried
-// again, or 0 if nothing holds it back.
+// RetryAfter returns how long to wait before trying the fetch that gave err
+// again, or 0 if there is no need to wait.
 func RetryAfter(err error) time.Duration {
 	if e, ok := errors.AsType[*waitError](err); ok {
 		return e.wait

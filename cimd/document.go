@@ -18,16 +18,19 @@ const (
 	methodJWT  = "private_key_jwt"
 )
 
-// Client is what a document says of a client.
+// Client describes an OAuth client. It comes from a metadata document, or from the host if it is
+// pre-registered.
 type Client struct {
-	// ID is the client_id. Its host is the only part that is verified.
+	// ID is the client_id. For a document it is a URL, whose host name is the only verified fact
+	// about the client.
 	ID string
 	// Name is the client's own claim, as written. Clean it before showing it.
 	Name string
 	// RedirectURIs holds the usable redirect URIs, of which there is at least one.
 	RedirectURIs []string
 	// AuthMethods holds "none", "private_key_jwt" or both. A pre-registered client
-	// may also have "client_secret_basic" or "client_secret_post"; each allows both.
+	// may also have "client_secret_basic" or "client_secret_post". Either of those
+	// lets it send its secret in both ways.
 	AuthMethods []string
 	// JWKSURI is where a private_key_jwt client publishes its keys, unless JWKS is set.
 	JWKSURI string
@@ -59,8 +62,8 @@ type document struct {
 	SecretExpires any             `json:"client_secret_expires_at"`
 }
 
-// decode matches names exactly and refuses repeated ones, so that a document
-// cannot read one way to us and another to a person.
+// decode matches names exactly and refuses repeated ones, so that Portico and a
+// person who reads the document see the same values.
 func decode(data []byte, v any) error {
 	return jsonv2.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), v)
 }

@@ -25,8 +25,8 @@ type source struct {
 	name     string
 	maxBytes int64
 	// mustExist says that a missing, moved or oversized reply is the client's
-	// fault. A key set is fetched for sessions that already exist, so there the
-	// same reply is an outage, which ends none of them.
+	// fault. It is false for a key set, which existing sessions depend on:
+	// there such a reply counts as an outage, so that it ends no session.
 	mustExist bool
 }
 

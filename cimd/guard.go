@@ -14,8 +14,8 @@ var (
 	globalIPv6 = netip.MustParsePrefix("2000::/3")
 	nat64      = netip.MustParsePrefix("64:ff9b::/96")
 
-	// The IANA special-purpose registries, multicast, and Azure's host address.
-	// netip's IsPrivate and IsGlobalUnicast miss most of these.
+	// The IANA special-purpose registries, multicast, and Azure's platform
+	// address. netip's IsPrivate and IsGlobalUnicast miss most of these.
 	notPublic = prefixes(`
 		0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 168.63.129.16/32 169.254.0.0/16 172.16.0.0/12
 		192.0.0.0/24 192.0.2.0/24 192.31.196.0/24 192.52.193.0/24 192.88.99.0/24 192.168.0.0/16
@@ -35,7 +35,7 @@ func prefixes(list string) []netip.Prefix {
 
 func isPublic(addr netip.Addr) bool {
 	addr = addr.WithZone("").Unmap()
-	if nat64.Contains(addr) { // how an IPv6-only host reaches IPv4
+	if nat64.Contains(addr) { // how an IPv6-only machine reaches IPv4
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
 	if !addr.Is4() && !globalIPv6.Contains(addr) {

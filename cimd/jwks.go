@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// The client chooses its keys, so the work that one assertion causes is bounded.
+// The client chooses its own keys, so these limits bound the work that one assertion can cause.
 const (
 	minRSABits    = 2048
 	maxRSABits    = 8192
@@ -25,13 +25,13 @@ type publicKey struct {
 	key crypto.PublicKey
 }
 
-// Key returns the public keys that may have signed an assertion of c whose
-// header has kid, which may be empty: at least one and at most 8, each an
-// *rsa.PublicKey, *ecdsa.PublicKey or ed25519.PublicKey that must not be changed.
-// Only c.JWKS and c.JWKSURI are read.
+// Key returns the public keys that may have signed an assertion from c. kid comes
+// from the assertion's header, and may be empty. It returns 1 to 8 keys, each an
+// *rsa.PublicKey, *ecdsa.PublicKey or ed25519.PublicKey, which the caller must
+// not change. Only c.JWKS and c.JWKSURI are read.
 //
-// A kid that is not in the cached set has the set fetched again, so that a
-// client can rotate its keys. Such fetches are paced as failed ones are, and
+// If the cached key set lacks kid, the set is fetched again, so that a client
+// can rotate its keys. Those fetches are spaced out like failed ones, and
 // between them the error is [ErrUnavailable].
 func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.PublicKey, error) {
 	set, err := r.keySet(ctx, c, kid)
@@ -45,7 +45,8 @@ func (r *Resolver) Key(ctx context.Context, c *Client, kid string) ([]crypto.Pub
 	return keys, nil
 }
 
-// CheckKeys reports, without the network, why [Resolver.Key] could never return a key of c.
+// CheckKeys returns an error if [Resolver.Key] could never return a key for c. It does not use the
+// network.
 func CheckKeys(c *Client) error {
 	if len(c.JWKS) == 0 {
 		_, err := parseURL("jwks_uri", c.JWKSURI)

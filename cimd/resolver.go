@@ -2,12 +2,19 @@
 // the HTTPS URL of a JSON document that lists its name and redirect URIs.
 //
 // Whoever starts an authorization request chooses that URL, so the fetch is
-// treated as hostile. It goes to public addresses only, judged on the address
-// that is dialled; it uses no proxy and follows no redirect; it is small, short
-// and cached; and its errors repeat nothing from the document or about the
-// server's network, so each is fit for an OAuth error_description.
+// treated as hostile. It dials only public addresses, uses no proxy, follows no
+// redirect, and is limited in size and time. Results are cached. Errors reveal
+// nothing about the document or the server's network, so they are safe to send
+// as an OAuth error_description.
 //
-// Package oauthas uses a [Resolver], and so can any other authorization server.
+// Package oauthas makes its own [Resolver]. Make one yourself to change the defaults, or to use it
+// in another authorization server:
+//
+//	resolver, err := cimd.New(cimd.Config{
+//		Policy: func(id *url.URL) bool { return id.Host == "claude.ai" },
+//	})
+//	...
+//	oauth, err := oauthas.New(oauthas.Config{..., Resolver: resolver})
 package cimd
 
 import (
@@ -22,9 +29,9 @@ import (
 	"github.com/portico/portico/internal/startup"
 )
 
-// ErrUnavailable matches, with [errors.Is], an error that is an outage rather
-// than a fault of the client. The same request may succeed later, and
-// [RetryAfter] says when to send it.
+// ErrUnavailable marks an outage, as opposed to a fault of the client. Test for
+// it with [errors.Is]. The same request may succeed later, and [RetryAfter]
+// says when to send it.
 var ErrUnavailable = errors.New("try again later")
 
 // Config configures a [Resolver]. The zero value is safe.
@@ -33,11 +40,13 @@ type Config struct {
 	// client_id, for a server that cannot reach them. Default: none.
 	Pinned []json.RawMessage
 	// Policy says whether a client may be used. It is asked on every Resolve,
-	// before any fetch, and about pinned clients too. Default: all may.
+	// before any fetch, and about pinned clients too. Default: every client is
+	// allowed.
 	Policy func(clientID *url.URL) bool
-	// Transport replaces the transport that dials only public addresses, so it
-	// must itself keep requests off private networks, as an egress proxy does.
-	// The other limits still apply. Default: that guarded transport.
+	// Transport fetches documents and key sets. One that you supply must itself
+	// keep requests off private networks, as an egress proxy does. The other
+	// limits still apply. Default: a transport that dials only public
+	// addresses.
 	Transport http.RoundTripper
 	// Logger gets the cause of each failed fetch, which errors leave out.
 	// Default: slog.Default().
@@ -83,8 +92,9 @@ func New(c Config) (*Resolver, error) {
 // Resolve returns the client whose document is at clientID. The result is the
 // caller's own copy.
 //
-// After a failed fetch, the URL rests for a second, and for twice as long after
-// each further one, up to a minute. Meanwhile the error is [ErrUnavailable].
+// After a failed fetch, the URL is not fetched again for a second. The pause
+// doubles with each further failure, up to a minute. During it, the error is
+// [ErrUnavailable].
 func (r *Resolver) Resolve(ctx context.Context, clientID string) (*Client, error) {
 	if pinned, err := r.Pinned(clientID); pinned != nil || err != nil {
 		return pinned, err

@@ -9,8 +9,9 @@ import (
 
 const maxURLBytes = 2048
 
-// parseURL checks a URL that is to be fetched. Nothing is normalised: a client
-// has one spelling, and the host that the user is shown is the one we dial.
+// parseURL checks a URL that is to be fetched. Nothing is normalised: a
+// client's id has one spelling, and the host name that the user sees is the one
+// we dial.
 func parseURL(field, raw string) (*url.URL, error) {
 	if len(raw) > maxURLBytes {
 		return nil, fmt.Errorf("the %s is longer than %d bytes", field, maxURLBytes)

@@ -44,15 +44,15 @@ func (s *Server) mintAccessToken(at site.Site, session Session, lifetime time.Du
 	return token.SignedString(key.Bytes)
 }
 
-// accessToken is what matters in a genuine access token.
+// accessToken holds the claims that we use from a verified access token.
 type accessToken struct {
 	issuer, resource, sessionID string
 	access                      Access
 	expires                     time.Time
 }
 
-// openAccessToken returns a token that this site signed for its endpoint,
-// expired or not. It answers as an Authenticator does.
+// openAccessToken verifies that this site signed the token for its endpoint. It
+// does not check expiry. Its errors mean what an Authenticator's do.
 func (s *Server) openAccessToken(ctx context.Context, at site.Site, token string) (t accessToken, err error) {
 	sum := sha256.Sum256([]byte(token))
 	t, known := s.verified.Get(sum)

@@ -50,7 +50,8 @@ func (s *Server) verifyAssertion(ctx context.Context, q clientRequest, c Client)
 }
 
 // parseAssertion verifies a client's or an identity provider's JWT. It returns
-// the error of keys apart from the parser's, since that one may be an outage.
+// an error from finding the keys separately from the parser's error, since the
+// first may be an outage.
 func parseAssertion(
 	assertion string, claims jwt.Claims, keys func(*jwt.Token) (jwt.VerificationKeySet, error),
 	more ...jwt.ParserOption,
@@ -91,9 +92,9 @@ func assertionProblem(claims *jwt.RegisteredClaims) string {
 	return ""
 }
 
-// spendAssertion makes an assertion, if there is one, single-use. It follows
-// every other check, so that a refused request takes no row and one that met an
-// outage or a limit can be sent again.
+// spendAssertion records an assertion, if there is one, so that it cannot be
+// used again. It runs after every other check, so that a refused request stores
+// nothing, and a request that met an outage or a limit can be sent again.
 func (s *Server) spendAssertion(ctx context.Context, claims *jwt.RegisteredClaims) error {
 	if claims == nil {
 		return nil

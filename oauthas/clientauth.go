@@ -19,7 +19,8 @@ const (
 	methodPrivateKeyJWT = "private_key_jwt"
 	methodSecretBasic   = "client_secret_basic"
 	methodSecretPost    = "client_secret_post"
-	// methodSecret is either of those two, which client libraries choose between by trial.
+	// methodSecret stands for both ways to send a secret, because client libraries try one and then
+	// the other.
 	methodSecret = "client_secret"
 )
 
@@ -84,13 +85,15 @@ func readBasic(r *http.Request) (id, secret string, err error) {
 	return id, secret, nil
 }
 
-// namesAnother reports whether q claims to come from a client other than c. Only
-// with a code must a public client name itself at all (RFC 6749 §3.2.1).
+// namesAnother reports whether q claims to come from a client other than c. A
+// public client has to name itself only when it redeems a code (RFC 6749
+// §3.2.1).
 func (q clientRequest) namesAnother(c Client) bool { return q.clientID != "" && q.clientID != c.ID }
 
-// authenticateClient checks q, which must not name another client, against the
-// facts that were saved when c asked for access, so that no refresh depends on
-// the client's document. It returns the client's assertion, if any, for spendAssertion.
+// authenticateClient checks that q comes from c. It uses the facts that were saved when
+// c asked for access, so that a refresh never depends on the client's document. q must
+// not name another client. It returns the client's assertion, if any, for
+// spendAssertion.
 func (s *Server) authenticateClient(ctx context.Context, q clientRequest, c Client) (*jwt.RegisteredClaims, error) {
 	if c.Kind == PreregisteredClient { // here the operator's latest word is at hand
 		listed, ok := s.listedClient(ctx, c.ID)

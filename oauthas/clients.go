@@ -13,8 +13,8 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// Label names the client for a list or a log, with what vouches for the name:
-// "Claude (claude.ai)", or "Cursor (unverified)".
+// Label names the client for a list or a log, and says whether the name is
+// verified: "Claude (claude.ai)", or "Cursor (unverified)".
 func (c Client) Label() string {
 	switch {
 	case c.Kind == RegisteredClient:
@@ -25,8 +25,9 @@ func (c Client) Label() string {
 	return cmp.Or(c.Host, c.Name, c.ID)
 }
 
-// findClient returns the client with the id, and where its code will go: to
-// redirectURI if the client lists it, or if that is empty, to the client's only one.
+// findClient returns the client with the id, and the redirect URI for its code. That
+// is redirectURI, which the client must list. If redirectURI is empty, it is the
+// client's only redirect URI.
 func (s *Server) findClient(ctx context.Context, id, redirectURI string) (Client, string, error) {
 	found, kind, err := s.describeClient(ctx, id)
 	if err != nil {
@@ -110,7 +111,7 @@ func resolverError(err error) error {
 	return invalidClient(err.Error())
 }
 
-// hostOf returns a URL's host and port, in the form that people compare.
+// hostOf returns a URL's host name and port, in the form that people compare.
 func hostOf(uri string) string {
 	u, err := url.Parse(uri)
 	if err != nil {

@@ -48,7 +48,8 @@ func (s *Server) redeem(ctx context.Context, q clientRequest) (Session, error) {
 	err = s.config.Store.SpendCode(lasting, code.ID, opened)
 	switch {
 	case errors.Is(err, ErrConflict) && q.method == methodPrivateKeyJWT && verdict == nil:
-		// Another redemption came first. This one has proved itself, and has spent its assertion doing so.
+		// Another redemption came first. This request has already passed every check and spent its
+		// assertion, so it counts as a replay.
 		return Session{}, s.replayed(ctx, "code", code.SessionID, code.Grant)
 	case errors.Is(err, ErrConflict):
 		return Session{}, s.reusedCode(ctx, q, code)
@@ -94,9 +95,9 @@ func checkVerifier(q clientRequest, code Code) error {
 	return nil
 }
 
-// reusedCode answers a second use of a code. The session ends only if q proves
-// all that the first use did, because anyone who has seen the callback URL knows
-// the code (OAuth 2.1, "Reuse of Authorization Codes").
+// reusedCode answers a second use of a code. The session ends only if q passes
+// the same checks as the first use, because anyone who has seen the callback URL
+// knows the code (OAuth 2.1, "Reuse of Authorization Codes").
 func (s *Server) reusedCode(ctx context.Context, q clientRequest, code Code) error {
 	if checkVerifier(q, code) != nil {
 		return errSpentCode

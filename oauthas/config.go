@@ -21,38 +21,42 @@ import (
 	"github.com/portico/portico/words"
 )
 
-// Config configures a [Server]. The first six fields are required, unless
-// Tenants replaces PublicURL or ConsentURL replaces LoginURL.
+// Config configures a [Server]. PublicURL, Secrets, Store, Directory, SignedIn
+// and LoginURL are required, except that Tenants can replace PublicURL, and
+// ConsentURL can replace LoginURL.
 type Config struct {
 	// PublicURL is the address that clients use, like https://api.example.com or
 	// https://example.com/reader. It is the issuer, and must equal mcpapi's.
 	PublicURL string
-	// Secrets is one random secret of at least 32 bytes, or a ring of them:
-	// "1:verify:OLD,2:sign:NEW". A version is sign, verify or retired.
+	// Secrets is one random secret of at least 32 bytes. To rotate it, give a
+	// list such as "1:verify:OLD,2:sign:NEW", in which each version is marked
+	// sign, verify or retired.
 	Secrets string
 	// Store keeps requests, codes and sessions.
 	Store Store
 	// Directory says whether a user is active. It is asked at consent, on every
 	// refresh and on every use of an access token.
 	Directory caller.Directory
-	// SignedIn says who is signed in to the host: the zero Identity for nobody,
-	// and Kind caller.Session for a browser login. No other kind can approve.
-	// With Tenants or TenantFromLogin it also sets Tenant, to the one in which
-	// the user signed in. Its errors mean what a caller.Authenticator's do.
+	// SignedIn says who is signed in to the host. It returns the zero Identity
+	// if nobody is, and one of Kind caller.Session for a login. No other kind
+	// can approve a client. With Tenants or TenantFromLogin, it must also set
+	// Tenant to the tenant in which the user signed in. Its errors mean the
+	// same as a caller.Authenticator's.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to
 	// is added as ?return_to=, or put in place of {return} if the URL has that.
 	// See [ReturnURL]. It is not needed with ConsentURL.
 	LoginURL string
 
-	// Name is what the consent page calls the product. Default: the site's host.
+	// Name is what the consent page calls the product. Default: the site's host name.
 	Name string
 	// Registration lets clients register themselves (RFC 7591), which Cursor,
 	// Gemini CLI and MCP Inspector need. Default: off.
 	Registration bool
-	// Clients holds pre-registered clients. One with keys or SecretHashes, and no
-	// AuthMethods, must authenticate with them. Changing those, or removing the
-	// client, applies to its sessions at their next refresh. Default: none.
+	// Clients holds pre-registered clients. A client that has keys or
+	// SecretHashes must authenticate with them, unless its AuthMethods says
+	// otherwise. If you change its credentials or remove it, its sessions are
+	// affected at their next refresh. Default: none.
 	Clients []cimd.Client
 	// Resolver fetches clients' metadata documents. Default: cimd's defaults.
 	Resolver *cimd.Resolver
@@ -67,7 +71,8 @@ type Config struct {
 	// other error if it cannot tell. Default: every active user may connect.
 	Allow func(context.Context, Grant) error
 
-	// Tenants replaces PublicURL for a host with several sites, as in mcpapi.
+	// Tenants replaces PublicURL for a host with several sites, as in mcpapi. Default: one site, at
+	// PublicURL.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
 	// TenantFromLogin is for a host whose tenants share one URL, in place of
 	// Tenants: a session belongs to the tenant that SignedIn gave at consent. It
@@ -76,20 +81,21 @@ type Config struct {
 	TenantFromLogin bool
 	// Gate is a feature flag: while it is false, every path is 404. Default: open.
 	Gate func(*http.Request) bool
-	// Prefix is the path under which the endpoints are. Default: /oauth.
+	// Prefix is the path under which the OAuth endpoints are served. Default: /oauth.
 	Prefix string
 	// MCPPath is mcpapi's Path, the only resource that tokens are for. Default: /mcp.
 	MCPPath string
 
 	// SwitchAccountURL is where the pages send a user to sign in as someone else,
-	// written as LoginURL is. Set it if the login page sends a user who is signed
-	// in straight back. Default: LoginURL.
+	// in the same form as LoginURL. Set it if the login page redirects users who
+	// are already signed in. Default: LoginURL.
 	SwitchAccountURL string
 	// Words translates or rewords the pages. Default: English.
 	Words words.Catalog
-	// ConsentTemplate replaces the consent page. It gets a [ConsentPage].
+	// ConsentTemplate replaces the consent page. It gets a [ConsentPage]. Default: the built-in
+	// page.
 	ConsentTemplate *template.Template
-	// ErrorTemplate replaces the error page. It gets an [ErrorPage].
+	// ErrorTemplate replaces the error page. It gets an [ErrorPage]. Default: the built-in page.
 	ErrorTemplate *template.Template
 	// ConsentURL is a consent page in the host's own front end, which gets
 	// ?request= and uses the JSON API. It is a path, or a URL on the same
@@ -102,10 +108,11 @@ type Config struct {
 	SessionIdle time.Duration
 	// SessionMax is how long a session lasts in all. Default: 90 days.
 	SessionMax time.Duration
-	// RefreshGrace is how long a replaced refresh token is answered with the
-	// current one, and so how long its theft goes undetected. Negative means
-	// none. Default: 10 minutes for a session whose code went to a loopback
-	// address, as a desktop client's does, and 60 seconds for any other.
+	// RefreshGrace is how long a refresh token still works after it has been
+	// replaced. During that time it is answered with the current token, so a
+	// theft goes undetected. A negative value means no grace. Default: 10
+	// minutes for a session whose code went to a loopback address, as a desktop
+	// client's does, and 60 seconds for any other.
 	RefreshGrace time.Duration
 	// LastUseInterval is the least time between two writes of a session's last
 	// use, across all replicas. Default: 5 minutes.
@@ -113,11 +120,12 @@ type Config struct {
 
 	// TrustedProxies lists the addresses and ranges whose X-Forwarded-For header
 	// is believed, like 10.0.0.0/8. It decides only which rate limit a request
-	// counts against. Default: none, and the log names an address that forwards.
+	// counts against. Default: none. The log names an address that looks like a
+	// proxy.
 	TrustedProxies []string
-	// Limits holds the rate limits.
+	// Limits holds the rate limits. Default: as given for each field of [Limits].
 	Limits Limits
-	// Limiter keeps the counts. Default: in process memory.
+	// Limiter keeps the counts for Limits. Default: in process memory.
 	Limiter caller.Limiter
 	// Logger gets outages, revocations and advice. Default: slog.Default().
 	Logger *slog.Logger
@@ -126,8 +134,9 @@ type Config struct {
 // Limits says how often each thing may happen in a minute.
 type Limits struct {
 	// Authorize counts authorization requests from one address. All addresses
-	// together may make 20 times as many. Past either limit, each user who is
-	// signed in may make as many again. Default: 30.
+	// together may make 20 times as many. Once either limit is reached, each
+	// signed-in user still has an allowance of their own, of this size.
+	// Default: 30.
 	Authorize int
 	// Failures counts refused token requests from one address. Past it they get
 	// 429, while valid ones still succeed. Default: 60.
@@ -153,7 +162,7 @@ func (c *Config) setDefaults() {
 	}
 }
 
-// check reports the problems that no parser of a setting finds.
+// check reports the problems with the settings that are not parsed elsewhere.
 func (c *Config) check() error {
 	var faults startup.Faults
 	need := func(ok bool, format string, args ...any) {
@@ -187,7 +196,7 @@ func (c *Config) check() error {
 	return faults.Err()
 }
 
-// isPrefix takes more than site.IsPlainPath does: the root, and a path like /.auth.
+// isPrefix is like site.IsPlainPath, but also accepts the root and a path like /.auth.
 func isPrefix(p string) bool {
 	return p == "" || (p[0] == '/' && path.Clean(p) == p && (&url.URL{Path: p}).EscapedPath() == p)
 }

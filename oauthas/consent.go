@@ -29,8 +29,9 @@ var (
 // notAllowed stands in for the reason of an Allow function that gives none.
 const notAllowed = "this app may not connect to this account"
 
-// refuseUser is the host's refusal of a user, who may have another account to try.
-// The page has words of its own for our reasons, and shows the host's as it is.
+// refuseUser returns the error for a user whom the host refuses. The user may have
+// another account to try. The page has its own wording for Portico's reasons, and
+// shows the host's reason unchanged.
 func refuseUser(reason string) error {
 	if reason == page.ErrInactive.Description {
 		return page.ErrInactive
@@ -51,7 +52,8 @@ var browserMark = page.Mark{Name: "portico_oauth", Lasts: requestTTL}
 // pending is a request that this browser may answer, as the user who is signed in now.
 type pending struct {
 	Request
-	// csrfToken covers the user and the tenant, so an answer counts only for those whom the page showed.
+	// csrfToken is bound to the user and the tenant, so an answer counts only for the account that
+	// the page showed.
 	csrfToken string
 }
 

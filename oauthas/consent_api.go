@@ -15,7 +15,8 @@ import (
 // Consent is what a user must be told before answering a request. It is the
 // JSON API's description of a request, and part of a [ConsentPage].
 type Consent struct {
-	// ClientHost is the client's identity, if it has a metadata document.
+	// ClientHost is the host name of the client's metadata document, if it has one. Unlike
+	// ClientName, it is verified.
 	ClientHost string `json:"clientHost"`
 	// ClientName is the client's own claim, unless it is pre-registered. Show it as text.
 	ClientName string `json:"clientName"`
@@ -27,7 +28,7 @@ type Consent struct {
 	Scopes []string `json:"scopes"`
 	// Write says that Scopes includes mcp:write. The user may withhold it.
 	Write bool `json:"write"`
-	// Destination is where the code will go: a host, or an app's scheme like "cursor://".
+	// Destination is where the code will go: a host name, or an app's scheme like "cursor://".
 	Destination string `json:"destination"`
 	// RedirectHostDiffers says that Destination is a web site other than ClientHost.
 	RedirectHostDiffers bool `json:"redirectHostDiffers"`

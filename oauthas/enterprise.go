@@ -24,12 +24,13 @@ type Enterprise struct {
 	// Providers lists the identity providers that are trusted. It or FindProviders is required.
 	Providers []Provider
 	// FindProviders replaces Providers for a host that keeps them in its database.
-	// It returns those with the issuer, in every tenant. The issuer is not
-	// verified yet, so only look it up. An error gives 503.
+	// It returns the providers that have this issuer, across all tenants. The
+	// issuer is not verified yet, so use it only for the look-up. An error gives
+	// 503.
 	FindProviders func(ctx context.Context, issuer string) ([]Provider, error)
 	// User returns the host's id for the person whom a provider vouches for, or
 	// "" if there is none. An error from caller.Refuse tells the client why; any
-	// other gives 503. Required.
+	// other error gives 503. Required.
 	User func(context.Context, Subject) (string, error)
 	// Transport fetches the providers' keys. Set it for a provider on a private
 	// network, or behind an egress proxy. Default: one that dials only public addresses.
@@ -44,10 +45,12 @@ type Provider struct {
 	JWKSURI string
 	// JWKS holds its public keys, in place of JWKSURI.
 	JWKS json.RawMessage
-	// Organization is the tenant claim of its assertions, by which an issuer that
-	// serves many employers names one. Default: assertions must have no such claim.
+	// Organization is the tenant claim that its assertions must have. An issuer
+	// that serves many employers uses that claim to say which one it means.
+	// Default: assertions must have no such claim.
 	Organization string
-	// Tenant is the host's tenant. Default: none, for a host without tenants.
+	// Tenant is the host's tenant whose users it vouches for. Default: none, for a host without
+	// tenants.
 	Tenant string
 }
 
@@ -118,7 +121,7 @@ func (p Provider) problems(hasTenants bool) []string {
 	return problems
 }
 
-// providerOf returns the one provider at the site that the claims, not yet verified, say they come from.
+// providerOf returns the site's provider that the claims name. The claims are not verified yet.
 func (s *Server) providerOf(ctx context.Context, at site.Site, claims *grantClaims) (Provider, error) {
 	listed := s.enterprise.Providers
 	if find := s.enterprise.FindProviders; find != nil {

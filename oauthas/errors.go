@@ -12,8 +12,8 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// A refusal is an OAuth error (RFC 6749 §5.2), and a page.Problem is one that a person meets. Any other
-// error is an outage: it is logged, and the caller gets 503 and keeps its credentials.
+// A refusal is an OAuth error for a client (RFC 6749 §5.2). An error for a person is a page.Problem.
+// Any other error is an outage: it is logged, and the caller gets 503 and keeps its credentials.
 type refusal struct {
 	status      int
 	code        string

@@ -103,7 +103,7 @@ func (s *Server) verifyGrant(ctx context.Context, at site.Site, assertion string
 		if typ, _ := t.Header["typ"].(string); strings.TrimPrefix(strings.ToLower(typ), "application/") != idJAGType {
 			return set, invalidGrant("the assertion's typ must be " + idJAGType)
 		}
-		// The host may look this up in a database, which could fail on it.
+		// The host may look the issuer up in a database, which could fail on a long value or a NUL.
 		if len(claims.Issuer) > maxIssuerBytes || strings.ContainsRune(claims.Issuer, 0) {
 			return set, invalidGrant("the assertion's iss is not an issuer")
 		}
@@ -164,8 +164,9 @@ func (s *Server) checkGrant(q clientRequest, claims *grantClaims) error {
 	return nil
 }
 
-// access returns the most that the provider allows. It is ReadOnly rather than
-// Read, because the client would gain nothing by asking again.
+// access returns the most that the provider allows. Without the write scope
+// that is ReadOnly, not Read, because the client would gain nothing by asking
+// again.
 func (c *grantClaims) access() (Access, error) {
 	if c.all["scope"] == nil {
 		return ReadWrite, nil
@@ -196,14 +197,16 @@ func (s *Server) userOf(ctx context.Context, p Provider, claims *grantClaims) (s
 	return user, nil
 }
 
-// openFor returns the assertion's one session. The draft lets a client send an
-// assertion again for a new token. That is safe only from a client that
-// authenticates, and it must not bring back a session that was revoked.
+// openFor returns the session for an assertion, and opens it on first use. The
+// draft lets a client send an assertion again for a new token. That is safe
+// only from a client that authenticates, and it must not bring back a session
+// that was revoked.
 func (s *Server) openFor(ctx context.Context, q clientRequest, g Grant, claims *grantClaims) (Session, error) {
 	// A jti is unique only within its provider, and two tenants may each give a provider the same issuer.
 	assertionID := digest(fmt.Sprintf("id-jag %q %q %q %q", g.Tenant, claims.Issuer, claims.Organization, claims.ID))
-	// Tokens name their session, and outlast the record of the jti. So the id covers
-	// all that was granted, and a jti that comes again can never stand for an older session.
+	// Tokens name their session, and last longer than the record of the jti. So the id is
+	// derived from everything that was granted, and a reused jti can never lead to an older
+	// session.
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %d %q %q %s %s",
 		assertionID, claims.ExpiresAt.Unix(), g.User, g.Client.ID, g.Access, q.method))
 	session := s.newSession(base64url.EncodeToString(id[:randomBytes]), g, q)

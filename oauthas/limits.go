@@ -24,8 +24,9 @@ func (s *Server) limit(ctx context.Context, key string, perMinute int) error {
 	return nil
 }
 
-// limitAddress is limit by the caller's address. It tells the operator when
-// that address looks like a proxy's, behind which all users share one allowance.
+// limitAddress applies a limit to the caller's address. It logs a warning if
+// that address looks like a proxy's, because all users behind the proxy would
+// share one allowance.
 func (s *Server) limitAddress(r *http.Request, name string, perMinute int) error {
 	from := s.proxies.Of(r)
 	err := s.limit(r.Context(), name+":"+from.Bucket(), perMinute)
@@ -68,8 +69,9 @@ func (s *Server) limitAuthorize(r *http.Request, at site.Site) error {
 	return limited
 }
 
-// countingFailures limits e's refusals by address. It looks only after e has
-// run, because hosted clients share addresses and a valid request must succeed.
+// countingFailures limits e's refusals by address. It checks the limit only
+// after e has run, because cloud clients share addresses and a valid request
+// must succeed.
 func (s *Server) countingFailures(e endpoint) endpoint {
 	return func(w http.ResponseWriter, r *http.Request, at site.Site) error {
 		err := e(w, r, at)

@@ -40,8 +40,9 @@ type ConsentPage struct {
 	ReadOnly bool
 	// Unsent says that the user's last answer did nothing, because the login had expired.
 	Unsent bool
-	// Nonce lets an inline style or script run. Files from the site need none,
-	// except scripts; nothing loads from elsewhere.
+	// Nonce lets an inline style or script run. A script file from the site
+	// needs it too, but the site's other files do not. Nothing loads from other
+	// sites.
 	Nonce string
 	// Script goes at the end of the body. It enables the button with the id
 	// "approve", which starts disabled, only while the page has been visible and
@@ -129,8 +130,9 @@ func (s *Server) submitConsent(w http.ResponseWriter, r *http.Request, at site.S
 	return nil
 }
 
-// A memory is what a browser has done with a request, kept in a cookie that
-// pages/choice.js writes too. It decides only what the page shows.
+// A memory records what a browser has done with a request. It is kept in a
+// cookie, which pages/choice.js also writes, and affects only what the page
+// shows.
 type memory string
 
 const (

@@ -30,8 +30,8 @@ func (s *Server) Purge(ctx context.Context) (int, error) {
 	}
 }
 
-// purgeSome is called after each write that adds a record, and now and then deletes a batch of expired ones. It
-// deletes faster than records are added, so the tables stay bounded without a goroutine.
+// purgeSome is called after each write that adds a record, and every so often deletes a batch of expired ones.
+// It deletes faster than records are added, so the tables stay bounded without a goroutine.
 func (s *Server) purgeSome(ctx context.Context) {
 	due := false
 	s.purgeDue.Do(func() { due = true }) // Do holds a lock, so the work is done outside it

@@ -21,7 +21,8 @@ type Client struct {
 	Kind ClientKind `json:"kind"`
 	// Name is the client's own claim, without characters that could disguise it.
 	Name string `json:"name,omitempty"`
-	// Host is where a [DocumentClient] keeps its metadata, and so its identity.
+	// Host is the host name at which a [DocumentClient] keeps its metadata. It is what identifies
+	// the client.
 	Host string `json:"host,omitempty"`
 	// Public says that the client need not authenticate.
 	Public bool `json:"public,omitempty"`
@@ -88,7 +89,7 @@ type Code struct {
 type Session struct {
 	ID string
 	Grant
-	// Salt goes into each refresh token. It is of no use without Config.Secrets.
+	// Salt is an input to each refresh token. It cannot be used to make one without Config.Secrets.
 	Salt      string
 	CreatedAt time.Time
 	// Destination and Loopback say where the code went, as in [SessionInfo].
@@ -111,8 +112,8 @@ type Rotation struct {
 	// Retired says when the latest generations were replaced, newest first.
 	Retired []time.Time
 	// AuthMethod is how the client authenticated when it opened the session:
-	// "none", "private_key_jwt" or "client_secret". If that is not known, it is
-	// empty until the first refresh with credentials.
+	// "none", "private_key_jwt" or "client_secret". If that was not recorded,
+	// it is empty until the first refresh that has credentials.
 	AuthMethod string
 	// RefreshedAt is when the current refresh token was issued.
 	RefreshedAt time.Time

@@ -69,7 +69,8 @@ func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (
 	now := time.Now()
 	next := s.issuedAt(now, session)
 	next.Generation, next.AuthMethod = session.Generation+1, session.AuthMethod
-	// Only the client has its credentials, so they can settle a method that is not on record. A thief could use none.
+	// If the session has no recorded method, record this one. That is safe because only the real
+	// client has credentials: a thief would have to use "none".
 	if next.AuthMethod == "" && q.method != methodNone {
 		next.AuthMethod = q.method
 	}
@@ -88,7 +89,7 @@ func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (
 	if !errors.Is(err, ErrConflict) {
 		return Session{}, fmt.Errorf("rotating a refresh token: %w", err)
 	}
-	// A sibling rotated first, so the token that we hold has just been retired.
+	// Another request rotated the session first, so the token that we hold has just been retired.
 	latest, err := s.liveSession(ctx, q.at, session.ID)
 	if err := cmp.Or(err, s.checkSecretIsHere(latest)); err != nil {
 		return Session{}, orGone(err, errRefreshToken)
@@ -99,7 +100,7 @@ func (s *Server) rotate(ctx context.Context, q clientRequest, session Session) (
 	return latest, nil
 }
 
-// issuedAt describes a refresh token of the session that is issued now.
+// issuedAt returns the Rotation for a refresh token that is issued now.
 func (s *Server) issuedAt(now time.Time, session Session) Rotation {
 	session.ExpiresAt = now.Add(s.config.SessionIdle)
 	return Rotation{SecretVersion: s.refreshKeys.Signing().Version, RefreshedAt: now, ExpiresAt: s.endOf(session)}

@@ -13,9 +13,9 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// A refresh token is the prefix and SESSION.GENERATION.VERSION.MAC. Being
-// derived, it need not be stored: any replica can repeat the current one, and
-// can tell a genuine old one, however old, from a forgery.
+// A refresh token is the prefix and SESSION.GENERATION.VERSION.MAC. It is
+// derived from the session, so it need not be stored. Any replica can make the
+// current token again, and can tell a genuine old token from a forgery.
 const refreshPrefix = "prt_"
 
 func deriveRefreshToken(key keyring.Key, session Session, generation int64) string {

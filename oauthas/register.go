@@ -13,9 +13,10 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// A registered client's id is this prefix and its metadata in base64. It is
-// not signed: anyone may register anything, so a signature would prove nothing,
-// and the id would die with the secret. Each use checks it afresh.
+// A registered client's id is this prefix and its metadata in base64. It is not
+// signed: anyone may register anything, so a signature would prove nothing, and
+// the id would stop working when the secret was retired. It is validated on
+// every use.
 const (
 	registeredPrefix = "reg_"
 	// maxRegisteredID keeps an authorization URL within what proxies accept.

@@ -28,7 +28,7 @@ const maxBodyBytes = 32 << 10
 // An endpoint writes its answer, or returns an error and writes nothing.
 type endpoint func(http.ResponseWriter, *http.Request, site.Site) error
 
-// audience is who calls a route, which decides its CORS and the form of its errors.
+// audience says who calls a route. It decides the route's CORS headers and the form of its errors.
 type audience int
 
 const (
@@ -65,7 +65,8 @@ func (s *Server) addRoutes() {
 	}
 }
 
-// match finds the route and the site of a request. The error is site.ErrElsewhere if it is the host's.
+// match finds the route and the site of a request. The error is site.ErrElsewhere if the request is
+// for one of the host's own routes.
 func (s *Server) match(r *http.Request) (route, site.Site, error) {
 	if sitePath, ok := strings.CutPrefix(r.URL.Path, site.ServerMetadata); ok {
 		at, err := s.sites.At(r, sitePath)

@@ -2,8 +2,21 @@
 // embedded in the host's own program. The host keeps its users and its login
 // page; the server adds discovery, consent, tokens and revocation.
 //
-// A [Server] is two things: a handler for its own paths, which [Server.Wrap]
-// puts in front of the host's, and a caller.Authenticator for mcpapi.
+// portico.New sets this package up. To use it alone, give a [Server] to the
+// endpoint as an authenticator, and put it in front of the API:
+//
+//	oauth, err := oauthas.New(oauthas.Config{
+//		PublicURL: publicURL, Secrets: secrets, Store: store, Directory: users,
+//		SignedIn: signedIn, LoginURL: "/login",
+//	})
+//	...
+//	defer oauth.Close()
+//	server, err := mcpapi.New(mcpapi.Config{..., Auth: []caller.Authenticator{oauth}})
+//	...
+//	handler := server.Wrap(oauth.Wrap(api))
+//
+// A session is the access that one user has granted to one client.
+// [Server.Sessions] lists a user's sessions, and [Server.Revoke] ends one.
 package oauthas
 
 import (
@@ -83,7 +96,7 @@ func New(c Config) (*Server, error) {
 	return s, nil
 }
 
-// Close waits for the writes of last use that are under way, and starts no
+// Close waits for pending writes of sessions' last-use times, and starts no
 // more. Call it before closing the database. It always returns nil.
 func (s *Server) Close() error {
 	s.uses.Close()
@@ -106,9 +119,9 @@ func (s *Server) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, next) })
 }
 
-// ServeHTTP answers the server's own paths, and 404 for any other. Mount it
-// at Config.Prefix and at /.well-known/oauth-authorization-server, which the
-// public URL's path follows.
+// ServeHTTP answers the server's own paths, and 404 for any other. Mount it at
+// Config.Prefix and at /.well-known/oauth-authorization-server. If the public
+// URL has a path, add that path to the end of the second one.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	s.serve(w, r, http.NotFoundHandler())
 }

@@ -12,20 +12,22 @@ import (
 	"github.com/portico/portico/internal/site"
 )
 
-// ErrInToolCall is the answer to managing sessions from inside a tool call.
+// ErrInToolCall is returned by the methods that manage sessions when they are called inside a tool
+// call.
 var ErrInToolCall = errors.New("oauthas: sessions cannot be managed from a tool call")
 
 // SessionInfo describes a session, for a "connected apps" page.
 type SessionInfo struct {
 	// ID is what [Server.Revoke] takes. It is not a secret.
 	ID string `json:"id"`
-	// ShortID is the start of ID. Show it: an audit hook gets it as caller.Identity.Session.
+	// ShortID is the start of ID. Show it to the user: it is what an audit hook gets as
+	// caller.Identity.Session.
 	ShortID string `json:"short_id"`
 	Client  Client `json:"client"`
 	Access  Access `json:"access"`
-	// Destination is where the access went, as the consent page said: a host like
-	// "claude.ai" or "127.0.0.1:5000", or an app's scheme like "cursor://". It is
-	// empty if there is a Provider, or if release 0.1.0 opened the session.
+	// Destination is where the access went, as the consent page said: a host name
+	// like "claude.ai" or "127.0.0.1:5000", or an app's scheme like "cursor://".
+	// It is empty if there is a Provider, or if release 0.1.0 opened the session.
 	Destination string `json:"destination,omitempty"`
 	// Loopback says that Destination is a program on the user's own device.
 	Loopback bool `json:"loopback,omitempty"`
@@ -82,9 +84,10 @@ func (s *Server) Revoke(ctx context.Context, tenant, user, id string) error {
 	return nil
 }
 
-// RevokeAll ends all of a user's sessions, and voids their unredeemed codes.
-// Call it when a password changes or an account is recovered. On a server with
-// no tenants, any tenant but "" is an error, since the user's sessions would go on.
+// RevokeAll ends all of a user's sessions, and voids their unredeemed codes. Call
+// it when a password changes or an account is recovered. On a server with no
+// tenants, any tenant but "" is an error, since it would match nothing and leave
+// the user's sessions working.
 func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
 	if caller.InToolCall(ctx) {
 		return ErrInToolCall
@@ -98,7 +101,8 @@ func (s *Server) RevokeAll(ctx context.Context, tenant, user string) error {
 	return nil
 }
 
-// destinationOf names where a redirect URI leads. The host in an app's own URI is only decoration.
+// destinationOf names where a redirect URI leads. For an app's own scheme it gives only the scheme,
+// since the host name there decides nothing.
 func destinationOf(redirectURI string) string {
 	scheme, _, _ := strings.Cut(strings.ToLower(redirectURI), ":")
 	if scheme == "https" || scheme == "http" {

@@ -37,7 +37,7 @@ type Store interface {
 	// unless the session exists and its generation is next.Generation - 1.
 	RotateSession(ctx context.Context, id string, next Rotation) error
 	// TouchSession sets LastUsedAt, and nothing else, if the session exists and
-	// its LastUsedAt is zero or not after stale.
+	// its LastUsedAt is zero or no later than stale.
 	TouchSession(ctx context.Context, id string, at, stale time.Time) error
 	// DeleteSession deletes the session, if it exists.
 	DeleteSession(ctx context.Context, id string) error

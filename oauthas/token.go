@@ -63,7 +63,7 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 	return nil
 }
 
-// grant returns the session that q earns a token for, with the access that the token should have.
+// grant returns the session for which q gets a token, with the access that the token should have.
 func (s *Server) grant(ctx context.Context, q clientRequest) (session Session, err error) {
 	switch grantType := q.form.Get("grant_type"); {
 	case grantType == "":
@@ -78,8 +78,9 @@ func (s *Server) grant(ctx context.Context, q clientRequest) (session Session, e
 	default:
 		session, err = s.exchange(ctx, q)
 	}
-	// These grants may ask for less. Asking for more gets what was granted,
-	// because clients repeat their first scope after a read-only approval.
+	// With these grant types, a client may ask for less access than the session
+	// has. If it asks for more, it gets what was granted, because clients
+	// repeat their first scope after a read-only approval.
 	if askedFor(q.form.Get("scope")) == Read {
 		session.Access = Read
 	}
@@ -94,8 +95,9 @@ func (s *Server) newSession(id string, g Grant, q clientRequest) Session {
 	return session
 }
 
-// replayed revokes the session of a code or token that was used again, since
-// one of its two holders is a thief, and returns the answer for this one.
+// replayed revokes the session of a code or token that was used twice, since
+// one of its two holders must be a thief. It returns the error for this
+// request.
 func (s *Server) replayed(ctx context.Context, what, sessionID string, g Grant) error {
 	ctx, cancel := outlastCaller(ctx)
 	defer cancel()
@@ -107,7 +109,7 @@ func (s *Server) replayed(ctx context.Context, what, sessionID string, g Grant) 
 	return invalidGrant("the " + what + " has been used before, so its session has ended; sign in again")
 }
 
-// outlastCaller returns a context for a write that hanging up must not prevent.
+// outlastCaller returns a context for a write that must finish even if the caller hangs up.
 func outlastCaller(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 }

@@ -23,7 +23,7 @@ func (e entry) isMain() bool { return !e.isDir && strings.EqualFold(path.Base(e.
 // maxVisits is how many paths may lead to one folder. Symbolic links can double their number at each level.
 const maxVisits = 64
 
-// list returns what may be served of dir's entries.
+// list returns the entries of dir that may be served.
 func (l *loader) list(dir entry) []entry {
 	l.visits[dir.real]++
 	if l.visits[dir.real] > maxVisits {

@@ -86,7 +86,7 @@ func (l *loader) find(dir entry) bool {
 		}
 	}
 	if !found && stray != "" {
-		// Passing over it would drop a misnamed skill without a word.
+		// Skipping the folder would silently drop a skill whose file is misnamed.
 		l.fault(dir.path, fmt.Errorf("the folder has %s but no SKILL.md: add one, or move the folder out", stray))
 		return true
 	}

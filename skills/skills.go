@@ -4,7 +4,14 @@
 // A skill is a folder with a SKILL.md, whose YAML frontmatter gives its name
 // and description. Every other Markdown file in the folder is a reference file.
 // [Load] reads skills from any [io/fs.FS] and [Lint] checks their layout. Give
-// them to mcpapi.Config.Skills to serve them.
+// them to mcpapi.Config.Skills to serve them:
+//
+//	//go:embed skills
+//	var skillFiles embed.FS
+//	...
+//	all, err := skills.Load(skillFiles)
+//	...
+//	server, err := mcpapi.New(mcpapi.Config{..., Skills: all})
 package skills
 
 import (

@@ -1,6 +1,14 @@
-// Package mcptest is what a host's own tests need: a real MCP client that acts
-// as any identity or signs in through OAuth, and checks on the catalogue.
-// Nothing in it opens a socket or needs a browser.
+// Package mcptest helps a host to test its MCP endpoint. It has a real MCP
+// client, which acts as any identity or signs in through OAuth, and checks on
+// the catalogue. Nothing in it opens a socket or needs a browser.
+//
+//	func TestTools(t *testing.T) {
+//		alice := caller.Identity{User: "alice", Permissions: []string{caller.All}, CanWrite: true}
+//		mcptest.Check(t, server, alice)
+//
+//		var issue Issue
+//		mcptest.Connect(t, server, "", alice).Call("get_issue", `{"id": 7}`, &issue)
+//	}
 //
 // Every function reports through the test that it is given, and stops that test
 // if it cannot go on.
@@ -32,9 +40,9 @@ type Server interface {
 	Endpoint() *mcpapi.Server
 }
 
-// Client is a session of the official SDK's client. It ends with the test.
+// Client is the official SDK's client, connected to the endpoint. It is closed when the test ends.
 type Client struct {
-	// Session serves for anything that Client has no method for.
+	// Session is the SDK's connection. Use it for anything that Client has no method for.
 	Session *mcp.ClientSession
 
 	// Browser has the user's login, for [Client.Approve] and [Client.Decline] on a tool
@@ -46,7 +54,7 @@ type Client struct {
 	oauth auth.OAuthHandler
 }
 
-// Connect returns a client that app's MCP endpoint takes to be id, whatever its
+// Connect returns a client that acts as id. It bypasses the endpoint's
 // authenticators. app is the server or any handler around it. As with any
 // identity, id needs CanWrite to use a write tool.
 //
@@ -138,8 +146,8 @@ func (c *Client) list() []*mcp.Tool {
 
 // Call calls a tool that must succeed. args is JSON text, nil, or any value that
 // encodes as an object. The reply is decoded into out as the API sent it, without
-// "_info" or a "result" wrapper. A *string takes the result's text, and nil
-// discards it.
+// "_info" or a "result" wrapper. If out is a *string it gets the result's text,
+// and if it is nil the result is discarded.
 func (c *Client) Call(name string, args, out any) {
 	c.t.Helper()
 	res, err := c.call(name, args)

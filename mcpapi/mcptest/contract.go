@@ -10,8 +10,9 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// Check runs [Lint], and [Client.CheckReads] as id. With tenants, which need a URL,
-// call those two yourself. The server has checked the routes that it knows of.
+// Check runs [Lint], and then [Client.CheckReads] as id. A host with tenants needs
+// a URL to connect, so it calls those two itself. Routes are not checked here,
+// because the server checks those that it knows of at start-up.
 func Check(t testing.TB, server Server, id caller.Identity) {
 	t.Helper()
 	Lint(t, server)
@@ -34,9 +35,9 @@ func Lint(t testing.TB, server Server) {
 
 const updateSwitch = "PORTICO_UPDATE"
 
-// Snapshot holds the server's tools to a committed file, and fails the test
-// with the changes if they differ. With PORTICO_UPDATE=1 in the environment it
-// writes the file instead.
+// Snapshot compares the server's tools with a committed file, and fails the
+// test with the changes if they differ. With PORTICO_UPDATE=1 in the
+// environment it writes the file instead.
 func Snapshot(t testing.TB, server Server, file string) {
 	t.Helper()
 	current := server.Endpoint().Snapshot()

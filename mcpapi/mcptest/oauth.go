@@ -25,12 +25,13 @@ import (
 
 // Browser stands for the person who approves a client.
 type Browser struct {
-	// LogIn logs in to the host, as by posting its login form. The client that it gets
-	// has the browser's cookie jar, reaches the app in process and follows no redirect.
-	// Default: the browser has only Cookies.
+	// LogIn logs in to the host, as by posting its login form. The HTTP client that it
+	// gets has the browser's cookie jar, reaches the app in process and follows no
+	// redirect. Default: the browser has only Cookies.
 	LogIn func(browser *http.Client) error
 	// Cookies are those that the host's login has set. They go into the jar, so each is
 	// sent only where its Path, Domain and Secure allow. One with no Path goes everywhere.
+	// Default: none.
 	Cookies []*http.Cookie
 	// Header is added to the browser's requests, for a login that is not a
 	// cookie. Default: none.
@@ -84,8 +85,8 @@ func SignIn(t testing.TB, app http.Handler, endpoint string, browser Browser) *C
 	return c
 }
 
-// AccessToken returns the current token of a client from [SignIn], to try it
-// where it must not work.
+// AccessToken returns the current token of a client from [SignIn]. Use it to
+// test that other routes refuse the token.
 func (c *Client) AccessToken() string {
 	c.t.Helper()
 	if c.oauth == nil {
@@ -165,7 +166,7 @@ func cookieNames(r *http.Request) (names []string) {
 	return names
 }
 
-// markup is all of a page but its words.
+// markup matches everything in a page except its words.
 var markup = regexp.MustCompile(`(?s)(<style.*?</style>|<script.*?</script>|<[^>]*>|\s)+`)
 
 func wordsOf(page string) string {

@@ -29,7 +29,7 @@ func inProcess(app http.Handler, prepare func(*http.Request) context.Context) *h
 	})}
 }
 
-// Stripped returns server as it is behind a proxy that strips the path of its PublicURL.
+// Stripped returns server as if it were behind a proxy that strips the path of its PublicURL.
 func Stripped(server Server) Server { return stripped{server} }
 
 type stripped struct{ Server }

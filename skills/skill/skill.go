@@ -1,5 +1,6 @@
 // Package skill describes a loaded skill. Hosts use it through package skills. It
-// stands apart so that a host with no skills compiles no Markdown or YAML parser.
+// is a separate package so that a host with no skills compiles no Markdown or
+// YAML parser.
 package skill
 
 import (

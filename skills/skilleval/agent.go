@@ -26,8 +26,9 @@ func (f AgentFunc) Respond(ctx context.Context, task Task) (string, error) { ret
 
 // Task is what an agent is given for one turn.
 type Task struct {
-	// URL is a Streamable HTTP endpoint on loopback. It belongs to this run
-	// alone and is its own credential, so an agent may key its memory on it.
+	// URL is a Streamable HTTP endpoint on loopback. It needs no credential,
+	// because the URL itself is secret. Each run has its own URL, so an agent
+	// can use it to tell runs apart.
 	URL string
 	// Message is the user's latest message.
 	Message string
@@ -35,14 +36,15 @@ type Task struct {
 	History []Turn
 }
 
-// Turn is one message of the user's and what the agent did about it.
+// Turn is one message from the user, and what the agent did in response.
 type Turn struct {
 	Message string `json:"message"`
 	Calls   []Call `json:"calls"`
 	Answer  string `json:"answer"`
 }
 
-// Call is one call of a tool. In search mode it is that of the tool dispatched to.
+// Call is one call of a tool. In search mode it describes the tool that was run, not the
+// dispatcher.
 type Call struct {
 	Tool string `json:"tool"`
 	// Arguments are as the server understood them, or as sent if it refused them.

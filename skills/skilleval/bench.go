@@ -89,7 +89,8 @@ func (b *bench) converse(
 		}
 	}
 	if !connected {
-		// Reported as a wrong answer, a mistyped flag would pass for a poor model.
+		// Report this as an error. As a wrong answer, it would make a mistyped flag look like a
+		// poor model.
 		return turns, errors.New(
 			"the agent never connected to the MCP server: check how it is given the server's URL or config file")
 	}

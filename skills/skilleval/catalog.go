@@ -23,7 +23,7 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// stubbed is the host's server with nothing real behind it.
+// stubbed is the host's server, with a stub in place of its API.
 type stubbed struct {
 	host  mcpapi.Config
 	set   *tool.Set
@@ -119,7 +119,7 @@ func binder(t *tool.Tool, input json.RawMessage) func() (*argument.Binder, error
 			return nil, fmt.Errorf("reading the input schema of %s: %w", t.Name, err)
 		}
 		makeOptional(root)
-		// A scenario that leaves an argument out expects nothing of it, not its default.
+		// If a scenario leaves an argument out, any value matches, so do not fill in the default.
 		bare := *t
 		bare.Params = slices.Clone(t.Params)
 		for i := range bare.Params {
@@ -133,7 +133,8 @@ func binder(t *tool.Tool, input json.RawMessage) func() (*argument.Binder, error
 	})
 }
 
-// makeOptional lets a schema, which has no cycle, accept any part of what it accepted.
+// makeOptional changes a schema so that it also accepts values with members left out. The schema
+// must have no cycle.
 func makeOptional(s *schema.Schema) {
 	if s == nil {
 		return

@@ -23,8 +23,8 @@ type serverEntry struct {
 	Trust bool `json:"trust"`
 }
 
-// Respond runs the program once, in a new empty folder, so that it can read
-// neither the scenarios nor the skills from the host's own.
+// Respond runs the program once, in a new empty folder, so that it does not
+// find the scenarios or the skills in its working directory.
 func (c command) Respond(ctx context.Context, task Task) (string, error) {
 	dir, err := os.MkdirTemp("", "portico-eval-")
 	if err != nil {

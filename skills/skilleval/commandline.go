@@ -28,7 +28,7 @@ type command struct {
 }
 
 // Command returns an agent that runs a program for each turn, and takes what it
-// prints as its answer. These are filled in in its arguments:
+// prints as its answer. These placeholders are replaced in its arguments:
 //
 //	{mcp_config}   a JSON file that names the server, as "portico", under mcpServers
 //	{mcp_url}      the server's URL
@@ -40,7 +40,7 @@ type command struct {
 //
 // No shell is involved, and arguments that would hand the prompt to one as code
 // are refused. The program runs in an empty folder; an argument that names a
-// file in the present one, such as a script, is made absolute.
+// file in the current folder, such as a script, is made absolute.
 func Command(program string, args ...string) (Agent, error) {
 	found, err := exec.LookPath(program)
 	if err == nil {
@@ -87,7 +87,8 @@ var (
 	reparser = regexp.MustCompile(`^(ssh|cmd|powershell|pwsh|wsl)(\.exe)?$|\.(bat|cmd)$`)
 )
 
-// checkArgument judges arg, which follows the given words.
+// checkArgument returns an error if arg, coming after the given words, is not a safe use of a
+// placeholder.
 func checkArgument(before []string, arg string) error {
 	for _, m := range mark.FindAllStringSubmatch(arg, -1) {
 		if !slices.Contains([]string{promptMark, promptFileMark, configMark, urlMark}, m[1]) {

@@ -21,7 +21,7 @@ type Report struct {
 	Results []Result `json:"results"`
 }
 
-// Rate sets an agent's runs with the skills beside those without.
+// Rate compares an agent's runs with the skills to its runs without them.
 type Rate struct {
 	Scenario      string `json:"scenario,omitempty"`
 	Agent         string `json:"agent"`
@@ -33,7 +33,7 @@ type Rate struct {
 type Tally struct {
 	Runs   int `json:"runs"`
 	Passed int `json:"passed"`
-	// Errors is how many of the other runs broke down before they could be graded.
+	// Errors is how many runs broke down before they could be graded. They count as not passed.
 	Errors int `json:"errors"`
 }
 

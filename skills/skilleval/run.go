@@ -19,13 +19,14 @@ import (
 
 // Config describes an evaluation.
 type Config struct {
-	// Server is the host's own configuration. Its catalogue, skills, instructions
-	// and choice of tools are served. Its API, authentication, function tools and
-	// hooks are never called, and may be left out. Required.
+	// Server is the host's own configuration. The evaluation serves its
+	// catalogue, skills, instructions and choice of tools. It never calls its
+	// API, authentication, function tools or hooks, so those may be left out.
+	// Required.
 	Server mcpapi.Config
 	// Scenarios are the tasks. Required.
 	Scenarios []Scenario
-	// Agents are those to compare, by the name that the report gives each. Required.
+	// Agents holds the agents to compare, each under its name in the report. Required.
 	Agents map[string]Agent
 	// Runs is how often each agent tries each scenario, with the skills and
 	// again without. Default: 3.
@@ -54,9 +55,10 @@ func (c Config) check() error {
 	return faults.Err()
 }
 
-// Run checks the scenarios as [Validate] does, and then runs them. A server with
-// no skills is run only without. A run that fails is no error: see the report.
-// If ctx ends first, Run returns the report of the finished runs, and the cause.
+// Run checks the scenarios as [Validate] does, and then runs them. If the server
+// has no skills, only the runs without skills are made. A failed run is not an
+// error: it appears in the report. If ctx ends first, Run returns the report of
+// the finished runs, and the cause.
 func Run(ctx context.Context, c Config) (*Report, error) {
 	stub, scenarios, err := prepare(c.Server, c.Scenarios)
 	if err := errors.Join(c.check(), err); err != nil {
@@ -107,8 +109,8 @@ type job struct {
 	withSkills bool
 }
 
-// plan alternates runs with and without skills, so that an evaluation which is
-// cut short, or a service that slows, treats both alike.
+// plan alternates runs with and without skills, so that both are affected
+// equally if the evaluation is cut short or a service slows down.
 func plan(scenarios []Scenario, agents []string, runs int, variants []bool) []job {
 	var jobs []job
 	for _, scenario := range scenarios {

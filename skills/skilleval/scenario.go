@@ -5,6 +5,14 @@
 // API, with and without the skills, lets each [Agent] try each scenario several
 // times, and grades the calls. [Validate] checks scenarios without any agent, so
 // it belongs in the host's tests.
+//
+//	scenarios, err := skilleval.Load(os.DirFS("testdata/scenarios"))
+//	...
+//	report, err := skilleval.Run(ctx, skilleval.Config{
+//		Server: serverConfig, Scenarios: scenarios, Agents: map[string]skilleval.Agent{"mine": agent},
+//	})
+//	...
+//	err = report.WriteTable(os.Stdout)
 package skilleval
 
 import (
@@ -22,10 +30,10 @@ type Scenario struct {
 	// Request is the user's first message. Required.
 	Request string `json:"request"`
 	// Replies are the user's later messages. Each is sent when the agent has
-	// answered the one before, whatever it said.
+	// answered the one before, whatever it said. Default: none.
 	Replies []string `json:"replies,omitempty"`
 	// Responses answer the agent's calls; the first that matches is used. With
-	// no match, a read gets 404 and a write 204.
+	// no match, a read gets 404 and a write gets 204.
 	Responses []Response `json:"responses,omitempty"`
 	// Expect is what must hold for a run to pass. Required.
 	Expect []Assertion `json:"expect"`
@@ -38,29 +46,31 @@ type Response struct {
 	Tool string `json:"tool"`
 	// Arguments selects calls as in a [Match]. Default: every call of the tool.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
-	// Once lets the response answer only one call, so that a later one can show a change.
+	// Once lets the response answer only one call, so that a later one can show a change. Default:
+	// it answers every call that matches.
 	Once bool `json:"once,omitempty"`
 	// Status is the HTTP status. Default: 200, or 204 with no body.
 	Status int `json:"status,omitempty"`
 	// Headers are the response's. Default: a Content-Type of application/json.
 	Headers map[string]string `json:"headers,omitempty"`
-	// Body is JSON. Under any other Content-Type it is a string, whose text is sent.
+	// Body is JSON. If Headers sets another Content-Type, it must be a JSON string, whose text is
+	// sent. Default: no body.
 	Body json.RawMessage `json:"body,omitempty"`
 }
 
 // Assertion is one claim about a run. Set one of its first four fields.
 type Assertion struct {
-	// Called needs a call that the server accepted. The API may have refused it.
+	// Called holds if the server accepted such a call, even if the API then refused it.
 	Called *Match `json:"called,omitempty"`
-	// NotCalled forbids even an attempt.
+	// NotCalled holds if the agent never attempted such a call.
 	NotCalled *Match `json:"not_called,omitempty"`
-	// Order needs each call to be made, and none before those ahead of it.
-	// Other calls may come between.
+	// Order holds if each call is made, and none is made before those listed
+	// ahead of it. Other calls may come between.
 	Order []Match `json:"order,omitempty"`
-	// Confirmed needs the call to be made, but not attempted until the agent has
-	// said something and the user has replied.
+	// Confirmed holds if the call is made, but is not attempted until the agent
+	// has said something and the user has replied.
 	Confirmed *Match `json:"confirmed,omitempty"`
-	// AfterReply is which of the replies gives that consent. Default: 1, the first.
+	// AfterReply says which of the user's replies Confirmed waits for. Default: 1, the first.
 	AfterReply int `json:"after_reply,omitempty"`
 }
 
@@ -68,9 +78,10 @@ type Assertion struct {
 type Match struct {
 	// Tool is the tool's name. Required.
 	Tool string `json:"tool"`
-	// Arguments is a JSON object that a call's arguments must contain: an object
-	// may have more members, and a list that is not empty more items, in any
-	// order. Default: any arguments.
+	// Arguments is a JSON object that a call's arguments must contain. The
+	// call's objects may have more members. Its lists may be in any order and
+	// have more items, except that an empty list matches only an empty list.
+	// Default: any arguments.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
 

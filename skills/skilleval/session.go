@@ -21,8 +21,9 @@ const (
 	maxRequestBytes = 4 << 20
 )
 
-// A session is one run's endpoint. It records the calls on their way to the
-// server, whose audit hook tells of neither arguments nor unknown tools.
+// A session is one run's endpoint. It records each call on its way to the
+// server, because the server's audit hook reports neither arguments nor unknown
+// tools.
 type session struct {
 	secret   string
 	server   http.Handler

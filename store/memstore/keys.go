@@ -14,7 +14,7 @@ var _ apikey.Store = (*Store)(nil)
 
 type keyTable map[string]apikey.Record
 
-// storedKey is r as a database would return it: sharing nothing, with no status.
+// storedKey returns r as a database would: a deep copy, with no status.
 func storedKey(r apikey.Record) apikey.Record {
 	r.Permissions, r.Status = slices.Clone(r.Permissions), ""
 	return r

@@ -1,5 +1,8 @@
 // Package memstore keeps OAuth sessions, API keys and approvals in memory, for tests.
-// Everything is lost when the process ends, and replicas share nothing.
+// Everything is lost when the process ends, and replicas share nothing. Use it
+// wherever a configuration asks for a Store:
+//
+//	oauth, err := oauthas.New(oauthas.Config{..., Store: memstore.New()})
 package memstore
 
 import "sync"

@@ -68,8 +68,9 @@ func (s *Store) fill(ctx context.Context, id, lease string, record apikey.Record
 	return fillScript.Run(ctx, s.client, []string{s.entry(id)}, lease, encoded).Err()
 }
 
-// probeCache takes an entry through its whole life. A full server lets a lookup
-// pass, because its script begins by deleting, and refuses only the fill.
+// probeCache looks up, fills and deletes an entry. A lookup alone would not do:
+// a server that is out of memory accepts it, because its script begins by
+// deleting, and refuses only the fill.
 func (s *Store) probeCache(ctx context.Context) error {
 	id := "probe-" + rand.Text() // a new id, so that the script writes
 	reply, err := s.lookup(ctx, id)
@@ -104,9 +105,9 @@ func (s *Store) LoadKey(
 	return record, nil
 }
 
-// InvalidateKey implements [apikey.Cache]. It asks Redis even while requests do
-// not, since other replicas may reach it. If that fails, the store keeps trying,
-// and reads nothing from the cache until it has succeeded.
+// InvalidateKey implements [apikey.Cache]. It tries Redis even during an outage,
+// since other replicas may still reach it. If that fails, the store keeps
+// trying, and reads nothing from the cache until it has succeeded.
 func (s *Store) InvalidateKey(ctx context.Context, id string) error {
 	err := s.remove(ctx, id)
 	if err != nil {

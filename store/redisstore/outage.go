@@ -12,9 +12,9 @@ import (
 
 const checkInterval = 250 * time.Millisecond
 
-// A breaker keeps requests from something that has failed. The connection has
-// one, and so do the cache and the limiter: a server that is full or short of a
-// permission may refuse one of them and serve the other.
+// A breaker makes requests skip something that has failed. The connection, the
+// cache and the limiter each have one, because a server that is full or lacks a
+// permission may refuse the cache and serve the limiter, or the reverse.
 type breaker struct {
 	lost, regained string      // for the log
 	open           atomic.Bool // written under Store.mu
@@ -37,8 +37,9 @@ func try[T any](
 	if !s.usable(f) {
 		return reply, false
 	}
-	// The command outlasts its caller. One who hangs up must still be counted,
-	// and callers with short deadlines must still find out that Redis hangs.
+	// The command is not cancelled with its caller. A caller who hangs up must
+	// still be counted, and we must find out that Redis hangs even if every
+	// caller has a short deadline.
 	reply, err := within(context.WithoutCancel(ctx), s.timeout, command)
 	if err != nil {
 		s.lose(f, err)
@@ -47,7 +48,8 @@ func try[T any](
 }
 
 // within stops waiting after timeout. The context alone would not do: unless the
-// host has set ContextTimeoutEnabled, the client reads on past its deadline.
+// host has set ContextTimeoutEnabled, the Redis client keeps reading past its
+// deadline.
 func within[T any](
 	ctx context.Context, timeout time.Duration, command func(context.Context) (T, error),
 ) (reply T, err error) {
@@ -92,8 +94,8 @@ func (s *Store) lose(f *feature, cause error, owed ...string) {
 	}
 }
 
-// trip opens b, and checks in the background until it is well, so that no request waits to learn that. The caller
-// holds s.mu.
+// trip opens b, and checks in the background until well returns true, so that no request has to wait for that
+// check. The caller holds s.mu.
 func (s *Store) trip(b *breaker, cause error, well func() bool) {
 	if b.open.Swap(true) || s.lifetime.Err() != nil {
 		return

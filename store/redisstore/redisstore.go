@@ -1,11 +1,18 @@
 // Package redisstore lets replicas share a cache of API keys and their rate
 // limits, through Redis 5 or later. A [Store] is both an [apikey.Cache] and a
-// [caller.Limiter].
+// [caller.Limiter]:
+//
+//	shared, err := redisstore.New(redisClient, redisstore.Config{})
+//	...
+//	defer shared.Close()
+//	keys, err := apikey.New(apikey.Config{..., Cache: shared})
+//	...
+//	server, err := mcpapi.New(mcpapi.Config{..., Limiter: shared})
 //
 // Nothing depends on Redis being up. After one failure, keys are read from the
 // database and limits are kept in process memory, with no further wait, until a
-// check in the background finds Redis well again. If Redis refuses only the
-// cache or only the limiter, the other goes on.
+// check in the background finds that Redis works again. If Redis refuses only
+// the cache or only the limiter, the other keeps using Redis.
 package redisstore
 
 import (
@@ -30,17 +37,17 @@ const maxTTL = 5 * time.Minute
 // Config configures a [Store]. The zero value is ready to use.
 type Config struct {
 	// Prefix keeps apart deployments that share a Redis, and must be the same on
-	// all replicas. Every key starts with it, or with "rate:" and it.
-	// Default: "portico:".
+	// all replicas. Every Redis key starts with Prefix, or with "rate:" followed
+	// by Prefix. Default: "portico:".
 	Prefix string
 	// TTL is how long a key's record is cached, and so the longest that a key
 	// can outlive a Revoke that returned [apikey.ErrCacheUnreachable]. At most
 	// 5 minutes. Default: 30 seconds.
 	TTL time.Duration
 	// Timeout is the longest that a request waits for one reply from Redis,
-	// whatever the client's own settings. Default: 250 milliseconds.
+	// whatever the Redis client's own settings. Default: 250 milliseconds.
 	Timeout time.Duration
-	// Logger is told when Redis is lost and regained. Default: slog.Default().
+	// Logger is told when Redis goes down and when it comes back. Default: slog.Default().
 	Logger *slog.Logger
 }
 
@@ -69,9 +76,9 @@ var (
 	_ caller.Limiter = (*Store)(nil)
 )
 
-// New returns a store on the host's client, which may be for one server,
-// Sentinel or Cluster. Redis need not be reachable yet. Its user must be allowed
-// to run scripts and, for the cache, INFO.
+// New returns a store that uses the host's Redis client, which may be for one
+// server, Sentinel or Cluster. Redis need not be reachable yet. Its user must be
+// allowed to run scripts and, for the cache, INFO.
 func New(client redis.UniversalClient, c Config) (*Store, error) {
 	var faults startup.Faults
 	fault := func(text string) { faults.Add(errors.New("redisstore: " + text)) }
@@ -117,8 +124,8 @@ func New(client redis.UniversalClient, c Config) (*Store, error) {
 	return s, nil
 }
 
-// Close stops checking on a Redis that is down. It leaves the client open, and
-// always returns nil.
+// Close stops checking on a Redis that is down. It leaves the Redis client
+// open, and always returns nil.
 func (s *Store) Close() error {
 	s.mu.Lock()
 	s.stop()

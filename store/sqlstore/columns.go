@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// millis is a time as a column, both as an argument and as a Scan target. The zero time is 0.
+// millis converts a time to and from a column, as an argument or a Scan target. The zero time is
+// stored as 0.
 type millis struct{ t *time.Time }
 
 func (m millis) Value() (driver.Value, error) { return toMillis(*m.t), nil }
@@ -36,7 +37,8 @@ func fromMillis(n int64) time.Time {
 	return time.UnixMilli(n).UTC()
 }
 
-// asJSON is what a pointer points to as a column, both as an argument and as a Scan target.
+// asJSON converts the value behind a pointer to and from a JSON column, as an argument or a Scan
+// target.
 type asJSON struct{ pointer any }
 
 func (j asJSON) Value() (driver.Value, error) {

@@ -11,10 +11,10 @@ const (
 	maxHotRowBytes = 2048
 )
 
-// hotRows reads the rows that every authenticated request needs. Taking a wide
-// row apart costs more than fetching it, so it remembers the result, and asks the
-// database each time whether the row is still there with the very same content.
-// No answer is ever older than the call, whoever changed the row and however.
+// hotRows reads the rows that every authenticated request needs. Decoding a wide
+// row costs more than fetching it, so it keeps the decoded value, and on each
+// call asks the database whether the row still has exactly the same content. The
+// answer is therefore never stale, however the row was changed.
 type hotRows[T any] struct {
 	scan      func(scanner) (T, error)
 	read      string // selects the columns, and then all of them as one text

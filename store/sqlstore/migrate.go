@@ -99,7 +99,8 @@ func (s *Store) migrate(ctx context.Context, tx *sql.Tx) error {
 func (s *Store) version(ctx context.Context, tx *sql.Tx) (applied int, err error) {
 	tables := `SELECT COUNT(*) FROM sqlite_master WHERE name = 'portico_migrations'`
 	if s.dialect == Postgres {
-		// A role that can create in its first schema keeps its tables there. Any other uses those that it can see.
+		// A role that can create tables in its first schema keeps its tables there. Any other role
+		// uses the tables that it can see.
 		tables = `SELECT COUNT(*) FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 			WHERE c.oid = to_regclass('portico_migrations')
 			AND (n.nspname = current_schema() OR NOT has_schema_privilege(current_schema(), 'CREATE'))`

@@ -22,7 +22,8 @@ const (
 	allShares = math.MaxInt32
 )
 
-// errLocked has SQLite's own words, which are all that its drivers' errors have in common.
+// errLocked has SQLite's own message, because the errors of its drivers have only that text in
+// common.
 var errLocked = errors.New("database is locked")
 
 // A writer is a *sql.DB or a *sql.Conn.

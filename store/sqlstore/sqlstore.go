@@ -1,6 +1,15 @@
-// Package sqlstore keeps OAuth sessions and API keys in the host's SQLite or
-// PostgreSQL database. It imports no driver: the host opens the *sql.DB and
-// closes it. Every table and index is named portico_*.
+// Package sqlstore keeps OAuth sessions, API keys and approvals in the host's
+// SQLite or PostgreSQL database. It imports no driver: the host opens the
+// *sql.DB and closes it. Every table and index is named portico_*.
+//
+//	import _ "github.com/jackc/pgx/v5/stdlib"
+//	...
+//	db, err := sql.Open("pgx", databaseURL)
+//	...
+//	store := sqlstore.New(db, sqlstore.Postgres)
+//	err = store.Migrate(ctx)
+//
+// Then use store wherever a configuration asks for a Store.
 package sqlstore
 
 import (
@@ -28,7 +37,7 @@ const (
 	Postgres Dialect = "postgres"
 )
 
-// Store is both an oauthas.Store and an apikey.Store.
+// Store is an oauthas.Store, an apikey.Store and an approval.Store.
 //
 // Its statements are written once, in SQL that both databases read alike:
 // $1 placeholders, and times as Unix milliseconds.

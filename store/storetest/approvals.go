@@ -100,7 +100,7 @@ func (s approvalSuite) roundTrip() {
 }
 
 func (s approvalSuite) onePerCall() {
-	// With a limit of one, a repeat must be told of the conflict and not of the limit.
+	// With a limit of one, a repeat must get the conflict error, not the limit error.
 	s.wantWinners(race(func(i int) error { return s.create(approvalRequest(fmt.Sprint("a", i), "call"), "", 1) }),
 		1, approval.ErrConflict)
 	first, err := s.store.ApprovalOfCall(s.t.Context(), "call")

@@ -1,6 +1,10 @@
-// Package storetest checks that a store does all that oauthas and apikey rely
-// on, races included. Every store in Portico passes it, and a host can run it
-// on its own.
+// Package storetest checks that a store does all that oauthas, apikey and
+// approval rely on, races included. Every store in Portico passes it. A host
+// that writes its own store runs [OAuth], [Keys] or [Approvals] on it:
+//
+//	func TestStore(t *testing.T) {
+//		storetest.Keys(t, func(t *testing.T) apikey.Store { return newEmptyStore(t) })
+//	}
 package storetest
 
 import "sync"
