@@ -43,6 +43,21 @@ func TestAnAgentOutlivesALongCall(t *testing.T) {
 	})
 }
 
+func TestAnAgentSearchesAndDispatches(t *testing.T) {
+	forEach(t, allFive, func(t *testing.T, a agent) {
+		h, c := withKey(t, a, "?discovery=search")
+		search := object{"query": "file a new issue"}
+		call := object{"name": "create_issue", "arguments": newIssueArgs("Found by search")}
+		if a.program == gemini.program {
+			search["wait_for_previous"], call["wait_for_previous"] = true, true
+		}
+		contains(t, c.call("search_tools", search), "create_issue", "call_additive_tool", "What is wrong.")
+		contains(t, c.call("call_additive_tool", call), `"id":655`)
+		h.want(t, 1, user+" filed Found by search")
+		c.end()
+	})
+}
+
 func listsTools(t *testing.T, c *conversation) {
 	contains(t, c.describe("create_issue"), "Files a new issue.", "What is wrong.")
 	contains(t, c.describe("delete_issue"), "Deletes an issue for good.", "The issue's number.")
