@@ -12,14 +12,14 @@ import (
 )
 
 const (
-	longName    = 40  // leaves room for a host's prefix within Cursor's 60
+	longName    = 40  // leaves room for a client's prefix within Cursor's 60
 	manyTools   = 100 // past this, a model chooses better by searching
 	largestKept = 10
 	// toolOverhead is the keys, punctuation and hints of one tool in tools/list.
 	toolOverhead = 150
 )
 
-// Lint reports what the major hosts would refuse or degrade, tools that look as
+// Lint reports what the major clients would refuse or degrade, tools that look as
 // if they issue credentials or have the wrong read-only hint, and the size of the list.
 func Lint(s Snapshot) Report {
 	r := Report{Findings: []Finding{}}
@@ -29,7 +29,7 @@ func Lint(s Snapshot) Report {
 	for _, t := range s.Tools {
 		var found contract.Findings
 		if seen[t.Name] {
-			found.Refusef("duplicate-name", contract.Hosts, "another tool has the same name; rename one")
+			found.Refusef("duplicate-name", contract.Clients, "another tool has the same name; rename one")
 		}
 		seen[t.Name] = true
 		lintText(&found, t)
@@ -67,16 +67,16 @@ func (r *Report) add(name string, found contract.Findings) {
 		if f.Refused {
 			severity = Fault
 		}
-		r.Findings = append(r.Findings, Finding{severity, f.Rule, name, f.Hosts, f.Message})
+		r.Findings = append(r.Findings, Finding{severity, f.Rule, name, f.Clients, f.Message})
 	}
 }
 
 func lintText(found *contract.Findings, t ToolInfo) {
 	if !tool.IsName(t.Name) {
-		found.Refusef("name", contract.Hosts,
+		found.Refusef("name", contract.Clients,
 			"the name is illegal; use 1 to 64 letters, digits, _ and -, starting with a letter")
 	} else if len(t.Name) > longName {
-		found.Warnf("name-length", contract.Hosts, "the name has %d characters, and with a host's prefix must fit "+
+		found.Warnf("name-length", contract.Clients, "the name has %d characters, and with a client's prefix must fit "+
 			"in 64 (Cursor: 60); keep it to %d", len(t.Name), longName)
 	}
 	wording := contract.Wording{Name: t.Name, Description: t.Description, Method: t.Method, Path: t.Path,
@@ -108,11 +108,11 @@ func lintCount(n int) (found contract.Findings) {
 			"%d tools crowd a model's context; above %d, use search mode or default toolsets", n, manyTools)
 	}
 	for _, limit := range []struct {
-		tools int
-		hosts []string
+		tools   int
+		clients []string
 	}{{128, []string{contract.OpenAI, contract.VSCode}}, {512, []string{contract.Gemini}}} {
 		if n > limit.tools {
-			found.Warnf("tool-count", limit.hosts, "a connection that lists more than %d of the %d tools is "+
+			found.Warnf("tool-count", limit.clients, "a connection that lists more than %d of the %d tools is "+
 				"refused; it must choose toolsets or search mode", limit.tools, n)
 		}
 	}

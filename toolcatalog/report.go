@@ -13,7 +13,7 @@ type Severity string
 
 // The severities.
 const (
-	Fault   Severity = "fault"   // a host refuses the tool, and often every other with it
+	Fault   Severity = "fault"   // a client refuses the tool, and often every other with it
 	Warning Severity = "warning" // it works, but badly or at a risk
 	Note    Severity = "note"    // nothing need change
 )
@@ -25,7 +25,7 @@ type Finding struct {
 	Rule string `json:"rule"`
 	// Tool is empty if the finding is about the whole list.
 	Tool string `json:"tool,omitempty"`
-	// Hosts are those affected, if it is a matter of hosts.
+	// Hosts names the clients that are affected, if the finding depends on the client.
 	Hosts   []string `json:"hosts,omitempty"`
 	Message string   `json:"message"`
 }
@@ -57,7 +57,7 @@ type Report struct {
 	Largest  []Size `json:"largest"`
 }
 
-// Faults returns the findings that a host refuses.
+// Faults returns the findings that a client refuses.
 func (r Report) Faults() []Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f Finding) bool { return f.Severity != Fault })
 }

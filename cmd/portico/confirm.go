@@ -15,7 +15,8 @@ import (
 )
 
 // listOnly is the authenticator and the confirmer of a server that is only asked
-// for its tools, so that a document can be checked whatever it says to confirm.
+// to list its tools. With it, a document can be checked even if it has tools
+// that need confirming.
 type listOnly struct{}
 
 func (listOnly) Authenticate(*http.Request) (caller.Identity, error) {
@@ -28,8 +29,9 @@ func (listOnly) Confirm(context.Context, confirm.Call) (confirm.Verdict, error) 
 	return confirm.Verdict{}, errors.New("this server runs no tool")
 }
 
-// askInClient makes c serve whoever connects, and ask them in their client. With
-// no login there is no page, so a client that cannot ask is refused.
+// askInClient makes c accept any caller, and ask for confirmations in the
+// client. There is no login and so no approval page, which means that a client
+// that cannot ask is refused.
 func askInClient(c *mcpapi.Config, everyDestructiveTool bool) error {
 	desk, err := approval.New(approval.Config{Store: memstore.New(), Secrets: rand.Text() + rand.Text()})
 	c.Auth, c.NoAuth, c.Confirmer = nil, true, desk

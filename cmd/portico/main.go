@@ -19,7 +19,7 @@ import (
 
 type commands struct {
 	Tools   toolsCommand   `cmd:"" help:"Print a document's tools, as tools/list would."`
-	Lint    lintCommand    `cmd:"" help:"Report what MCP hosts would refuse or degrade. Exits 1 on a fault."`
+	Lint    lintCommand    `cmd:"" help:"Report what MCP clients would refuse or degrade. Exits 1 on a fault."`
 	Diff    diffCommand    `cmd:"" help:"Compare two documents or snapshots. Exits 1 on a breaking change."`
 	Serve   serveCommand   `cmd:"" help:"Serve a remote API's tools over stdio, or over HTTP on loopback."`
 	Eval    evalCommand    `cmd:"" help:"Run agents through scenarios, with and without skills."`
@@ -59,8 +59,8 @@ func main() {
 	}
 }
 
-// untilInterrupted returns a context that the first signal ends. A second one
-// ends the process.
+// untilInterrupted returns a context that is cancelled by the first signal. A
+// second signal ends the process.
 func untilInterrupted() context.Context {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)

@@ -64,7 +64,7 @@ func (c serveCommand) Run() error {
 		return err
 	}
 	defer server.Close() // a write whose stream stayed open may run on after its answer
-	// Otherwise one answer to a client that has gone would end the process, with writes in flight.
+	// Otherwise, answering a client that has gone would end the process while writes are in flight.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx := untilInterrupted()
 	if err := server.ServeStdio(ctx, os.Stdin, os.Stdout); ctx.Err() == nil {

@@ -141,8 +141,8 @@ func (f toolFlags) loadSkills() ([]skills.Skill, error) {
 	return skills.Load(root.FS())
 }
 
-// snapshot returns what a document would advertise, or the snapshot that the
-// file already is. The report is then nil.
+// snapshot returns what a document would advertise. If the file is already a
+// snapshot, it returns that, with a nil report.
 func (f toolFlags) snapshot(name string) (toolcatalog.Snapshot, *openapi.Report, error) {
 	from, err := open(name)
 	if err != nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/portico/portico/toolcatalog/openapi"
 )
 
-// suggestionGroups are the rules that have suggestions, the most pressing first, with what to know in deciding.
+// suggestionGroups lists the rules that have suggestions, the most urgent first, each with advice
+// on how to decide.
 var suggestionGroups = []struct{ rule, advice string }{
 	{contract.ProbablyWrites, "A GET counts as a read, which clients may call without asking.\n" +
 		"If one does only read, accept it with readOnly: true, and it is not suggested again."},
@@ -65,8 +66,8 @@ func suggestionsFor(snapshot toolcatalog.Snapshot, all []openapi.Suggestion) []o
 	})
 }
 
-// withSuggestions replaces the guesses among findings by those from the document, which knows what has been
-// decided already and how to write the rest.
+// withSuggestions replaces the guessed findings with the document's suggestions. Those leave out what the
+// document has already decided, and say how to write the rest.
 func withSuggestions(findings []toolcatalog.Finding, suggestions []openapi.Suggestion) []toolcatalog.Finding {
 	for _, group := range suggestionGroups {
 		findings = slices.DeleteFunc(findings, func(f toolcatalog.Finding) bool { return f.Rule == group.rule })

@@ -33,7 +33,7 @@ func (c toolsCommand) Run() error {
 		return err
 	}
 
-	// Asking the server is what makes this the same as a client's list.
+	// Ask the server, so that the list is exactly what a client gets.
 	r := httptest.NewRequest(http.MethodPost, "/mcp",
 		strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`))
 	r.Header.Set("Content-Type", "application/json")

@@ -13,9 +13,9 @@ import (
 // writeOnce is a transport that never sends a write twice.
 //
 // An [http.Transport] resends a request that it takes to be harmless: on HTTP/1.1 a GET, or one with an
-// Idempotency-Key, whose reused connection drops; on HTTP/2 any request after some stream errors. It cannot resend a
-// body that it has no way to read again. So a write with a body shares the pool with the reads, and a write without one
-// gets a connection of its own, which has no retries.
+// Idempotency-Key, whose reused connection drops; on HTTP/2 any request after some stream errors. It cannot
+// resend a body that it has no way to read again. So a write with a body shares the pool with the reads, and a
+// write without one gets a connection of its own, on which nothing is retried.
 type writeOnce struct{ pool *http.Transport }
 
 func (t writeOnce) RoundTrip(r *http.Request) (*http.Response, error) {

@@ -36,7 +36,8 @@ func parseUpstream(address string, headers []string) (upstream, error) {
 		return upstream{}, errors.New("--upstream holds a user name: pass the credential with --header")
 	}
 	u := upstream{target: target, basePath: "/"}
-	// An operation with a server of its own may lie outside the path. One that is no template stays before them all.
+	// An operation with its own server may be outside the base path. If the target has a plain
+	// path, it stays in front of every operation.
 	if plainPath.MatchString(target.EscapedPath()) {
 		u.basePath, target.Path = target.Path, ""
 	}

@@ -49,7 +49,7 @@ func main() {
 
 // run serves until ctx ends, and then lets the requests in flight finish.
 func run(ctx context.Context, addr string, config app.Config, out io.Writer) error {
-	// Listen first: a busy port must not use up the one showing of the passwords.
+	// Listen first. The passwords are shown only once, and a busy port must not waste that.
 	listener, err := net.Listen("tcp", addr)
 	if err != nil {
 		return err

@@ -1,5 +1,5 @@
 // Package catalog collects a host's tools, prompts and routes, and resolves them
-// into a checked [tool.Set]. It is the inside of toolcatalog.Catalog.
+// into a checked [tool.Set]. It implements toolcatalog.Catalog.
 package catalog
 
 import (
@@ -37,11 +37,11 @@ func (h *Handle) open() *Catalog { return &h.catalog }
 // A Holder is a pointer to a struct that embeds a [Handle].
 type Holder interface{ open() *Catalog }
 
-// Of returns the inside of a public catalogue.
+// Of returns the Catalog behind a public catalogue.
 func Of(h Holder) *Catalog { return h.open() }
 
-// A Source makes a tool from Go types. It returns the tool even beside an error,
-// so that the tool's other problems are found in the same run.
+// A Source makes a tool from Go types. It returns the tool even if it also
+// returns an error, so that the tool's other problems are found in the same run.
 type Source func(*gotype.Walker) (*tool.Tool, error)
 
 func (c *Catalog) change(f func()) {
@@ -84,7 +84,7 @@ func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
 	})
 }
 
-// DropSkills makes the tools added so far name no skill, for a server that has none.
+// DropSkills removes the skill from each tool added so far. It is for a server that has no skills.
 func (c *Catalog) DropSkills() {
 	c.change(func() {
 		for i, source := range c.tools {
@@ -106,9 +106,9 @@ func (c *Catalog) AddCheck(check func() error) {
 }
 
 // Resolve makes the checks that need neither a server nor a router, and returns
-// all faults at once, one a line. It returns the set even beside an error, so
-// that a server can go on to find its own faults. Tools and prompts come in order
-// of name. It can be called again.
+// all faults at once, one a line. It returns the set even with an error, so that
+// a server can go on to find its own faults. Tools and prompts come in order of
+// name. It can be called again.
 func (c *Catalog) Resolve() (*tool.Set, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

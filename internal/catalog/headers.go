@@ -8,8 +8,8 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// DropHeaders takes from the tools added so far the arguments for these headers, and for the cookies among them,
-// because every request will have them anyway.
+// DropHeaders removes the arguments for these headers, and for the cookies among them, from the tools added so
+// far. Every request will have them anyway.
 func (c *Catalog) DropHeaders(given http.Header) {
 	r := &http.Request{Header: given}
 	isGiven := func(p tool.Param) bool {

@@ -1,5 +1,5 @@
-// Package confirm is what mcpapi and approval say to each other about a call
-// that a person must agree to. Neither imports the other.
+// Package confirm holds the types that mcpapi and approval exchange about a
+// call that a person must agree to, so that neither has to import the other.
 package confirm
 
 import (
@@ -13,18 +13,19 @@ type Call struct {
 	Path   string // of the endpoint
 	Caller caller.Identity
 	Tool   string
-	// Arguments is a JSON object, which is the same text for the same values.
+	// Arguments is a JSON object in canonical form: equal values give equal text.
 	Arguments []byte
 
-	// InClient says that the person is asked in the client, whose word counts.
+	// InClient says that the person is asked in the client, and that the client is trusted to
+	// report the answer.
 	InClient bool
-	// State is an earlier verdict's, if the client has sent it back.
+	// State is the State of an earlier verdict, if the client has sent it back.
 	State string
-	// Answer is what the client says that the person answered. It counts only
-	// with State, and a Yes only with InClient.
+	// Answer is what the client says that the person answered. It is ignored
+	// without State, and a Yes is ignored without InClient.
 	Answer Answer
 
-	// Word returns the question. It is called only when a request is made.
+	// Word returns the question. It is called only when a new request for approval is stored.
 	Word func() (Question, error)
 }
 
@@ -49,8 +50,8 @@ type Question struct {
 // Argument is one value that a call sends.
 type Argument struct {
 	Name string `json:"name"`
-	// Value is JSON on one line, in which every character that does not show is
-	// escaped. It is empty for a fixed value that could be a secret.
+	// Value is JSON on one line, in which every invisible character is escaped.
+	// It is empty for a fixed value that could be a secret.
 	Value string `json:"value,omitempty"`
 	// Fixed says that the host chose the value, and not the model.
 	Fixed bool `json:"fixed,omitempty"`
@@ -60,7 +61,7 @@ type Argument struct {
 type Status int
 
 // The statuses. Only the two that start with Approved let the call run, and
-// each approval gives one of them once.
+// each approval produces one of them only once.
 const (
 	Asked   Status = iota + 1 // a request has just been made
 	Pending                   // it was made earlier, and has no answer

@@ -42,7 +42,8 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 			}
 		}
 	}
-	// A result of a type that it never had is as breaking here as without alternatives.
+	// A type that the result never had before is a breaking change, just as it is without
+	// alternatives.
 	for i, form := range forms {
 		if !matched[i] && d.output && form.Types&^schema.Null&^known != 0 {
 			found.addf(true, "", "can now be %s", words(form.Types))
@@ -57,8 +58,8 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 
 func cost(cs changes) int { return len(cs.breaking())*(maxChanges+1) + len(cs) }
 
-// forms returns the alternatives of s, each with what s says of them all, and
-// each of one type.
+// forms returns the alternatives of s, split so that each has one type. Each
+// includes the keywords that s applies to all of them.
 func (d *differ) forms(s *schema.Schema, depth int) []*schema.Schema {
 	base := *s
 	base.AnyOf = nil

@@ -8,7 +8,7 @@ import (
 	"github.com/portico/portico/internal/schema"
 )
 
-// constraints compares what an input demands of values of the shared types.
+// constraints compares the limits that two input schemas put on the types that both accept.
 func constraints(found *changes, was, is *schema.Schema, shared schema.Types) {
 	enum(found, was.Enum, is.Enum)
 	if shared&schema.String != 0 {

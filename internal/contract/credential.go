@@ -47,8 +47,8 @@ func (f *Findings) Credentials(name, method, path string, readOnly bool, output 
 	}
 }
 
-// members returns the names in an output schema's record: the result itself, or
-// what stands under "result" or "data".
+// members returns the member names of the record that an output schema
+// describes. The record is the result itself, or its "result" or "data" member.
 func members(output []byte) []string {
 	var s object
 	_ = json.Unmarshal(output, &s) // a broken schema has its own finding

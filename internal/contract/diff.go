@@ -18,8 +18,8 @@ type Change struct {
 	Message  string
 }
 
-// DiffInput compares input schemas. It is breaking to refuse what was accepted, and so is
-// a change that cannot be judged.
+// DiffInput compares input schemas. A change is breaking if it refuses what was accepted
+// before, or if its effect cannot be judged.
 func DiffInput(before, after []byte) []Change {
 	return run(before, after, false, "the input", "argument")
 }
@@ -114,7 +114,8 @@ type differ struct {
 	output  bool
 	cleaner *schema.Cleaner
 	done    map[[2]*schema.Schema]changes
-	// crowded says that the new schema is near its budget, so may leave out what the API has.
+	// crowded says that the new schema is near its size budget, so it may leave out members that
+	// the API has.
 	crowded bool
 
 	steps, depth int

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// The rules whose findings are guesses from words, on which a person decides.
+// The rules whose findings are guessed from a tool's wording. A person has to confirm them.
 const (
 	ProbablyWrites  = "probably-writes"
 	ProbablyReads   = "probably-reads"
@@ -31,7 +31,8 @@ var (
 		restart kill enable disable activate deactivate subscribe unsubscribe trigger execute purge flush clear reboot
 		approve reject accept confirm mark toggle rotate regenerate import upload publish connect disconnect
 		init initialize sync`)
-	// actions write, or open a channel that can, whatever verb a generator has put before them.
+	// actions are words that mean a write, or a channel that can write, even after a verb such as
+	// "get".
 	actions   = wordSet(`logout logoff signout exec portforward shutdown`)
 	afterNoun = wordSet(`that which of for in by since`)
 
@@ -76,7 +77,7 @@ func (w Wording) lastSegment() []string {
 	return wordsOf(wildcard.ReplaceAllString(path[max(0, strings.LastIndexByte(path, '/')):], ""))
 }
 
-// clues returns the verbs that say what the tool does, the most telling first.
+// clues returns the verbs that say what the tool does, the most reliable first.
 func (w Wording) clues() []clue {
 	var found []clue
 	if line := w.headline(); len(line) > 0 {
@@ -108,7 +109,8 @@ func (w Wording) IsUndescribed() bool {
 	return line == "" || starts && (!strings.Contains(path, " ") || strings.HasSuffix(w.Path, path))
 }
 
-// Doubt returns the rule and the reason if the tool's words speak against its read-only hint, and otherwise "".
+// Doubt returns the rule and the reason if the tool's words contradict its read-only hint, and
+// otherwise "".
 func (w Wording) Doubt() (rule, reason string) {
 	if w.ReadOnly && (w.Method == http.MethodGet || w.Method == http.MethodHead) {
 		if c, ok := w.writes(); ok {
@@ -134,7 +136,8 @@ func (w Wording) writes() (clue, bool) {
 	return clue{}, false
 }
 
-// reads wants more than writes does, since a wrong yes would open a write to read-only connections.
+// reads needs more evidence than writes does, since a wrong yes would let read-only connections
+// make a write.
 func (w Wording) reads() (clue, bool) {
 	clues := w.clues()
 	if len(clues) == 0 || !readVerbs[clues[0].verb] {

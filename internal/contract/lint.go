@@ -11,7 +11,7 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// The hosts.
+// The clients.
 const (
 	Claude = "Claude"
 	OpenAI = "OpenAI"
@@ -20,28 +20,28 @@ const (
 	VSCode = "VS Code"
 )
 
-// Hosts is all of them.
-var Hosts = []string{Claude, OpenAI, Gemini, Cursor, VSCode}
+// Clients is all of them.
+var Clients = []string{Claude, OpenAI, Gemini, Cursor, VSCode}
 
 // A Finding is one thing wrong with a tool.
 type Finding struct {
 	Refused bool // otherwise it works, but worse
 	Rule    string
-	Hosts   []string
+	Clients []string
 	Message string
 }
 
 // Findings collects them.
 type Findings []Finding
 
-// Refusef adds something that the hosts refuse.
-func (f *Findings) Refusef(rule string, hosts []string, format string, args ...any) {
-	*f = append(*f, Finding{true, rule, slices.Clone(hosts), fmt.Sprintf(format, args...)})
+// Refusef adds something that the clients refuse.
+func (f *Findings) Refusef(rule string, clients []string, format string, args ...any) {
+	*f = append(*f, Finding{true, rule, slices.Clone(clients), fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds something that works, but badly.
-func (f *Findings) Warnf(rule string, hosts []string, format string, args ...any) {
-	*f = append(*f, Finding{false, rule, slices.Clone(hosts), fmt.Sprintf(format, args...)})
+func (f *Findings) Warnf(rule string, clients []string, format string, args ...any) {
+	*f = append(*f, Finding{false, rule, slices.Clone(clients), fmt.Sprintf(format, args...)})
 }
 
 type object = map[string]any
@@ -123,16 +123,16 @@ func (f *Findings) Output(doc []byte) {
 func (f *Findings) root(which string, doc []byte) object {
 	value, err := schema.Decode(doc)
 	if err != nil {
-		f.Refusef("invalid-schema", Hosts, "the %s schema is not JSON (%v); correct it", which, err)
+		f.Refusef("invalid-schema", Clients, "the %s schema is not JSON (%v); correct it", which, err)
 		return nil
 	}
 	if err := schema.CheckMeta(value); err != nil {
-		f.Refusef("invalid-schema", Hosts, "the %s schema is not valid JSON Schema 2020-12 (%v); correct it", which,
+		f.Refusef("invalid-schema", Clients, "the %s schema is not valid JSON Schema 2020-12 (%v); correct it", which,
 			err)
 	}
 	root, _ := value.(object)
 	if root["type"] != "object" {
-		f.Refusef("root-type", Hosts, `the %s schema is not an object; give it "type": "object"`, which)
+		f.Refusef("root-type", Clients, `the %s schema is not an object; give it "type": "object"`, which)
 	}
 	return root
 }

@@ -16,7 +16,8 @@ func index(s *schema.Schema) (members map[string]*schema.Schema, required map[st
 }
 
 func (d *differ) members(found *changes, was, is *schema.Schema) {
-	// A schema that outgrows its budget loses its deepest members, but the API does not.
+	// A schema that is over its size budget leaves out its deepest members, but the API still has
+	// them.
 	if d.crowded && len(was.Properties) > 0 && is.Properties == nil && len(is.Required) == 0 && !is.Closed &&
 		is.AdditionalProperties == nil {
 		found.addf(false, "", "no longer describes its members")

@@ -16,7 +16,7 @@ func walk(node any, at string, visit func(node any, at string)) {
 	s, _ := node.(object)
 	for _, key := range slices.Sorted(maps.Keys(s)) {
 		switch value := s[key]; key {
-		case "additionalProperties": // where every host takes a boolean
+		case "additionalProperties": // where every client takes a boolean
 			if _, ok := value.(object); ok {
 				walk(value, at+"/"+key, visit)
 			}

@@ -39,8 +39,8 @@ func (a *Account) Give(u Usage) {
 	}
 }
 
-// share adds a holder, who must call Close and leave the budget too. stop, if not
-// nil, ends its work.
+// share adds a holder of the account, who must later call Close and Budget.Leave.
+// stop, if not nil, cancels that holder's work.
 func (a *Account) share(w waiter, stop context.CancelFunc) {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()
@@ -49,7 +49,7 @@ func (a *Account) share(w waiter, stop context.CancelFunc) {
 	a.waiter, a.stop, a.stream = w, stop, nil
 }
 
-// watch has the request's [Run] ask w for what has arrived, if it times out.
+// watch sets the recorder from which the request's [Run] takes a partial reply if it times out.
 func (a *Account) watch(w *Recorder) {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()
@@ -89,7 +89,8 @@ func (a *Account) whyEnded() error {
 	return ErrTimedOut
 }
 
-// Close by the last holder returns all that the account holds.
+// Close drops one holder. When the last one has gone, all that the account holds returns to the
+// budget.
 func (a *Account) Close() {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()

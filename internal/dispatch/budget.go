@@ -33,8 +33,8 @@ func (u Usage) over(limit Usage) bool {
 // Budget bounds the calls and the memory of each caller and of the process. It
 // remembers only callers that have something in flight.
 //
-// The last eighth of the process's memory is for callers that hold little, so
-// that a few who hold much cannot lock out the rest.
+// The last eighth of the process's memory is reserved for callers that use
+// little, so that a few heavy callers cannot lock out the rest.
 type Budget struct {
 	perCaller, total Usage
 	workers          workers
@@ -84,12 +84,13 @@ func (b *Budget) open(caller string) *share {
 	return s
 }
 
-// give returns what take took.
+// give undoes a take.
 func (b *Budget) give(a *Account, u Usage) {
 	a.held, a.caller.held, b.used = a.held.minus(u), a.caller.held.minus(u), b.used.minus(u)
 }
 
-// settle returns all that an account holds, and forgets a caller that has no other.
+// settle returns all that an account holds to the budget, and forgets its caller if that was the
+// caller's last account.
 func (b *Budget) settle(a *Account) {
 	b.give(a, a.held)
 	a.caller.accounts--
@@ -98,8 +99,8 @@ func (b *Budget) settle(a *Account) {
 	}
 }
 
-// Enter begins something that Close must wait for, and that ends with Leave. It
-// returns [ErrClosed] once Close has been called.
+// Enter registers work that Close must wait for. Call Leave when the work is
+// done. It returns [ErrClosed] once Close has been called.
 func (b *Budget) Enter() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -8,7 +8,7 @@ import (
 )
 
 // Weight is how much memory one buffered byte counts as: the byte, the copy that
-// is made of it, and the garbage that the collector lets grow beside them.
+// is made of it, and the garbage that builds up between collections.
 const Weight = 3
 
 // Errors of a [Buffer], besides those for which [Busy] is true.
@@ -39,7 +39,7 @@ type Buffer struct {
 	released bool
 }
 
-// Write adds all of p, or after an error perhaps a part.
+// Write adds all of p. If it returns an error, it may have added only a part.
 func (b *Buffer) Write(p []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -91,7 +91,7 @@ func (b *Buffer) makeRoom() ([]byte, error) {
 	if len(b.spare()) > 0 {
 		return b.spare(), nil
 	}
-	// One byte more than is expected leaves room to read the end.
+	// Allow one byte more than expected, so that there is room for the read that finds the end.
 	room := b.nextChunk() + 1
 	if b.size >= b.Expected {
 		room = max(room, minRead)

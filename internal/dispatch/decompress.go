@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// takeCodings returns a reply's content codings, and leaves its headers as those
-// of the plain body.
+// takeCodings returns a reply's content codings, and changes its headers to
+// describe the decompressed body.
 func takeCodings(h http.Header) []string {
 	if h["Content-Encoding"] == nil {
 		return nil

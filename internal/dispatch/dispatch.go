@@ -88,7 +88,7 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 	for {
 		select {
 		case a := <-done:
-			// The cause counts, rather than a handler's report of it.
+			// Report why the context ended, not the error that the handler made of it.
 			if a.err != nil && ctx.Err() != nil {
 				return none, account.whyEnded()
 			}

@@ -165,7 +165,7 @@ func (w *Recorder) finishBody() {
 	w.reply.Body = w.body.Bytes()
 }
 
-// discard gives the body up, but for its start. next is what could not be added.
+// discard drops the body and keeps only its start. next holds the bytes that could not be added.
 func (w *Recorder) discard(cause error, next []byte) {
 	start := w.body.Start(keptStart)
 	start = append(start, next[:min(len(next), keptStart-len(start))]...)
@@ -211,7 +211,7 @@ func (w *Recorder) WriteHeader(status int) {
 	w.writeHeader(status)
 }
 
-// writeHeader fixes the headers too: a real client never sees a later change.
+// writeHeader also freezes the headers, as net/http does: a change after this point is never sent.
 func (w *Recorder) writeHeader(status int) {
 	if w.reply.Status == 0 && status >= http.StatusOK && w.ctx.Err() == nil {
 		w.reply.Status, w.reply.Header, w.header = status, w.header, nil

@@ -45,7 +45,8 @@ type watch struct {
 
 // startWatch runs at a flush. A reply with a length is never a stream.
 func (w *Recorder) startWatch() {
-	// A function cannot go on from a write whose outcome is unknown, and its return would cancel that write.
+	// Do not cut a function's write short. The function could not continue without knowing the
+	// outcome, and returning would cancel the write.
 	if w.watch != nil || w.reply.Status/100 != 2 || w.reply.Header["Content-Length"] != nil || w.Step && w.Writes {
 		return
 	}
@@ -104,12 +105,12 @@ func (w *Recorder) isDue() bool {
 	if w.Writes {
 		return s.silent >= writeSilence || s.open >= writeStream
 	}
-	// The first entry may take a query, so it gets as long as a write's.
+	// The first entry may have to wait for a query, so allow it as much silence as a write gets.
 	return s.silent >= readSilence && w.size > 0 || s.silent >= writeSilence || s.open >= readStream
 }
 
-// isStream reports whether the label, the body or the request shows that the reply need never end. A download or a
-// single JSON value that is only slow shows none of that.
+// isStream reports whether the Content-Type, the body or the request shows that the reply may never end. A
+// download or a single JSON value that is only slow shows none of that.
 func (w *Recorder) isStream() bool {
 	label := w.reply.Header.Get("Content-Type")
 	essence := tool.Essence(label)
@@ -169,7 +170,7 @@ func (w *Recorder) start() []byte {
 	return start
 }
 
-// cutReply makes what has arrived the reply.
+// cutReply makes the reply out of what has arrived so far.
 func (w *Recorder) cutReply(ending tool.Ending) {
 	w.reply.Ending = ending
 	w.finishBody()

@@ -40,7 +40,8 @@ func (w *workers) work(task func()) {
 	}
 }
 
-// rest offers a goroutine for another task, unless no more will come.
+// rest marks a goroutine as idle, so that it can get another task. It reports false if no more will
+// come.
 func (w *workers) rest(tasks chan func()) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -20,9 +20,9 @@ var (
 	endpointMarks  = append(inBase64(AccessParam), KeyPrefix+"eyJ")
 )
 
-// inBase64 returns how s reads in base64 at each of its three alignments,
-// without the characters that depend on its neighbours. Looking for these finds
-// a token however a header wraps it.
+// inBase64 returns the base64 of s at each of its three alignments, without the
+// characters that depend on its neighbours. Looking for these finds a token
+// however a header wraps it.
 func inBase64(s string) []string {
 	marks := make([]string, 3)
 	for shift := range marks {

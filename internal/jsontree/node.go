@@ -22,8 +22,8 @@ const (
 	Object
 )
 
-// Node is a JSON value. Trees share their items, so to change a node, make another. The methods on a pointer
-// accept nil, so that look-ups in a flawed document need no checks between steps.
+// Node is a JSON value. Trees share their items, so never change a node: make a new one. The methods on a
+// pointer accept nil, so that look-ups in a flawed document need no checks between steps.
 type Node struct {
 	Kind     Kind
 	Repeated bool   // in a document, it replaced an earlier member of the same name
@@ -114,7 +114,7 @@ func Join(path, name string) string {
 	return path + "." + name
 }
 
-// Under returns a path that is relative to parent as a whole one.
+// Under returns the full path for a path that is relative to parent.
 func Under(parent, path string) string {
 	if path == "" || path[0] == '[' {
 		return parent + path

@@ -40,7 +40,7 @@ type parser struct {
 	// In a document, which repeats its names and descriptions, equal strings are kept once.
 	seen map[string]string
 
-	// In arguments, a string with no escape is a part of text, which is one copy of data.
+	// In arguments, a string with no escapes is a slice of text, which is a single copy of data.
 	buffer  bytes.Buffer
 	data    []byte
 	text    string
@@ -64,8 +64,8 @@ func Parse(data []byte, depth int) (Node, *Error) {
 	return p.whole(data, depth)
 }
 
-// simpleScalar reads the commonest arguments, a short word or count, for which starting the decoder costs more
-// than all else.
+// simpleScalar reads the most common arguments, a short word or number, without the decoder. Starting the
+// decoder would cost more than the rest of the work.
 func simpleScalar(data []byte) (Node, bool) {
 	if len(data) == 0 || len(data) > 64 {
 		return Node{}, false

@@ -41,8 +41,8 @@ type Ring struct {
 	secrets []Key
 }
 
-// listLike also matches a mistyped list. Taken for one long secret, such a list
-// would start without complaint and then refuse every credential in use. A
+// listLike also matches a mistyped list. If such a list were taken for one long
+// secret, the server would start and then refuse every credential in use. A
 // comma counts too, since a secret with one could never be put in a list.
 var listLike = regexp.MustCompile(`(?i)^v?\d+\s*:|(^|:)\s*(sign|verify|retire)[a-z]*\s*:|[,\r\n]`)
 

@@ -10,8 +10,8 @@ const maxVerified = 10_000
 
 // Verified remembers what genuine tokens say, so that each is parsed and its
 // signature checked once. Both depend only on the token and the keys, which never
-// change. Whether a token still works is another matter, to be checked each time.
-// Tokens are known by their SHA-256, so none is kept.
+// change. Callers must still check each time that the token has not expired or
+// been revoked. The key is the token's SHA-256, so no token is kept.
 type Verified[T any] = lru.Cache[[sha256.Size]byte, T]
 
 // NewVerified returns an empty [Verified].

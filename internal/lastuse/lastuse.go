@@ -23,9 +23,10 @@ const (
 // Touch sets a credential's last use to at, unless the stored one is after stale.
 type Touch func(ctx context.Context, id string, at, stale time.Time) error
 
-// Writer saves uses. Its goroutine runs only while there is something to write,
-// and holds one connection at most. It only spares the store needless attempts:
-// the condition in Touch is what holds all replicas to one write per interval.
+// Writer saves last-use times. Its goroutine runs only while there is something
+// to write, and uses at most one connection. Writer only spares the store
+// needless attempts: it is the condition in Touch that limits all replicas
+// together to one write per interval.
 type Writer struct {
 	kind     string
 	touch    Touch
@@ -51,8 +52,8 @@ func New(kind string, touch Touch, interval time.Duration, log *slog.Logger) *Wr
 	return &Writer{kind: kind, touch: touch, interval: interval, log: log, tried: tried}
 }
 
-// Note records a use of the credential whose stored last use is saved. It never
-// waits. A use that finds the queue full is noted by a later request.
+// Note records a use of a credential. saved is its stored last use. Note never
+// waits: if the queue is full, a later request records the use.
 func (w *Writer) Note(id string, saved, now time.Time) {
 	if now.Sub(saved) < w.interval {
 		return

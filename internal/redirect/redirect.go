@@ -38,7 +38,8 @@ func parse(uri string) (*url.URL, error) {
 	if len(uri) > MaxLength {
 		return nil, errors.New("the redirect URI is longer than 2048 bytes")
 	}
-	// Browsers drop or rewrite these, and so would go elsewhere than we judged.
+	// Browsers drop or rewrite these characters, and so would go to a different address from the
+	// one we checked.
 	if strings.ContainsFunc(uri, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`\"<>`, r) }) {
 		return nil, errors.New(
 			"the redirect URI has a space, a backslash or another character that must be percent-encoded")
@@ -52,11 +53,11 @@ func parse(uri string) (*url.URL, error) {
 	case u.User != nil:
 		return nil, errors.New("the redirect URI has credentials")
 	case strings.Contains(u.Host, "%") || strings.ContainsFunc(u.Host, func(r rune) bool { return r > '~' }):
-		return nil, errors.New("the redirect URI has an escaped host")
+		return nil, errors.New("the redirect URI has an escaped host name")
 	case !validPort(u.Port()):
 		return nil, errors.New("the redirect URI has an invalid port")
 	case u.Scheme == "https" && u.Hostname() == "":
-		return nil, errors.New("the redirect URI has no host")
+		return nil, errors.New("the redirect URI has no host name")
 	case u.Scheme == "http" && !loopback(u):
 		return nil, errors.New("a redirect URI may use plain HTTP only to 127.0.0.1, [::1] or localhost")
 	case slices.Contains(deniedSchemes, u.Scheme),

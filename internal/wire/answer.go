@@ -14,7 +14,7 @@ import (
 // Error is a JSON-RPC error.
 type Error = jsonrpc.Error
 
-// The codes of errors.
+// The error codes.
 const (
 	CodeParseError         = jsonrpc.CodeParseError
 	CodeInvalidRequest     = jsonrpc.CodeInvalidRequest

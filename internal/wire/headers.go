@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// checkHeaders sets m's version from the HTTP headers, and holds the two to each
-// other (Streamable HTTP, "Server Validation").
+// checkHeaders sets m's version from the HTTP headers, and checks that the
+// headers agree with the message (Streamable HTTP, "Server Validation").
 func checkHeaders(h http.Header, m *Message) *Error {
 	stated := h["Mcp-Protocol-Version"]
 	if len(stated) > 1 {

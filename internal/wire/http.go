@@ -25,8 +25,8 @@ type Post struct {
 	streaming bool
 }
 
-// Accept returns the Post that r is. If r is none, it has been refused and the
-// result is nil.
+// Accept returns r as a Post. If r is not a valid one, Accept refuses it and
+// returns nil.
 func Accept(w http.ResponseWriter, r *http.Request) *Post {
 	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", http.MethodPost)
@@ -126,7 +126,8 @@ func (p *Post) write(status int, id []byte, a Answer) {
 		}
 		h := p.w.Header()
 		h["Content-Type"] = []string{"application/json"}
-		// net/http counts a short body itself, and a middleware that compresses sends another length.
+		// net/http sets the length of a short body itself, and a compressing middleware would send
+		// a different length.
 		if len(body) > countedByServer && h["Content-Encoding"] == nil {
 			h["Content-Length"] = []string{strconv.Itoa(len(body))}
 		}
@@ -142,8 +143,8 @@ func (p *Post) writeEvent(event []byte) {
 	p.flush()
 }
 
-// flush ignores a panic as it does an error. A middleware's Flush panics if it
-// takes for granted that the writer beneath it has one, and that must not end a call.
+// flush ignores both errors and panics. A middleware's Flush panics if it wrongly
+// assumes that the writer beneath it can flush, and that must not end a call.
 func (p *Post) flush() {
 	defer func() { _ = recover() }()
 	_ = http.NewResponseController(p.w).Flush()

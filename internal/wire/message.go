@@ -25,8 +25,8 @@ type Message struct {
 	// Version is the protocol version under which the message is served.
 	Version string
 
-	// BadParams, if not nil, says that Params or its _meta is no object, or that a
-	// list's cursor or another method's name is no string.
+	// BadParams is set if Params or its _meta is not an object, if a list's cursor
+	// is not a string, or if another method's name parameter is not a string.
 	BadParams *Error
 }
 

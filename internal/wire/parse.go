@@ -15,8 +15,8 @@ import (
 // maxEchoed is the size of the largest id or progress token.
 const maxEchoed = 1024
 
-// Parse reads one message. Beside an error it returns as much as it could read,
-// so that the answer can have the message's id.
+// Parse reads one message. Even with an error, it returns as much as it could
+// read, so that the answer can have the message's id.
 func Parse(data []byte) (*Message, *Error) {
 	p := parsers.Get().(*parser)
 	m := &Message{Size: len(data)}
@@ -49,7 +49,8 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 func (p *parser) reset(data []byte, m *Message) {
 	p.data, p.m, p.fault, p.buffer = data, m, nil, *bytes.NewBuffer(data)
 	p.badName, p.badCursor = nil, nil
-	// Whoever reads the arguments reports these two, in words for a model.
+	// Allow these two here. The code that reads the arguments refuses them, with a message written
+	// for a model.
 	p.decoder.Reset(&p.buffer, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
@@ -59,8 +60,8 @@ func (p *parser) refuse(format string, args ...any) {
 	}
 }
 
-// message reads the whole input. Its error, like that of each method below, is
-// one of JSON's syntax.
+// message reads the whole input. Here and in the methods below, an error means
+// invalid JSON syntax.
 func (p *parser) message() error {
 	if kind := p.decoder.PeekKind(); kind != '{' {
 		p.refuse("a message is one JSON object: JSON-RPC batches are not supported")

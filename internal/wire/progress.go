@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// Silence is the longest that a client waits with no word of its request.
+	// Silence is the longest that a client goes without news of its request.
 	Silence = 5 * time.Second
 	// reportInterval is the least time between two notifications.
 	reportInterval = 500 * time.Millisecond
@@ -38,7 +38,7 @@ type report struct {
 	Message  string          `json:"message,omitempty"`
 }
 
-// NewProgress returns the progress of m, or nil if the client wants to hear of none.
+// NewProgress returns the progress of m, or nil if the client did not ask for progress.
 func NewProgress(m *Message, client Notifier) *Progress {
 	if m.Meta.ProgressToken == nil || !client.Streams() {
 		return nil

@@ -10,8 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// Relay has the official SDK answer a request, in a session that serves no
-// other. The server's handlers see the values of ctx.
+// Relay has the official SDK answer one request, on an SDK connection made for
+// that request alone. The server's handlers see the values of ctx.
 func Relay(ctx context.Context, server *mcp.Server, m *Message, client Notifier) Answer {
 	id, err := jsonrpc.MakeID(idValue(m.ID))
 	if err != nil {

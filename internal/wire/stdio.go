@@ -32,7 +32,7 @@ type Stdio struct {
 }
 
 // Serve returns when ctx or the input has ended and every request is answered.
-// A faulty line gets an error and ends nothing.
+// A faulty line gets an error and serving continues.
 func (s *Stdio) Serve(ctx context.Context) error {
 	s.version, s.running = assumedVersion, map[string]context.CancelCauseFunc{}
 	var requests errgroup.Group
@@ -124,7 +124,8 @@ func (s *Stdio) serveLine(ctx context.Context, l line, requests *errgroup.Group)
 	}
 }
 
-// shakeHands answers before the next line is read, whose version depends on it.
+// shakeHands answers the handshake before the next line is read, because it sets the version for
+// that line.
 func (s *Stdio) shakeHands(ctx context.Context, m *Message) {
 	a := s.Handle(ctx, m, s)
 	s.answer(m.ID, a)
@@ -158,7 +159,7 @@ func (s *Stdio) start(ctx context.Context, m *Message, requests *errgroup.Group)
 
 func cancelled(ctx context.Context) bool { return errors.Is(context.Cause(ctx), errCancelled) }
 
-// untilCancelled keeps quiet about a request that the client has cancelled.
+// untilCancelled drops the notifications of a request once the client has cancelled it.
 type untilCancelled struct {
 	*Stdio
 	ctx context.Context

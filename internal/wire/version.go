@@ -10,7 +10,7 @@ const (
 	// FirstStateless is the first version with no handshake, in which each
 	// request names its version and the client's capabilities.
 	FirstStateless = "2026-07-28"
-	// assumedVersion is that of a client that names none.
+	// assumedVersion is the version assumed for a client that names none.
 	assumedVersion = "2025-03-26"
 )
 
@@ -29,7 +29,7 @@ const (
 // Stateless reports whether m is served under a version with no handshake.
 func (m *Message) Stateless() bool { return m.Version >= FirstStateless }
 
-// checkVersion holds a request to what its version demands of every method.
+// checkVersion checks what the request's protocol version requires of every method.
 func (m *Message) checkVersion() *Error {
 	if !slices.Contains(Versions, m.Version) {
 		return unsupported(m.Version)

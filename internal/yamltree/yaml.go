@@ -1,4 +1,5 @@
-// Package yamltree reads YAML into a jsontree. It stands apart so that the core links no YAML library.
+// Package yamltree reads YAML into a jsontree. It is a separate package so that the core links no
+// YAML library.
 package yamltree
 
 import (
@@ -15,7 +16,7 @@ import (
 	"github.com/portico/portico/internal/jsontree"
 )
 
-// Bounds on what a file's aliases may stand for.
+// Limits on how far a file's aliases may expand.
 const (
 	maxAliased  = 2_000_000
 	maxExpanded = 64 << 20 // bytes
@@ -64,7 +65,7 @@ func parse(doc []byte, strict bool) (*jsontree.Node, error) {
 }
 
 // converter makes a tree of YAML. An alias shares its anchor's nodes, but counts
-// as a copy of them, since that is what a walk of the tree meets.
+// as a copy of them, since a walk of the tree visits them again.
 type converter struct {
 	anchors              map[*yaml.Node]anchored
 	values, bytes, alias int
@@ -167,8 +168,9 @@ func scalar(y *yaml.Node) jsontree.Node {
 	return jsontree.Node{Kind: jsontree.String, Text: y.Value}
 }
 
-// hasTooManyNodes counts the marks that can start a value, those in text included,
-// since the YAML library gives nothing until it has built everything.
+// hasTooManyNodes estimates the number of values from the characters that can
+// start one, even those inside text. The YAML library cannot count them without
+// building the whole tree.
 func hasTooManyNodes(doc []byte) bool {
 	count := 0
 	for i, c := range doc {

@@ -143,7 +143,7 @@ func (a *App) start(ctx context.Context, c Config) error {
 	if err := a.endResetAccounts(ctx); err != nil {
 		return fmt.Errorf("ending the access of an account whose password was reset: %w", err)
 	}
-	// Last, so that a start that fails leaves this to the next one.
+	// Do this last, so that if this start fails, the next one still issues the credentials.
 	a.FirstStart, err = a.issueCredentials(ctx)
 	return err
 }

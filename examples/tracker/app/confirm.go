@@ -7,7 +7,7 @@ import (
 	"github.com/portico/portico/toolcatalog"
 )
 
-// askBeforeDeleting names the issue as it is in the tracker, whatever the model takes it to be.
+// askBeforeDeleting names the issue by its real title, in case the model has the wrong one in mind.
 func askBeforeDeleting(ctx context.Context, args toolcatalog.Arguments) (string, error) {
 	var ref issueRef
 	if err := args.Get("id", &ref.ID); err != nil {

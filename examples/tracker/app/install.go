@@ -48,9 +48,9 @@ func (a *App) install(ctx context.Context, dialect sqlstore.Dialect, secrets str
 	return secrets, err
 }
 
-// Credentials can be had only once: the database keeps their hashes.
+// Credentials are available only once, because the database keeps only their hashes.
 type Credentials struct {
-	// Passwords has each account's, by its name.
+	// Passwords holds each account's password, by account name.
 	Passwords map[string]string
 	// APIKey acts as admin. It is empty after a password was reset.
 	APIKey string
@@ -76,8 +76,8 @@ func (a *App) endResetAccounts(ctx context.Context) error {
 	return nil
 }
 
-// issueCredentials gives a password to each account that has none. Of replicas
-// that start together, the one that gets the first account gets them all.
+// issueCredentials gives a password to each account that has none. If replicas
+// start together, the one that claims the first account does them all.
 func (a *App) issueCredentials(ctx context.Context) (*Credentials, error) {
 	issued, first := &Credentials{Passwords: map[string]string{}}, false
 	err := a.transact(ctx, func(tx *sql.Tx) error {

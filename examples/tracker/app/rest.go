@@ -98,7 +98,7 @@ func queryInt(r *http.Request, name string, fallback, least, most int) (int, err
 	return n, nil
 }
 
-// The checks pass a nil value, which is a member that a patch leaves alone.
+// The checks accept nil, which stands for a member that a patch leaves alone.
 
 func checkText(name string, value *string, least, most int) error {
 	if value != nil &&

@@ -108,7 +108,7 @@ func (a *App) logOut(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-// endSession deletes r's session, and with it those that have expired.
+// endSession ends r's login, and deletes the logins that have expired.
 func (a *App) endSession(r *http.Request) error {
 	_, err := a.db.ExecContext(r.Context(), `DELETE FROM sessions WHERE id = $1 OR expires_at < $2`,
 		sessionID(r), time.Now().Unix())

@@ -24,8 +24,8 @@ var roles = map[string][]string{
 	"viewer":    {readIssues},
 }
 
-// account is the tracker's [caller.Directory]. It is asked on every request,
-// so a change of role binds the user's keys and apps at once.
+// account is the tracker's [caller.Directory]. It is asked on every request, so
+// a change of role applies to the user's keys and apps at once.
 func (a *App) account(ctx context.Context, _, user string) (caller.Account, error) {
 	var role string
 	err := a.db.QueryRowContext(ctx, `SELECT role FROM users WHERE name = $1 AND active`, user).Scan(&role)
