@@ -192,6 +192,10 @@ func (m *machine) call(c *call) *value {
 	if d == nil || !d.pkg.own && takesStream(c.declared) {
 		return m.unseen(c, c.declared.FullName())
 	}
+	if m.reportsError(c) {
+		m.setStatus(integer(500), c.pos)
+		return nil
+	}
 	if m.mustFollow(c, d) {
 		defer m.expectRoutes(c, d)()
 		return m.handOver(c, d, func() *value { return m.enter(c, d) })

@@ -35,6 +35,13 @@ func (m *machine) matters(v *value) bool {
 	})
 }
 
+// reportsError reports whether a call is given the reply to write and the error
+// that is being handled. Most of a handler's calls are, and none need be followed.
+func (m *machine) reportsError(c *call) bool {
+	return m.exchange != nil && m.failing && slices.ContainsFunc(c.inputs(), answers) &&
+		slices.ContainsFunc(c.args, func(v *value) bool { return isError(v.typ) && v.kind != isNil })
+}
+
 func (m *machine) mustFollow(c *call, d *declaration) bool {
 	if m.exchange == nil && d.wires || slices.ContainsFunc(c.inputs(), m.matters) {
 		return true

@@ -257,18 +257,19 @@ func (l *loader) parse(pkg *Package) (files []*ast.File, bodies bool) {
 		names, sources = append(names, name), append(sources, source)
 	}
 	bodies = pkg.own || pkg.direct && helpsServe(pkg.meta, sources)
-	mode := parser.SkipObjectResolution
+	var mode parser.Mode
 	if pkg.own {
-		mode |= parser.ParseComments
+		mode = parser.ParseComments
 	}
 	for i, name := range names {
-		file, err := parser.ParseFile(l.Fset, name, sources[i], mode)
+		if !bodies {
+			files = append(files, l.parseDeclarations(name, sources[i]))
+			continue
+		}
+		file, err := parser.ParseFile(l.Fset, name, sources[i], mode|parser.SkipObjectResolution)
 		var list scanner.ErrorList
 		if pkg.own && errors.As(err, &list) {
 			pkg.problems = append(pkg.problems, fmt.Errorf("%s: %s", l.position(list[0].Pos), list[0].Msg))
-		}
-		if !bodies {
-			dropBodies(file)
 		}
 		files = append(files, file)
 	}
@@ -296,17 +297,6 @@ func helpsServe(meta *packages.Package, sources [][]byte) bool {
 	}
 	return size < large && mentions("http.ResponseWriter") ||
 		size < small && (mentions("*http.Request") || mentions(" url.Values"))
-}
-
-func dropBodies(file *ast.File) {
-	for n := range ast.Preorder(file) {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			n.Body = nil
-		case *ast.FuncLit:
-			n.Body.List = nil
-		}
-	}
 }
 
 // neededImports returns the imports that the files name. That leaves out drivers,

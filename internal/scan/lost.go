@@ -23,10 +23,16 @@ func (m *machine) noteLostRouter(c *call, name string) {
 		return
 	}
 	for i := range min(params.Len(), len(c.args)) {
-		if t := params.At(i).Type(); c.args[i].kind == isRouter && !isNamed(t, "net/http", "Handler") && !isAny(t) {
+		if t := params.At(i).Type(); c.args[i].kind == isRouter && canAddRoutes(t) {
 			m.unsure = append(m.unsure, m.newDoubt(RoutePart, c.pos, "a router is passed to "+name))
 		}
 	}
+}
+
+// canAddRoutes reports whether t has a method that a router adds routes with.
+func canAddRoutes(t types.Type) bool {
+	return slices.ContainsFunc([]string{"Handle", "HandleFunc", "Get", "GET", "Add"},
+		func(name string) bool { return methodOf(t, name) != nil })
 }
 
 // expectRoutes returns a check for after a call. A dependency that takes a router
