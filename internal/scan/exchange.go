@@ -173,7 +173,9 @@ func (m *machine) escape(c *call, name string) *value {
 	if c.declared != nil && (isLogging(c.declared) || pkg == porticoModule+"/caller") {
 		return nil
 	}
-	harmless := c.declared != nil && (isStandard(pkg) || isDescribed(pkg))
+	// The tables cover the standard library and the routers, but for these handlers.
+	serves := pkg == "net/http/pprof" || pkg == "net/http/cgi"
+	harmless := c.declared != nil && (isStandard(pkg) || isDescribed(pkg)) && !serves
 	for i, arg := range c.args {
 		var param types.Type = invalidType
 		if c.declared != nil && c.declared.Signature().Params().Len() > 0 {
