@@ -17,8 +17,8 @@ import (
 
 	"github.com/portico/portico/apikey"
 	"github.com/portico/portico/caller"
-	"github.com/portico/portico/internal/e2e/daemon"
 	"github.com/portico/portico/internal/dbtest"
+	"github.com/portico/portico/internal/e2e/daemon"
 	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/sqlstore"
