@@ -23,7 +23,8 @@ const (
 // Its errors are pages, never redirects: anyone can be a client and name any
 // redirect URI, so that would be an open redirector (RFC 9700 §4.11.2).
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request, at site.Site) error {
-	if s.visit(w, r, at).MoveToSite() { // or the cookie would be set where the consent page cannot read it
+	// Move first, or the cookie would be set where the consent page cannot read it.
+	if moved := s.visit(w, r, at).MoveToSite(); moved {
 		return nil
 	}
 	if err := s.limitAuthorize(r, at); err != nil {

@@ -42,7 +42,8 @@ var errFinding = errors.New("finding")
 func main() {
 	parser := kong.Must(new(commands),
 		kong.Name("portico"),
-		kong.Description("MCP tools from Go source, or from an OpenAPI document: Swagger 2.0 or OpenAPI 3.x, as JSON or YAML."),
+		kong.Description("MCP tools from Go source, or from an OpenAPI document: "+
+			"Swagger 2.0 or OpenAPI 3.x, as JSON or YAML."),
 		kong.Vars{"version": version()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}))
 	command, err := parser.Parse(os.Args[1:])

@@ -20,7 +20,7 @@ const (
 	VSCode = "VS Code"
 )
 
-// Clients is all of them.
+// Clients lists all of them.
 var Clients = []string{Claude, OpenAI, Gemini, Cursor, VSCode}
 
 // A Finding is one thing wrong with a tool.

@@ -112,7 +112,8 @@ func connect(t testing.TB, app http.Handler, endpoint string, via *http.Client, 
 		}
 		return res, err
 	})}
-	options := &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}} // Approve makes the rounds
+	// Approve makes the round trips of a confirmation itself.
+	options := &mcp.ClientOptions{MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcptest", Version: "0"}, options).Connect(t.Context(),
 		&mcp.StreamableClientTransport{
 			Endpoint: endpoint, HTTPClient: watched, OAuthHandler: oauth, DisableStandaloneSSE: true,

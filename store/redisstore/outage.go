@@ -110,7 +110,10 @@ func (s *Store) trip(b *breaker, cause error, well func() bool) {
 				return
 			case <-ticker.C:
 			}
-			if well() && s.regain(b) {
+			if !well() {
+				continue
+			}
+			if regained := s.regain(b); regained {
 				return
 			}
 		}

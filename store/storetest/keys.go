@@ -40,7 +40,8 @@ func keyTime(minutes int) time.Time { return time.Date(2040, 1, 2, 3, minutes, 5
 
 func keyRecord(id string) apikey.Record {
 	return apikey.Record{Hash: "hash of " + id, Key: apikey.Key{
-		ID: id, Name: `Café's "key" 🔑; --`, Masked: "ptk_...abcd", Tenant: "acme", Owner: "user-1", CreatedBy: "user-1",
+		ID: id, Name: `Café's "key" 🔑; --`, Masked: "ptk_...abcd",
+		Tenant: "acme", Owner: "user-1", CreatedBy: "user-1",
 		Permissions: []string{"a, b", `c"d`}, SecretVersion: 7, CreatedAt: keyTime(0),
 	}}
 }

@@ -38,7 +38,8 @@ func document(dir string, tools int) string {
 			toolName(i), listDescription, recordsSchema)
 	}
 	name := filepath.Join(dir, fmt.Sprint(tools, ".json"))
-	check(os.WriteFile(name, fmt.Appendf(nil, `{"openapi":"3.1.0","info":{"title":"bench","version":"1"},"paths":%s}`, must(json.Marshal(paths))), 0o666))
+	const format = `{"openapi":"3.1.0","info":{"title":"bench","version":"1"},"paths":%s}`
+	check(os.WriteFile(name, fmt.Appendf(nil, format, must(json.Marshal(paths))), 0o666))
 	return name
 }
 
@@ -65,7 +66,8 @@ func (b bench) command() {
 
 	upstream := start("REST", 20, 200)
 	defer upstream.stop()
-	serve := []string{"serve", small, "--upstream", "http://" + upstream.address, "--header", "Authorization: Bearer " + token, "--rate", "1000000"}
+	serve := []string{"serve", small, "--upstream", "http://" + upstream.address,
+		"--header", "Authorization: Bearer " + token, "--rate", "1000000"}
 	overHTTP := exec.Command(binary, append(serve, "--listen", "127.0.0.1:0")...)
 	banner := bufio.NewReader(must(overHTTP.StderrPipe()))
 	overStdio := exec.Command(binary, serve...)
@@ -95,7 +97,8 @@ func (b bench) command() {
 		})
 	}
 	b.row("The REST request alone", overSocket(upstream.address, rest(1)), overSocket(upstream.address, rest(200)))
-	b.row("`portico serve --listen`", overSocket(address, call(newVersion, 1)), overSocket(address, call(newVersion, 200)))
+	b.row("`portico serve --listen`",
+		overSocket(address, call(newVersion, 1)), overSocket(address, call(newVersion, 200)))
 	b.row("`portico serve` on stdio", overPipe(1), overPipe(200))
 }
 
@@ -116,5 +119,6 @@ func median(took []time.Duration) time.Duration {
 }
 
 func rootDir() string {
-	return strings.TrimSpace(string(must(exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/portico/portico").Output())))
+	list := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", "github.com/portico/portico")
+	return strings.TrimSpace(string(must(list.Output())))
 }

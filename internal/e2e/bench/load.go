@@ -20,7 +20,8 @@ type workload struct {
 
 func rest(count int) workload {
 	return workload{
-		fmt.Appendf(nil, "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\n\r\n", restPath(7, listInput{"web", count, "open"}), token),
+		fmt.Appendf(nil, "GET %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\n\r\n",
+			restPath(7, listInput{"web", count, "open"}), token),
 		lastRecord(count),
 	}
 }
@@ -42,9 +43,11 @@ func message(version, method, name, params string) string {
 		params = fmt.Sprintf(`"name":%q,"arguments":{%s},`, name, params)
 	}
 	if version >= "2026-07-28" {
-		params += fmt.Sprintf(`"_meta":{"io.modelcontextprotocol/protocolVersion":%q,"io.modelcontextprotocol/clientCapabilities":{}},`, version)
+		params += fmt.Sprintf(`"_meta":{"io.modelcontextprotocol/protocolVersion":%q,`+
+			`"io.modelcontextprotocol/clientCapabilities":{}},`, version)
 	}
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":{%s}}`, method, bytes.TrimSuffix([]byte(params), []byte(",")))
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":%q,"params":{%s}}`,
+		method, bytes.TrimSuffix([]byte(params), []byte(",")))
 }
 
 func rpc(target, version, method, name, args, want string) workload {
@@ -56,8 +59,9 @@ func rpc(target, version, method, name, args, want string) workload {
 			headers += "Mcp-Name: " + name + "\r\n"
 		}
 	}
-	return workload{fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\n"+
-		"Accept: application/json, text/event-stream\r\n%sContent-Length: %d\r\n\r\n%s", target, token, headers, len(body), body), want}
+	return workload{fmt.Appendf(nil, "POST %s HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: Bearer %s\r\n"+
+		"Content-Type: application/json\r\nAccept: application/json, text/event-stream\r\n"+
+		"%sContent-Length: %d\r\n\r\n%s", target, token, headers, len(body), body), want}
 }
 
 func listArgs(count int) string {

@@ -46,7 +46,8 @@ func NewPostgres(t testing.TB) *Postgres {
 		check(t, os.Chown(p.data, uid, gid))
 		p.owner = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 	}
-	if out, err := p.command("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
+	initdb := p.command("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	if out, err := initdb.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 	p.Start()
@@ -56,7 +57,8 @@ func NewPostgres(t testing.TB) *Postgres {
 // Start runs a server that was stopped, on the same data.
 func (p *Postgres) Start() {
 	p.t.Helper()
-	p.Process = Start(p.t, p.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-F"), syscall.SIGQUIT)
+	cmd := p.command("postgres", "-h", "127.0.0.1", "-p", strconv.Itoa(p.port), "-k", "", "-F")
+	p.Process = Start(p.t, cmd, syscall.SIGQUIT)
 	p.Await(func(output string) bool { return strings.Contains(output, "ready to accept connections") })
 }
 

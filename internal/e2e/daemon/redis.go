@@ -33,6 +33,7 @@ func NewRedis(t testing.TB) *Redis {
 // Start runs a server that was stopped, on the same data.
 func (r *Redis) Start() {
 	r.t.Helper()
-	r.Process = Start(r.t, exec.Command(r.path, "--bind", "127.0.0.1", "--port", r.port, "--dir", r.dir, "--save", "3600", "1"), syscall.SIGKILL)
+	cmd := exec.Command(r.path, "--bind", "127.0.0.1", "--port", r.port, "--dir", r.dir, "--save", "3600", "1")
+	r.Process = Start(r.t, cmd, syscall.SIGKILL)
 	r.Await(func(output string) bool { return strings.Contains(output, "Ready to accept connections") })
 }

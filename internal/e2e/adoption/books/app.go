@@ -46,9 +46,12 @@ func New(users map[string]string) *App {
 	a.api.UseMiddleware(a.authenticate)
 
 	tags := []string{"Books"}
-	huma.Register(a.api, huma.Operation{OperationID: "get-book", Method: http.MethodGet, Path: "/books/{id}", Summary: "Get a book", Tags: tags}, a.get)
-	huma.Register(a.api, huma.Operation{OperationID: "add-book", Method: http.MethodPost, Path: "/books", Summary: "Add a book", Tags: tags}, a.add)
-	huma.Register(a.api, huma.Operation{OperationID: "clear-shelf", Method: http.MethodDelete, Path: "/books", Summary: "Remove every book", Tags: []string{"Admin"}}, a.clear)
+	huma.Register(a.api, huma.Operation{OperationID: "get-book", Method: http.MethodGet, Path: "/books/{id}",
+		Summary: "Get a book", Tags: tags}, a.get)
+	huma.Register(a.api, huma.Operation{OperationID: "add-book", Method: http.MethodPost, Path: "/books",
+		Summary: "Add a book", Tags: tags}, a.add)
+	huma.Register(a.api, huma.Operation{OperationID: "clear-shelf", Method: http.MethodDelete, Path: "/books",
+		Summary: "Remove every book", Tags: []string{"Admin"}}, a.clear)
 	return a
 }
 

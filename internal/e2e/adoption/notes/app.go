@@ -104,7 +104,8 @@ func (a *App) logIn(w http.ResponseWriter, r *http.Request) {
 	}
 	id, s := rand.Text(), session{user, rand.Text()}
 	a.sessions.Store(id, s)
-	http.SetCookie(w, &http.Cookie{Name: "session", Value: id, Path: "/", HttpOnly: true, Secure: true, SameSite: http.SameSiteLaxMode})
+	http.SetCookie(w, &http.Cookie{Name: "session", Value: id, Path: "/",
+		HttpOnly: true, Secure: true, SameSite: http.SameSiteLaxMode})
 	w.Header().Set("X-CSRF-Token", s.csrf)
 }
 
