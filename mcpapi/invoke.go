@@ -59,6 +59,9 @@ func (j *job) invoke(ctx context.Context, t *tool.Tool, raw json.RawMessage, use
 	if err == nil {
 		err = use(reply)
 	}
+	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
+		j.shaper().Redact(visible, reply.Body)
+	}
 	// It is logged here because the function may not pass the error on.
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok && visible.Err != nil {
 		j.server.config.Logger.ErrorContext(ctx, "a function's request met a fault",

@@ -15,6 +15,7 @@ import (
 // Rewritten is a [Tool].Output that also makes the result. See [Rewrite].
 type Rewritten struct {
 	to      reflect.Type
+	ofList  *bool // nil if the function takes any JSON
 	rewrite func(context.Context, json.RawMessage) (json.RawMessage, error)
 }
 
@@ -32,6 +33,10 @@ func Rewrite[From, To any](fn func(context.Context, From) (To, error)) Rewritten
 	}
 	kind := reflect.TypeFor[From]().Kind()
 	nullIsEmpty := kind == reflect.Slice || kind == reflect.Map // as Go encodes them
+	var ofList *bool
+	if kind != reflect.Interface && reflect.TypeFor[From]() != reflect.TypeFor[json.RawMessage]() {
+		ofList = new(kind == reflect.Slice)
+	}
 	rewrite := func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error) {
 		if !nullIsEmpty && string(bytes.TrimSpace(reply)) == "null" {
 			return reply, nil
@@ -48,7 +53,7 @@ func Rewrite[From, To any](fn func(context.Context, From) (To, error)) Rewritten
 		}
 		return encode(&to)
 	}
-	return Rewritten{reflect.TypeFor[To](), rewrite}
+	return Rewritten{reflect.TypeFor[To](), ofList, rewrite}
 }
 
 // applyTo gives made its Output and its Rewrite.
@@ -59,6 +64,6 @@ func (r Rewritten) applyTo(w *gotype.Walker, made *tool.Tool) error {
 	case reflect.TypeFor[File](), reflect.TypeFor[*File](), reflect.TypeFor[NoContent]():
 		return fmt.Errorf("a Rewrite makes JSON, not a %s; use a function tool", r.to)
 	}
-	made.Output, made.Rewrite = jsonOutput(w, r.to), r.rewrite
+	made.Output, made.Rewrite, made.RewriteTakesList = jsonOutput(w, r.to), r.rewrite, r.ofList
 	return nil
 }

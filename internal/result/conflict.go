@@ -2,6 +2,7 @@ package result
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/jsontree"
@@ -14,7 +15,8 @@ const maxRefusalDepth = 10
 
 // withoutRecords appends the JSON body of a refusal, in which anything that looks like a record is held to the
 // promise. A conflict often answers with the record that is in the way. The rest explains the refusal, and stays.
-func (s *Shaper) withoutRecords(dst, value []byte, depth int) []byte {
+// problem says that the label, or the list that holds value, shows it to be the description of a problem.
+func (s *Shaper) withoutRecords(dst, value []byte, problem bool, depth int) []byte {
 	if value[0] != '{' && value[0] != '[' {
 		return append(dst, value...)
 	}
@@ -24,21 +26,23 @@ func (s *Shaper) withoutRecords(dst, value []byte, depth int) []byte {
 	dst = append(dst, value[0])
 	if value[0] == '[' {
 		for item := range jsonscan.Items(value) {
-			dst = append(s.withoutRecords(dst, item, depth+1), ',')
+			dst = append(s.withoutRecords(dst, item, problem, depth+1), ',')
 		}
 		return closeWith(dst, ']')
 	}
-	record := s.looksLikeRecord(value)
+	record, worded := s.looksLikeRecord(value), hasMessage(value)
 	for name, member := range jsonscan.Members(value) {
+		// A record may have a title, a code or details of its own.
+		explains := isProblemKey(name) && (problem || worded && !slices.Contains(fieldKeys, text.Fold(name)))
 		at := slices.IndexFunc(s.promise.Properties, func(p schema.Property) bool { return p.Name == name })
-		if record && at < 0 && !isProblemKey(name) {
+		if record && !explains && at < 0 {
 			continue
 		}
 		dst = append(jsontree.AppendString(dst, name), ':')
-		if record && !isProblemKey(name) {
+		if record && !explains {
 			dst = append(jsonscan.Prune(dst, member, s.promise.Properties[at].Schema, nil), ',')
 		} else {
-			dst = append(s.withoutRecords(dst, member, depth+1), ',')
+			dst = append(s.withoutRecords(dst, member, listsProblems(text.Fold(name)), depth+1), ',')
 		}
 	}
 	return closeWith(dst, '}')
@@ -48,12 +52,38 @@ func (s *Shaper) withoutRecords(dst, value []byte, depth int) []byte {
 // {"title":["is required"]}, does not count.
 func (s *Shaper) looksLikeRecord(object []byte) bool {
 	for name, value := range jsonscan.Members(object) {
-		declared := slices.ContainsFunc(s.promise.Properties, func(p schema.Property) bool { return p.Name == name })
-		if value[0] != '[' && (isID(name) || declared && !isProblemKey(name)) {
+		if value[0] != '[' && (isID(name) || !isProblemKey(name) && s.declares(name)) {
 			return true
 		}
 	}
 	return false
+}
+
+// declares reports whether the output, or a record directly within it, has a member of this name in any letter case.
+func (s *Shaper) declares(name string) bool {
+	named := func(p schema.Property) bool { return strings.EqualFold(p.Name, name) }
+	has := func(record *schema.Schema) bool {
+		return record != nil && slices.ContainsFunc(record.Properties, named)
+	}
+	return has(s.promise) || has(s.promise.AdditionalProperties) ||
+		slices.ContainsFunc(s.promise.Properties, func(p schema.Property) bool { return has(p.Schema) })
+}
+
+// hasMessage reports whether an object says something under a name that errors use, and records seldom do.
+func hasMessage(object []byte) bool {
+	for name, value := range jsonscan.Members(object) {
+		key := text.Fold(name)
+		message := slices.Contains(messageKeys, key) && !slices.Contains(fieldKeys, key)
+		if (message || listsProblems(key)) && !isNothing(value) {
+			return true
+		}
+	}
+	return false
+}
+
+// listsProblems reports whether a member with this folded name holds only problems. details may hold a record.
+func listsProblems(key string) bool {
+	return key == "error" || key != "details" && slices.Contains(problemListKeys, key)
 }
 
 func isProblemKey(name string) bool {

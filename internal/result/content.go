@@ -23,8 +23,9 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	}
 	if !c.declared.allows(b) {
 		why := foreign(b, c.status)
-		if c.declared.rewritten || c.promise != nil && !isProse(bytes.TrimSpace(b.data)) {
-			return c.fail(why.Redacted, why.Err)
+		c.Redact(why, b.data)
+		if why.Message == why.Redacted && b.doc.JSON != nil && isOnlyError(b.doc.JSON) {
+			why.Message += " " + reportsError(errorIn(b.doc.JSON, onlyMessages))
 		}
 		return c.fail(why.Message, why.Err)
 	}

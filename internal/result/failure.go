@@ -43,13 +43,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 		r.Log = err
 		return r
 	}
-	message := visible.Message
-	for v := visible; v != nil && s.tool.Rewrite != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
-		if v.Redacted != "" {
-			message = strings.ReplaceAll(message, v.Message, v.Redacted)
-		}
-	}
-	message = strings.ToValidUTF8(text.Clip(text.Plain(message), s.messageBytes()), "\uFFFD")
+	message := strings.ToValidUTF8(text.Clip(text.Plain(visible.Message), s.messageBytes()), "\uFFFD")
 	// The function may have wrapped such an error in a message of its own.
 	for v := visible; v != nil; v, _ = errors.AsType[*tool.VisibleError](v.Err) {
 		switch {

@@ -15,9 +15,14 @@ import (
 
 // json answers a 2xx whose body is valid JSON.
 func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
+	c.asSent = doc.JSON
 	if c.tool.Rewrite != nil {
 		var err error
 		doc, err = c.rewrite(ctx, doc.JSON)
+		// An error decodes as a record of zero values, which would pass for a success.
+		if isOnlyError(c.asSent) && (err != nil || errorIn(doc.JSON, onlyMessages) == "") {
+			c.info.add(reportsError(errorIn(c.asSent, onlyMessages)))
+		}
 		if err != nil {
 			return c.notRewritten(err)
 		}
@@ -41,7 +46,7 @@ const notThatJSON = "The API's reply is not the JSON that this tool expects."
 func (c *call) hidesRecord(value []byte) bool {
 	hasRecords := len(c.promise.Properties) > 0 || c.promise.AdditionalProperties != nil
 	return value[0] == '"' && hasRecords && c.body.Types&schema.String == 0 &&
-		string(value) != `"[DONE]"` && !isProse(jsonscan.Unquote(value))
+		!isMark(value) && !isProse(jsonscan.Unquote(value))
 }
 
 // present answers with the JSON that the model may see.
@@ -70,9 +75,7 @@ func (c *call) present(doc jsonscan.Document) Result {
 			place = fmt.Sprintf("%q", text.Clip(path, maxNameBytes))
 		}
 		c.log = fmt.Errorf("the reply differs from the tool's output schema at %s: correct the declared output", place)
-		if errorIn(doc.JSON, onlyMessages) == "" {
-			c.noteWriteSucceeded()
-		}
+		c.noteWriteSucceeded()
 		c.info.add(fmt.Sprintf("The reply differs from the output schema at %s, so it stands under %q.", place, key))
 	case doc.HasKey && !c.wrapped:
 		c.info.add(fmt.Sprintf("The reply has an %s key of its own, so it stands under %q.", infoKey, key))
@@ -125,7 +128,7 @@ func (c *call) keyFor(doc jsonscan.Document) string {
 }
 
 func (c *call) noteWriteSucceeded() {
-	if !c.read && !c.streamed {
+	if !c.read && c.provesSuccess() {
 		c.info.add(c.verdict() + ".")
 	}
 }

@@ -74,6 +74,8 @@ func TestABodyOfAnotherKindIsNoSuccess(t *testing.T) {
 	guarded := newFixture(t, "POST", "", rewriting(func(r json.RawMessage) (json.RawMessage, error) { return r, nil }))
 	guarded.call(t, text, "").want(t, Unknown, "!"+notice)
 	_, err := Accept(guarded.tool, tool.Output{NoContent: true}, text, false)
+	why, _ := errors.AsType[*tool.VisibleError](err)
+	guarded.Redact(why, text.Body)
 	guarded.check(t, guarded.FuncFailed(err)).want(t, Unknown, "!"+notice)
 }
 

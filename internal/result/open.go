@@ -15,10 +15,17 @@ func (s *Shaper) CheckStatus(ctx context.Context, reply *tool.Reply) error {
 	if successful(reply.Status) {
 		return nil
 	}
-	told := s.askHost(ctx, reply)
-	why := explain(reply, true, told)
-	why.Redacted, why.Body = explain(reply, false, told).Message, bytes.Clone(errorBody(reply))
+	why := s.explainStatus(ctx, reply)
+	why.Body = bytes.Clone(errorBody(reply))
 	return why
+}
+
+// Redact takes a reply's data out of the message of an error, if the tool's Rewrite or output limits what the model
+// sees. A function gets the error only after that, since it may pass the message on in any form.
+func (s *Shaper) Redact(why *tool.VisibleError, body []byte) {
+	if why.Redacted != "" && (s.tool.Rewrite != nil || s.promise != nil && !isProse(bytes.TrimSpace(body))) {
+		why.Message = why.Redacted
+	}
 }
 
 // Accept judges the 2xx reply to a function's request t by the rules of Shape, with out as what is declared. It
@@ -58,10 +65,10 @@ func Accept(t *tool.Tool, out tool.Output, reply *tool.Reply, wanted bool) ([]by
 }
 
 // acceptSeries returns JSON lines or events as a list, unless they are wanted as text or bytes. A write whose stream
-// ends with an error has failed.
+// ends with an error has failed. So has a read whose error would be decoded as one more item.
 func acceptSeries(t *tool.Tool, d declared, b body, status int) ([]byte, error) {
 	asText := d.text || d.anything
-	lost := b.summary.rest != nil && !asText
+	lost := !asText && (b.summary.rest != nil || b.summary.last.isError())
 	if why := b.summary.failure(everything); why != "" && (!t.Hints.ReadOnly || lost) {
 		return nil, &tool.VisibleError{
 			Message: why, Redacted: b.summary.failure(onlyMessages), Status: status,
@@ -70,6 +77,9 @@ func acceptSeries(t *tool.Tool, d declared, b body, status int) ([]byte, error) 
 	}
 	if asText {
 		return b.data, nil
+	}
+	if b.series.size > MaxReplyBytes {
+		return nil, &tool.VisibleError{Message: tooLongAsList, Status: status}
 	}
 	return b.series.list(nil), nil
 }

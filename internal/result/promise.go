@@ -174,7 +174,7 @@ func (c *call) keepPromise(ctx context.Context, doc jsonscan.Document) jsonscan.
 	}
 	// To drop an error would turn a failure into a success.
 	if why := errorIn(doc.JSON, onlyMessages); why != "" && errorIn(pruned.JSON, onlyMessages) == "" {
-		c.info.add(fmt.Sprintf("The reply reports an error: %q.", why))
+		c.info.add(reportsError(why))
 	}
 	return pruned
 }

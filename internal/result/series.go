@@ -13,6 +13,7 @@ type series struct {
 	events bool
 	// open says that the API had not finished, so that the last entry may be incomplete.
 	open bool
+	size int // of the entries as a list, once that is known
 }
 
 // An entry is one line or event.
@@ -110,7 +111,7 @@ func (s series) appendEntry(dst []byte, e entry) []byte {
 
 // list returns the entries as a JSON list. change, if not nil, gives the value to use for each.
 func (s series) list(change func(value []byte) []byte) []byte {
-	list := append(make([]byte, 0, len(s.data)+len("[,]")), '[')
+	list := append(make([]byte, 0, s.size+len("[]")), '[')
 	s.each(func(e entry) {
 		if change != nil {
 			e.value = change(e.value)
@@ -123,6 +124,7 @@ func (s series) list(change func(value []byte) []byte) []byte {
 // summary is what a first reading of a series finds.
 type summary struct {
 	entries int
+	size    int    // of the entries as a list, without its brackets
 	scalars bool   // some entry is neither an object nor a list
 	last    entry  // that is more than a mark of the end, such as [DONE]
 	rest    []byte // that is not JSON
@@ -130,8 +132,11 @@ type summary struct {
 
 func (s series) summarize() summary {
 	var sum summary
+	var frame []byte
 	sum.rest = s.each(func(e entry) {
 		sum.entries++
+		frame = s.appendEntry(frame[:0], entry{name: e.name, id: e.id})
+		sum.size += len(frame) + len(e.value) + len(",")
 		sum.scalars = sum.scalars || !jsonscan.Opens(e.value)
 		name := string(e.name)
 		if string(e.value) != `"[DONE]"` && name != "done" && name != "end" && name != "close" && name != "ping" {

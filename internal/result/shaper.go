@@ -68,6 +68,10 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 		s.promise = promiseOf(c, t.Output.Schema)
 		s.body = withPromise(s.body, s.promise)
 	}
+	// A tool that declares no content declares no member either.
+	if t.OnlyDeclared && !server.KeepUndeclared && t.Output.NoContent && t.Output.MediaTypes == nil && t.Rewrite == nil {
+		s.promise = &schema.Schema{Closed: true}
+	}
 	s.declared = declaredBy(t.Output, s.body != nil && s.body.Types != 0 && s.body.Types&schema.String == 0)
 	if t.Rewrite != nil {
 		s.declared.json, s.declared.rewritten = true, true
@@ -107,6 +111,7 @@ type call struct {
 
 	// streamed says that the status was sent before the work was done, so that it proves no success.
 	streamed bool
+	asSent   []byte // the reply's JSON, before anything was left out
 	failure  string // says how a stream went wrong
 }
 
@@ -158,8 +163,7 @@ func (c *call) empty(mayBeEmpty bool) Result {
 	if mayBeEmpty && c.read {
 		c.info.add("The content is empty (0 bytes).")
 	}
-	return c.notice(fmt.Sprintf("The call succeeded (%s) and returned no content.%s", statusText(c.status),
-		meaning(c.tool, c.status)))
+	return c.notice(c.verdict() + " and returned no content." + meaning(c.tool, c.status))
 }
 
 // notice is a success with no data. It keeps to every output schema, since those
@@ -182,10 +186,15 @@ func (c *call) unusable(why string, log error) Result {
 
 // verdict says as much of a write as its 2xx proves.
 func (c *call) verdict() string {
-	if c.streamed {
+	if !c.provesSuccess() {
 		return fmt.Sprintf("The API took the call (%s)", statusText(c.status))
 	}
 	return fmt.Sprintf("The call succeeded (%s)", statusText(c.status))
+}
+
+// provesSuccess reports whether the 2xx came after the work, and the body does not contradict it.
+func (c *call) provesSuccess() bool {
+	return !c.streamed && c.status != http.StatusAccepted && (c.asSent == nil || errorIn(c.asSent, onlyMessages) == "")
 }
 
 func (c *call) structured(object []byte) Result { return Result{Structured: object, Log: c.log} }

@@ -44,8 +44,7 @@ func Refuses(status int) bool {
 const nothingChanged = "Nothing was changed: the API answered 304 Not Modified."
 
 func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
-	shown, data := s.showable(reply)
-	why := explain(shown, data, s.askHost(ctx, reply))
+	why := s.explainStatus(ctx, reply)
 	if words := meaning(s.tool, reply.Status); !repeats(why.Message, s.tool.Output.Statuses[reply.Status]) {
 		why.Message += words
 	}
@@ -64,7 +63,7 @@ func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 // showable returns a reply that is no success as the model may see it, and whether its data may be repeated beside
 // its messages. A conflict may answer with the very record that a rewrite or the tool's output would redact.
 func (s *Shaper) showable(reply *tool.Reply) (shown *tool.Reply, data bool) {
-	if s.tool.Rewrite != nil || s.promise == nil || s.tool.Func != nil {
+	if s.tool.Rewrite != nil || s.promise == nil {
 		return reply, s.tool.Rewrite == nil
 	}
 	doc, err := jsonscan.Scan(errorBody(reply), nil, "")
@@ -73,7 +72,8 @@ func (s *Shaper) showable(reply *tool.Reply) (shown *tool.Reply, data bool) {
 	}
 	header := reply.Header.Clone()
 	header.Del("Content-Type") // its charset has been undone
-	return &tool.Reply{Status: reply.Status, Header: header, Body: s.withoutRecords(nil, doc.JSON, 0)}, true
+	problem := parseMediaType(reply.Header.Get("Content-Type")) == problemType
+	return &tool.Reply{Status: reply.Status, Header: header, Body: s.withoutRecords(nil, doc.JSON, problem, 0)}, true
 }
 
 // meaning returns a sentence, with a space before it, that gives t's description of a status. It is empty if there is
@@ -128,10 +128,9 @@ func (s *Shaper) askHost(ctx context.Context, reply *tool.Reply) tool.Explanatio
 	return e
 }
 
-// explain words a reply that is no success. With data it also repeats the parts
-// of a refusal's body that are not messages. told is what the host says of a 5xx.
-func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleError {
-	status := reply.Status
+// explainStatus words a reply that is no success.
+func (s *Shaper) explainStatus(ctx context.Context, reply *tool.Reply) *tool.VisibleError {
+	status, told := reply.Status, s.askHost(ctx, reply)
 	why := &tool.VisibleError{Status: status, Refused: Refuses(status) || told.Refused}
 	switch class := status / 100; {
 	case status == http.StatusNotModified:
@@ -141,7 +140,7 @@ func explain(reply *tool.Reply, data bool, told tool.Explanation) *tool.VisibleE
 	case class == 4 && !why.Refused:
 		why.Message = fmt.Sprintf("The API gave up waiting for the call (%s).", statusText(status))
 	case class == 4:
-		why.Message = withReason("The API refused the call", status, reason(reply, data))
+		why.Message = withReason("The API refused the call", status, reason(s.showable(reply)))
 	case told.Refused:
 		why.Message = withReason("The API refused the call", status, told.Message)
 	case told.Message != "":
@@ -176,23 +175,27 @@ func withReason(what string, status int, reason string) string {
 	return strings.TrimSuffix(sentence, ".") + "."
 }
 
+const problemType mediaType = "application/problem+json"
+
 func reason(reply *tool.Reply, data bool) string {
-	body := errorBody(reply)
+	body, label := errorBody(reply), parseMediaType(reply.Header.Get("Content-Type"))
 	doc, err := jsonscan.Scan(body, nil, "")
 	if err == nil {
 		shown := onlyMessages
 		if data {
 			shown = everything
-		} else if parseMediaType(reply.Header.Get("Content-Type")) == "application/problem+json" {
+		} else if label == problemType {
 			shown = withTitles
 		}
 		return text.Clip(describeProblem(doc.JSON, shown), maxReasonBytes)
 	}
 	words := strings.TrimSpace(string(body))
+	// A label such as that of CSV or YAML says that the text has a structure, so it may be a record.
+	structured := label != "" && label != "text/plain" && !label.isJSON() && !label.isHTML() && !isProse([]byte(words))
 	switch sniffed := sniff(body); {
-	case sniffed.isHTML() || parseMediaType(reply.Header.Get("Content-Type")).isHTML() && strings.HasPrefix(words, "<"):
+	case sniffed.isHTML() || label.isHTML() && strings.HasPrefix(words, "<"):
 		return "it answered with an HTML page"
-	case !sniffed.isText(), !data && strings.IndexAny(words, "{[<") == 0:
+	case !sniffed.isText(), !data && (structured || strings.IndexAny(words, "{[<") == 0):
 		return ""
 	}
 	return text.Clip(words, maxReasonBytes)

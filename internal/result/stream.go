@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
@@ -30,6 +30,7 @@ func (d declared) readSeries(b *body, contentType string, open bool) bool {
 	case !labelled && (sum.scalars || sum.entries == 0 || sum.entries == 1 && !open && !hasSecondLine(b.data)):
 		return false
 	}
+	s.size = sum.size
 	b.kind, b.series, b.summary = seriesBody, s, sum
 	return true
 }
@@ -52,6 +53,8 @@ func startsAsLines(start []byte) bool {
 
 func isCut(ending tool.Ending) bool { return ending == tool.StillOpen || ending == tool.TimedOut }
 
+var tooLongAsList = fmt.Sprintf("As a list, the API's reply is larger than %d MiB.", MaxReplyBytes>>20)
+
 // series answers a 2xx whose body is JSON lines or events. Its status was sent before the work was done, so only its
 // entries say how that went.
 func (c *call) series(ctx context.Context, b body) Result {
@@ -64,6 +67,9 @@ func (c *call) series(ctx context.Context, b body) Result {
 		c.info.add(c.failure)
 	}
 	c.reserve(c.failure)
+	if b.series.size > MaxReplyBytes {
+		return c.unusable(tooLongAsList, errors.New(tooLongAsList))
+	}
 	list, err := c.listOf(ctx, b.series)
 	if err != nil {
 		return c.notRewritten(err)
@@ -78,15 +84,26 @@ func (c *call) series(ctx context.Context, b body) Result {
 	return c.present(doc)
 }
 
-// listOf returns a series as a list, rewritten and held to the tool's promise. An output that is a list describes all
-// the lines together. Any other describes one line, or the data of one event.
+// guardsWholeList reports whether the tool's Rewrite, or else its output, is for all the lines together. If not, it is
+// for one line, or the data of one event.
+func (c *call) guardsWholeList() bool {
+	if c.tool.RewriteTakesList != nil {
+		return *c.tool.RewriteTakesList
+	}
+	return c.body != nil && c.body.Types&schema.Array != 0
+}
+
+// isMark reports whether an event's data is empty, or only marks the end.
+func isMark(value []byte) bool { return string(value) == `""` || string(value) == `"[DONE]"` }
+
+// listOf returns a series as a list, rewritten and held to the tool's promise.
 func (c *call) listOf(ctx context.Context, s series) ([]byte, error) {
 	if !c.guarded() {
 		return s.list(nil), nil
 	}
 	var err error
 	guard := func(value []byte) []byte {
-		if c.tool.Rewrite != nil && err == nil {
+		if c.tool.Rewrite != nil && err == nil && !isMark(value) {
 			var doc jsonscan.Document
 			doc, err = c.rewrite(ctx, value)
 			value = doc.JSON
@@ -97,7 +114,7 @@ func (c *call) listOf(ctx context.Context, s series) ([]byte, error) {
 		return c.prune(ctx, nil, value)
 	}
 	var list []byte
-	if c.body != nil && c.body.Types&schema.Array != 0 && !s.events {
+	if c.guardsWholeList() && !s.events {
 		list = guard(s.list(nil))
 	} else {
 		list = s.list(guard)
@@ -146,40 +163,6 @@ func (sum summary) failure(shown extent) string {
 		return ""
 	}
 	return fmt.Sprintf("The stream ends with an error: %q.", why)
-}
-
-const noReason = "no reason is given"
-
-// errorIn returns the error that a value reports, or "". It knows {"error":…}, as Docker and grpc-gateway write it,
-// and {"type":"ERROR","object":…}, as Kubernetes does.
-func errorIn(value []byte, shown extent) string {
-	if value[0] != '{' {
-		return ""
-	}
-	var failed bool
-	var cause []byte
-	for name, member := range jsonscan.Members(value) {
-		switch text.Fold(name) {
-		case "error", "errors", "errordetail", "errormessage":
-			if !slices.Contains([]string{"null", "false", "0", `""`, "[]", "{}"}, string(member)) {
-				failed, cause = true, member
-			}
-		case "type", "status", "event":
-			failed = failed || strings.EqualFold(string(member), `"error"`)
-		case "object":
-			if cause == nil {
-				cause = member
-			}
-		}
-	}
-	if !failed {
-		return ""
-	}
-	why := ""
-	if cause != nil {
-		why = describeProblem(cause, shown)
-	}
-	return text.Clip(cmp.Or(why, describeProblem(value, shown), noReason), maxStartBytes)
 }
 
 func clipBytes(data []byte, limit int) string {

@@ -84,3 +84,8 @@ func TestEmptyFilesAndVendorsText(t *testing.T) {
 		}
 	}
 }
+
+func TestEventsThatSwellAsAListAreRefused(t *testing.T) {
+	swelling := strings.Repeat("data: "+strings.Repeat("\x01", 1<<10)+"\n\n", MaxReplyBytes/6>>10+1)
+	newFixture(t, "GET", "").call(t, reply(200, "text/event-stream", swelling), "").want(t, Failed, "larger than 32 MiB")
+}

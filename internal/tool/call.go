@@ -11,7 +11,7 @@ type VisibleError struct {
 	Message string
 	Status  int   // the API's status, if the error is its refusal
 	Err     error // what Message wraps, if anything
-	// Redacted is a refusal's Message without the data in its body, for a tool with a Rewrite.
+	// Redacted is Message without the data of the reply, for a tool whose Rewrite or output limits what is shown.
 	Redacted string
 	Refused  bool   // the reply says that nothing was done
 	Body     []byte // the start of the reply's body, for a function

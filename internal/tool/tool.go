@@ -53,6 +53,8 @@ type Tool struct {
 
 	// Rewrite, if set, changes a successful JSON reply before it is shaped.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
+	// RewriteTakesList says whether Rewrite takes a list, or is nil if its type does not tell.
+	RewriteTakesList *bool
 	// MaxResultChars overrides the server's cap on a result, if positive.
 	MaxResultChars int
 	// Timeout overrides the server's time-out of a call, if positive.
