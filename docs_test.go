@@ -86,3 +86,26 @@ func TestTheDocsLinkToFilesAndNameTestsThatExist(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDocsLinkToHeadingsThatExist(t *testing.T) {
+	code, punctuation := regexp.MustCompile("(?s)```.*?```"), regexp.MustCompile(`[^\w -]`)
+	headings, links := regexp.MustCompile(`(?m)^#+ (.+)$`), regexp.MustCompile(`\]\(([^):# ]*)#([^)]+)\)`)
+	pages, anchors := files(t, ".md"), map[string]bool{}
+	for name, page := range pages {
+		for _, heading := range headings.FindAllStringSubmatch(code.ReplaceAllString(page, ""), -1) {
+			words := punctuation.ReplaceAllString(strings.ToLower(heading[1]), "")
+			anchors[name+"#"+strings.ReplaceAll(words, " ", "-")] = true
+		}
+	}
+	for name, page := range pages {
+		for _, link := range links.FindAllStringSubmatch(code.ReplaceAllString(page, ""), -1) {
+			target := name
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(name), link[1])
+			}
+			if !anchors[target+"#"+link[2]] {
+				t.Errorf("%s: %s has no heading #%s", name, target, link[2])
+			}
+		}
+	}
+}
