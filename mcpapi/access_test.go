@@ -89,6 +89,15 @@ func TestTheOperatorsSettingsAreACeiling(t *testing.T) {
 	contains(t, h.send("POST", "/mcp?toolsets=status", listTools, asAdmin).body, "the valid ones are all, notes\"")
 }
 
+func TestAMistypedToolsetNamesOnlyThoseThatTheCallerMayUse(t *testing.T) {
+	h := newHost(t)
+	h.catalog.Toolset("payroll").Describe("GET /status",
+		toolcatalog.Tool{Name: "get_pay", Description: "Returns pay.", Permissions: []string{"pay:read"}})
+	h.start()
+	contains(t, h.send("POST", "/mcp?toolsets=x", listTools, asAdmin).body, "notes", "payroll")
+	contains(t, h.send("POST", "/mcp?toolsets=x", listTools, "Authorization: Bearer viewer").body, "notes", "!payroll")
+}
+
 func TestDefaultToolsetsCanBeLifted(t *testing.T) {
 	h := newHost(t)
 	h.config.DefaultToolsets = []string{"status"}

@@ -79,11 +79,11 @@ func (s *Server) connect(w http.ResponseWriter, r *http.Request, at address) *co
 			"the Host header is not this server's: a proxy in front must pass on the public host name")
 		return nil
 	}
+	conn := s.newConnection(here, id, chosen, r.RemoteAddr)
 	if selectionErr != nil {
-		site.Problem(w, http.StatusBadRequest, selectionErr.Error())
+		site.Problem(w, http.StatusBadRequest, s.tools.explainSelection(conn, selectionErr))
 		return nil
 	}
-	conn := s.newConnection(here, id, chosen, r.RemoteAddr)
 	conn.request, conn.path, conn.forwarded = r, at.path, forwarded
 	return conn
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"go.opentelemetry.io/otel/baggage"
 	"go.opentelemetry.io/otel/trace"
@@ -38,7 +39,8 @@ type job struct {
 // calls in flight, and keeps the client informed meanwhile.
 func run[T any](ctx context.Context, j *job, work func(context.Context) (T, error)) (T, error) {
 	inner := j.context(ctx)
-	terms := dispatch.Terms{Timeout: j.allow(cmp.Or(j.tool.Timeout, j.server.config.Limits.Timeout))}
+	terms := dispatch.Terms{Timeout: j.allow(j.timeout())}
+	terms.MayRunOn = !j.tool.Hints.ReadOnly && j.tool.Func == nil && !j.judges && !j.isPatient()
 	// A write that is stopped half way is worse than one that nobody hears of.
 	if j.tool.Hints.ReadOnly {
 		terms.Gone = ctx.Done()
@@ -54,7 +56,12 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 // reply runs the tool: the request that was built for it, or else its function.
 func (j *job) reply(ctx context.Context, built *request.Request, args argument.Values) (*tool.Reply, error) {
 	if built != nil {
-		return j.send(ctx, j.tool, built, j.newRecorder(!j.tool.Hints.ReadOnly))
+		recorder := j.newRecorder(!j.tool.Hints.ReadOnly)
+		reply, err := j.send(ctx, j.tool, built, recorder)
+		if cut, ok := errors.AsType[*dispatch.CutReply](err); ok {
+			j.logSequel(ctx, cut.Reply, recorder.Sequel())
+		}
+		return reply, err
 	}
 	if err := j.start(ctx); err != nil {
 		return nil, err
@@ -72,7 +79,23 @@ func (j *job) reply(ctx context.Context, built *request.Request, args argument.V
 func (j *job) newRecorder(writes bool) *dispatch.Recorder {
 	return &dispatch.Recorder{
 		Account: &j.account, Limit: result.MaxReplyBytes, Writes: writes,
-		Patient: j.tool.Timeout > j.server.config.Limits.Timeout,
+		Patient: j.isPatient(), Timeout: j.timeout(),
+	}
+}
+
+func (j *job) timeout() time.Duration { return cmp.Or(j.tool.Timeout, j.server.config.Limits.Timeout) }
+
+// isPatient reports whether the tool asks for more time than others get, and so waits for the end of a stream.
+func (j *job) isPatient() bool { return j.tool.Timeout > j.server.config.Limits.Timeout }
+
+// logSequel logs the failure of a write that ran on, since its caller is no longer there to be told.
+func (j *job) logSequel(ctx context.Context, reply *tool.Reply, sequel *dispatch.Sequel) {
+	if sequel == nil {
+		return
+	}
+	if err := cmp.Or(sequel.Err, result.FinalError(reply.Header.Get("Content-Type"), sequel.End)); err != nil {
+		j.server.config.Logger.ErrorContext(ctx, "a write failed after its caller was told that it runs on",
+			"tool", j.tool.Name, "error", err.Error())
 	}
 }
 

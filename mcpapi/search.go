@@ -74,17 +74,10 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 // encodeSearcher returns the search tool as conn is shown it. Its description names the toolsets in which conn can
 // find something, so that the model knows what there is to search for.
 func (t *toolTable) encodeSearcher(searcher *entry, conn *connection) []byte {
-	var names []string
-	found := map[string]bool{}
-	for _, e := range t.catalog {
-		if !found[e.Toolset] && conn.sees(e) {
-			found[e.Toolset], names = true, append(names, e.Toolset)
-		}
-	}
+	names := t.toolsetsFor(conn)
 	if len(names) == 0 {
 		return searcher.encoded
 	}
-	slices.Sort(names)
 	described := searcher.description + " Toolsets: " + text.Series(names, maxToolsetBytes) + "."
 	return bytes.Replace(searcher.encoded, jsontree.AppendString(nil, searcher.description),
 		jsontree.AppendString(nil, described), 1)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -133,11 +134,41 @@ next:
 				continue next
 			}
 		}
-		return nil, fmt.Errorf("there is no toolset %.100q: the valid ones are %s", name,
-			strings.Join(append([]string{"all"}, t.toolsets...), ", "))
+		return nil, &unknownToolset{name, t.toolsets}
 	}
 	if all {
 		return nil, nil
 	}
 	return picked, nil
+}
+
+// unknownToolset is the error of a name that no toolset has.
+type unknownToolset struct {
+	name  string
+	valid []string
+}
+
+func (e *unknownToolset) Error() string {
+	return fmt.Sprintf("there is no toolset %.100q: the valid ones are %s", e.name,
+		strings.Join(append([]string{"all"}, e.valid...), ", "))
+}
+
+// explainSelection words an error of choose for conn. It names only the toolsets in which conn could use something.
+func (t *toolTable) explainSelection(conn *connection, err error) string {
+	if unknown, ok := errors.AsType[*unknownToolset](err); ok {
+		unknown.valid = t.toolsetsFor(conn)
+	}
+	return err.Error()
+}
+
+// toolsetsFor returns the toolsets in which conn sees a tool, in order.
+func (t *toolTable) toolsetsFor(conn *connection) (names []string) {
+	found := map[string]bool{}
+	for _, e := range t.catalog {
+		if !found[e.Toolset] && conn.sees(e) {
+			found[e.Toolset], names = true, append(names, e.Toolset)
+		}
+	}
+	slices.Sort(names)
+	return names
 }

@@ -157,6 +157,87 @@ func TestAnOpenWriteRunsOnAfterItsAnswer(t *testing.T) {
 	})
 }
 
+// runOn calls a write that streams a line a second, for so long, and then ends as it is told. It returns the log and
+// whether the handler was cancelled before that end.
+func runOn(t *testing.T, lasts time.Duration, end http.HandlerFunc) (log string, cancelled bool) {
+	synctest.Test(t, func(t *testing.T) {
+		var logged strings.Builder
+		config := mcpapi.Config{Logger: slog.New(slog.NewTextHandler(&logged, nil))}
+		ended := make(chan struct{})
+		wantTexts(t, callOnce(t, config, func(mux *http.ServeMux, tools *toolcatalog.Toolset) {
+			mux.HandleFunc(tools.HandleFunc("POST /s", func(w http.ResponseWriter, r *http.Request) {
+				defer close(ended)
+				header := w.Header()
+				for range lasts / time.Second {
+					if cancelled = r.Context().Err() != nil; cancelled {
+						return
+					}
+					slowly("application/x-ndjson", time.Second, false, `{"status":"pulling"}`+"\n")(w, r)
+					header.Set("Location", "set too late")
+				}
+				end(w, r)
+			}, toolcatalog.Tool{Name: "t", Description: "A tool."}))
+		}), "still open", "!too late")
+		<-ended
+		synctest.Wait()
+		log = logged.String()
+	})
+	return log, cancelled
+}
+
+func TestAWriteRunsOnWhileItStreams(t *testing.T) {
+	const lines = "application/x-ndjson"
+	for name, c := range map[string]struct {
+		lasts     time.Duration
+		end       http.HandlerFunc
+		cancelled bool
+		want      string
+	}{
+		"it succeeds":    {5 * time.Minute, slowly(lines, 0, false, `{"status":"done"}`), false, "!ERROR"},
+		"it fails":       {10 * time.Minute, slowly(lines, 0, false, `{"error":`, `"disk is full"}`), false, "disk is full"},
+		"it panics":      {time.Minute, func(http.ResponseWriter, *http.Request) { panic("no disk") }, false, "no disk"},
+		"it goes silent": {time.Minute, slowly(lines, 0, true), false, "was cancelled"},
+		"it never ends":  {time.Hour, nil, true, "was cancelled"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			log, cancelled := runOn(t, c.lasts, c.end)
+			equal(t, cancelled, c.cancelled)
+			wantTexts(t, log, c.want)
+		})
+	}
+}
+
+func TestCloseEndsAWriteThatRunsOn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := newHost(t)
+		h.handle("POST /s", "t", func(w http.ResponseWriter, r *http.Request) {
+			for r.Context().Err() == nil {
+				slowly("application/x-ndjson", time.Second, false, "{}\n")(w, r)
+			}
+		})
+		r := httptest.NewRequestWithContext(t.Context(), "POST", publicURL+"/mcp", strings.NewReader(callTool("t", "{}")))
+		r.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer admin"}}
+		w := httptest.NewRecorder()
+		h.build().ServeHTTP(w, r)
+		wantTexts(t, w.Body.String(), "still open")
+		equal(t, h.server.Close(), nil)
+	})
+}
+
+func TestAFinishedWatchIsAListOfAnyLength(t *testing.T) {
+	type watch struct {
+		Watch bool `query:"watch" default:"true"`
+	}
+	for body, want := range map[string]string{
+		"": `[]`, `{"n":1}` + "\n": `[{"n":1}]`, `{"n":1}` + "\n" + `{"n":2}`: `[{"n":1},{"n":2}]`, `[{"n":1}]`: `[{"n":1}]`,
+	} {
+		wantTexts(t, callOnce(t, mcpapi.Config{}, func(mux *http.ServeMux, tools *toolcatalog.Toolset) {
+			mux.HandleFunc(tools.HandleFunc("GET /s", slowly("application/json", 0, false, body),
+				toolcatalog.Tool{Name: "t", Description: "A tool.", Input: watch{}}))
+		}), `"structuredContent":{"result":`+want+"}")
+	}
+}
+
 func TestAFunctionReadsStreams(t *testing.T) {
 	run := func(fn func(context.Context, *[]json.RawMessage) error, texts ...string) {
 		synctest.Test(t, func(t *testing.T) {

@@ -43,18 +43,23 @@ func (op *Operation) replies() tool.Output {
 
 var (
 	// secretName matches a folded name that may be a credential's, such as X-Subject-Token.
-	secretName = regexp.MustCompile(`token|secret|passw|cookie|credential|session|csrf|xsrf|jwt|apikey`)
-	// pagingToken matches the tokens that only mark a place.
+	secretName = regexp.MustCompile(`token|secret|pass(w|code|phrase)|cookie|credential|session|csrf|xsrf|jwt|` +
+		`apikey|bearer|authenticationinfo|(auth|otp|key|(login|auth|service|sso)ticket)$`)
+	// pagingToken matches the tokens and keys that only mark a place or name a thing.
 	pagingToken = regexp.MustCompile(
-		`(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync)token$`)
+		`(page|paging|pagination|next|prev|previous|continue|continuation|cursor|sync)token$|` +
+			`(idempotency|next|page|row|partition|evaluated|start|last|sort|cache|surrogate|object|public)key$`)
 )
+
+func suggestsCredential(header string) bool {
+	return tool.IsCredentialHeader(header) || secretName.MatchString(pagingToken.ReplaceAllString(text.Fold(header), ""))
+}
 
 // appendHeaders adds the headers that a response declares, but for credentials and cookies.
 func (d *Document) appendHeaders(names []string, response *node) []string {
 	for header := range d.lookup(response.Get("headers")).Members() {
 		name := strings.TrimSpace(header.Name)
-		secret := tool.IsCredentialHeader(name) || d.isSecret(name, "header") ||
-			secretName.MatchString(pagingToken.ReplaceAllString(text.Fold(name), ""))
+		secret := suggestsCredential(name) || d.isSecret(name, "header")
 		known := slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 		if !secret && !known && len(names) < maxReplyHeaders {
 			names = append(names, name)

@@ -14,7 +14,8 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 	matched := make([]bool, len(forms))
 	seen := map[change]bool{}
 	var known schema.Types
-	for _, old := range d.forms(was, 0) {
+	olds := d.forms(was, 0)
+	for _, old := range olds {
 		known |= typesOf(old)
 		nearest, least := -1, changes(nil)
 		for i, form := range forms {
@@ -41,6 +42,12 @@ func (d *differ) alternatives(was, is *schema.Schema) (found changes) {
 				seen[c], found = true, append(found, c)
 			}
 		}
+	}
+	// A form may occur twice, as null does when each alternative allows it. Only one of those has been paired.
+	for i, form := range forms {
+		matched[i] = matched[i] || slices.ContainsFunc(olds, func(old *schema.Schema) bool {
+			return d.spend(anything) && old.Types == form.Types && len(d.compare(old, form)) == 0
+		})
 	}
 	// A type that the result never had before is a breaking change, just as it is without
 	// alternatives.

@@ -37,6 +37,18 @@ func TestBreaking(t *testing.T) {
 	}
 }
 
+func TestAFormThatOccursTwiceIsNotNew(t *testing.T) {
+	with := func(words string) []byte {
+		return holding(`{"description":"` + words + `","type":["object","null"],"anyOf":[{"required":["x"]},{"required":["y"]}],` +
+			`"properties":{"x":{"type":"string"},"y":{"type":"string"}}}`)
+	}
+	for _, diff := range []func(_, _ []byte) []contract.Change{contract.DiffInput, contract.DiffOutput} {
+		if changes := diff(with("Old."), with("New.")); strings.Contains(fmt.Sprint(changes), "new form") {
+			t.Error(changes)
+		}
+	}
+}
+
 func TestMembersCrowdedOutAreNotRemoved(t *testing.T) {
 	filler := `,"b":{"description":"` + strings.Repeat("x", 3800) + `"}`
 	if changes := contract.DiffOutput(holding(record), holding(`{"type":"object"}`+filler)); breaks(changes) {

@@ -41,15 +41,28 @@ type Terms struct {
 	// Gone, if not nil, is closed when nobody waits for the answer any more. It is
 	// nil for work that nothing but its time-out may stop.
 	Gone <-chan struct{}
+	// MayRunOn says that the work is a write whose [Recorder] may answer early. The recorder then decides when to
+	// stop it, so its context has no deadline.
+	MayRunOn bool
 	// Tick, if not nil, is called on Run's goroutine after FirstTick, and again
 	// after each delay that it returns.
 	Tick      func() time.Duration
 	FirstTick time.Duration
 }
 
+// limit returns a context that ends at the time-out. If the work may run on, stopping the timer lifts that limit.
+func (t Terms) limit(ctx context.Context) (context.Context, context.CancelFunc, *time.Timer) {
+	if !t.MayRunOn {
+		ctx, cancel := context.WithTimeout(ctx, t.Timeout)
+		return ctx, cancel, nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	return ctx, cancel, time.AfterFunc(t.Timeout, cancel)
+}
+
 // Run calls work on another goroutine, and waits for it on these terms. The
 // context of work ends when Run returns, except after a [*CutReply]: a write then
-// runs on until its time-out. Run's caller must have entered the account's
+// runs on for as long as its recorder allows. Run's caller must have entered the account's
 // budget. Work counts as a call in flight, and holds the account and
 // the budget open, until it really returns, however late that is.
 func Run[T any](ctx context.Context, account *Account, terms Terms, work func(context.Context) (T, error)) (T, error) {
@@ -57,9 +70,12 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 	if err := account.Take(oneCall); err != nil {
 		return none, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, terms.Timeout)
+	ctx, cancel, timeout := terms.limit(ctx)
 	runsOn := false
 	defer func() {
+		if timeout != nil {
+			timeout.Stop()
+		}
 		if !runsOn {
 			cancel()
 		}
@@ -93,7 +109,7 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 				return none, account.whyEnded()
 			}
 			_, cut := errors.AsType[*CutReply](a.err)
-			runsOn = cut && terms.Gone == nil
+			runsOn = cut && terms.MayRunOn
 			return a.value, a.err
 		case <-ctx.Done():
 			return none, account.whyEnded()

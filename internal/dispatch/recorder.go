@@ -2,6 +2,7 @@ package dispatch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,8 @@ type Recorder struct {
 	Step bool
 	// Patient says that a stream may stay open until the call's time-out.
 	Patient bool
+	// Timeout is how long a write that runs on may be silent.
+	Timeout time.Duration
 
 	query  string
 	parent context.Context
@@ -77,6 +80,9 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 		w.overdue.Stop()
 	}
 	w.stopWatch()
+	if w.watch != nil && w.watch.sequel != nil {
+		w.watch.sequel.Err = cmp.Or(w.watch.sequel.Err, err)
+	}
 	switch {
 	case w.watch != nil && w.watch.cut != nil:
 		return nil, w.watch.cut
@@ -91,6 +97,7 @@ func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 		return nil, ErrTruncated
 	}
 	w.finishBody()
+	w.labelWatch()
 	return w.conclude()
 }
 
@@ -227,6 +234,9 @@ func (w *Recorder) Write(p []byte) (int, error) {
 	}
 	w.writeHeader(http.StatusOK)
 	w.size += int64(len(p))
+	if w.watch != nil && w.watch.sequel != nil {
+		w.watch.sequel.keep(p)
+	}
 	if w.lost != nil {
 		return len(p), nil
 	}

@@ -40,7 +40,8 @@ type watch struct {
 	judged       int64 // the size at which it last proved to be no stream, or -1
 	overlong     bool  // it has been open for longer than a read's stream may
 	cut          *CutReply
-	done         bool // the handler has returned
+	sequel       *Sequel // of a write that runs on after the cut
+	done         bool    // the handler has returned
 }
 
 // startWatch runs at a flush. A reply with a length is never a stream.
@@ -51,6 +52,8 @@ func (w *Recorder) startWatch() {
 		return
 	}
 	w.watch = &watch{judged: -1}
+	// From here on other goroutines read the headers, and the handler may still hold the map.
+	w.reply.Header = w.reply.Header.Clone()
 	if !w.Step {
 		w.Account.watch(w)
 	}
@@ -76,12 +79,16 @@ func (w *Recorder) look() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	s := w.watch
-	if s.done || w.lost != nil || w.ctx.Err() != nil {
+	if s.done || w.lost != nil && s.sequel == nil || w.ctx.Err() != nil {
 		return
 	}
 	s.open, s.silent = s.open+watchInterval, s.silent+watchInterval
 	if s.size != w.size {
 		s.size, s.silent = w.size, 0
+	}
+	if s.sequel != nil {
+		w.superviseWrite()
+		return
 	}
 	if s.open == readStream {
 		s.overlong, s.judged = true, -1
@@ -90,14 +97,19 @@ func (w *Recorder) look() {
 		s.timer.Reset(watchInterval)
 		return
 	}
+	compressed := w.reply.Header["Content-Encoding"] != nil
 	w.cutReply(tool.StillOpen)
 	if !w.Step {
 		w.Account.answer(s.cut)
 	}
-	// A write is never stopped, since that could roll it back. What it still writes is discarded.
 	if !w.Writes {
 		w.cancel()
+		return
 	}
+	// Stopping a write could roll it back. Of what it still writes, only the end is kept.
+	s.sequel = &Sequel{compressed: compressed}
+	s.sequel.keep(s.cut.Reply.Body)
+	s.timer.Reset(watchInterval)
 }
 
 func (w *Recorder) isDue() bool {
@@ -148,11 +160,26 @@ func (w *Recorder) bodyIsStream(start []byte) bool {
 }
 
 // asksToFollow reports whether a query has one of the usual switches for a reply that stays open.
-func asksToFollow(query string) bool {
+func asksToFollow(query string) bool { return switchesOn(query, "follow", "watch", "stream") }
+
+func switchesOn(query string, names ...string) bool {
 	values, _ := url.ParseQuery(strings.ToLower(query)) // Portico wrote it
-	return slices.ContainsFunc([]string{"follow", "watch", "stream"}, func(name string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
 		return values.Get(name) == "true" || values.Get(name) == "1"
 	})
+}
+
+// labelWatch gives a finished watch the label of a series, so that it is a list even with one event or none. It goes
+// by watch and stream, since follow may be about links.
+func (w *Recorder) labelWatch() {
+	body := bytes.TrimSpace(w.reply.Body)
+	if w.Writes || w.lost != nil || len(body) > 0 && (w.watch == nil || body[0] != '{') {
+		return
+	}
+	label := w.reply.Header.Get("Content-Type")
+	if tool.IsJSONType(tool.Essence(label)) && switchesOn(w.query, "watch", "stream") {
+		w.reply.Header.Set("Content-Type", label+";stream=watch")
+	}
 }
 
 // start returns the start of the body so far, decompressed.

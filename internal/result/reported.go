@@ -1,13 +1,16 @@
 package result
 
 import (
+	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/portico/portico/internal/jsonscan"
 	"github.com/portico/portico/internal/text"
+	"github.com/portico/portico/internal/tool"
 )
 
 const noReason = "no reason is given"
@@ -74,4 +77,18 @@ func isOnlyError(value []byte) bool {
 // isError reports whether e stands in place of an item, to say that the stream failed.
 func (e entry) isError() bool {
 	return e.value != nil && (strings.EqualFold(string(e.name), "error") || isOnlyError(e.value))
+}
+
+// FinalError returns the error with which a stream ends, or nil. end may start within a line.
+func FinalError(contentType string, end []byte) error {
+	s := series{data: bytes.TrimSpace(end), events: tool.IsEventStream(contentType)}
+	if !s.events {
+		s.data = s.data[bytes.LastIndexByte(s.data, '\n')+1:]
+	}
+	sum := s.summarize()
+	sum.rest = nil // it may be a log, or the end of a value that spans lines
+	if why := sum.failure(everything); why != "" {
+		return errors.New(why)
+	}
+	return nil
 }

@@ -187,7 +187,7 @@ func (c *call) doubt(ending tool.Ending) string {
 	switch ending {
 	case tool.StillOpen:
 		words = "The API's stream is still open, so the outcome is not known. The work was not stopped: " +
-			"it runs on until it ends or the call's time-out passes."
+			"it runs on while it reports progress, for up to 15 minutes."
 	case tool.TimedOut:
 		words = "The call timed out before the API finished."
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/portico/portico"
 	"github.com/portico/portico/caller"
+	"github.com/portico/portico/mcpapi"
 	"github.com/portico/portico/mcpapi/mcptest"
 	"github.com/portico/portico/oauthas"
 	"github.com/portico/portico/store/memstore"
@@ -150,6 +151,21 @@ func TestCheckReadsFindsDrift(t *testing.T) {
 	} {
 		fails(t, "list_notes: ", func(t testing.TB) { mcptest.Connect(t, a.server, "/mcp", admin).CheckReads(a.catalog) })
 	}
+}
+
+func TestCheckReadsFindsUndeclaredMembersThatAreKept(t *testing.T) {
+	a := newApp(t)
+	a.reply = `[{"id":1,"state":"open","password":""}]`
+	mcptest.Connect(t, a.server, "/mcp", admin).CheckReads(a.catalog)
+
+	server, err := mcpapi.New(mcpapi.Config{
+		Name: "notes", PublicURL: "http://localhost", NoAuth: true, Catalog: a.catalog, API: a.mux, KeepUndeclared: true,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.Close()
+	fails(t, "password", func(t testing.TB) { mcptest.Connect(t, server, "", admin).CheckReads(a.catalog) })
 }
 
 func TestSnapshot(t *testing.T) {
