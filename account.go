@@ -8,7 +8,8 @@ import (
 	"github.com/portico/portico/apikey"
 )
 
-// addAccount mounts the page for connected apps and keys, on any host that has a login and one of the two.
+// addAccount mounts the page for connected apps and keys, if the host has a login, and OAuth or
+// Keys.
 func (s *Server) addAccount(c Config, faults *faults) {
 	asked := !reflect.ValueOf(c.Account).IsZero()
 	hasParts := c.OAuth != nil || c.Keys != nil

@@ -19,7 +19,7 @@ func (s *Server) addApproval(c Config, faults *faults) mcpapi.Confirmer {
 	return desk
 }
 
-// standInDesk takes the place of a desk that has faults, so that no tool is blamed for them.
+// standInDesk replaces a desk that has faults, so that tools are not also reported as lacking one.
 type standInDesk struct{ mcpapi.Confirmer }
 
 func (standInDesk) HasPage() bool { return true }

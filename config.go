@@ -15,8 +15,9 @@ import (
 	"github.com/portico/portico/words"
 )
 
-// Config describes a [Server]. Each setting is given once: [New] copies those at this
-// level to the parts that need them, and it is a fault to set one of them in a part.
+// Config describes a [Server]. Each setting is given once: [New] copies the settings
+// at this level to the parts that need them. Setting one of them inside a part, such
+// as OAuth.Store, is a fault.
 type Config struct {
 	// Name is what clients and the built-in pages call the product. Required.
 	Name string
@@ -27,6 +28,7 @@ type Config struct {
 	Catalog *toolcatalog.Catalog
 	// API is the host's whole handler chain, middleware included. It gets the tool
 	// calls, and every request that is not for one of Portico's own paths.
+	// Required.
 	API http.Handler
 	// Mux is the ServeMux inside API that has the tools' routes: see [mcpapi.Config].
 	// Default: API, if that is a ServeMux.
@@ -38,45 +40,52 @@ type Config struct {
 	// Keys accepts API keys, on the endpoint and on the routes of API. It needs
 	// Store, Secrets and Directory. Default: off.
 	Keys *apikey.Config
-	// Auth lists the host's own authenticators, which are tried after those two. Default: none.
+	// Auth lists the host's own authenticators, which are tried after OAuth and Keys. Default:
+	// none.
 	Auth []caller.Authenticator
 	// Endpoint holds the endpoint's other settings, such as Instructions, Skills,
 	// Limits and Audit. Default: those of [mcpapi.Config].
 	Endpoint mcpapi.Config
 	// Approval holds the other settings of the page on which a user confirms a call.
-	// A tool that needs confirming takes Store and Secrets, and the page SignedIn and
-	// LoginURL. Default: those of [approval.Config], with the page at Path + "/approve".
+	// Confirming needs Store and Secrets, and the page also needs SignedIn and LoginURL.
+	// Default: those of [approval.Config], with the page at Path + "/approve".
 	Approval approval.Config
 	// Account holds the other settings of the page on which a user manages connected
 	// apps and keys. A host has that page if it has OAuth or Keys, and SignedIn and
 	// LoginURL. Default: those of [account.Config], with the page at Path + "/account".
 	Account account.Config
-	// NoAccount leaves that page out, for a host that has its own. Default: off.
+	// NoAccount leaves the account page out, for a host that has its own. Default: off.
 	NoAccount bool
 
-	// Store keeps sessions, keys and approvals: use sqlstore.New, and migrate it.
+	// Store keeps sessions, keys and approvals. Make one with sqlstore.New, and call its Migrate
+	// method. Required for OAuth, Keys and confirmations.
 	Store Store
-	// Secrets is one random secret of at least 32 bytes, or a ring of them:
-	// "1:verify:OLD,2:sign:NEW". Each part derives keys of its own from it.
+	// Secrets is one random secret of at least 32 bytes. To rotate it, give a
+	// list such as "1:verify:OLD,2:sign:NEW". Each part derives its own keys
+	// from it. Required for OAuth, Keys and confirmations.
 	Secrets string
-	// Directory says whether a user is active, and what they may do now.
+	// Directory says whether a user is active, and what they may do now. Required for OAuth and
+	// Keys.
 	Directory caller.Directory
-	// SignedIn says who is signed in to the host: the zero Identity for nobody, and
-	// Kind caller.Session for a browser login. It is called ahead of API's middleware,
-	// so it must read the login cookie itself.
+	// SignedIn says who is signed in to the host. It returns the zero Identity if
+	// nobody is, and one of Kind caller.Session for a login. It is called ahead of
+	// API's middleware, so it must read the login cookie itself. Required for OAuth
+	// and the built-in pages.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to is
 	// added as ?return_to=, or put in place of {return} if the URL has that.
 	LoginURL string
 	// SwitchAccountURL is where the pages send a user to sign in as someone else. Set it
-	// if the login page sends a user who is signed in straight back. Default: LoginURL.
+	// if the login page redirects users who are already signed in. Default: LoginURL.
 	SwitchAccountURL string
 	// Words translates or rewords the built-in pages. Default: English.
 	Words words.Catalog
-	// ErrorTemplate replaces their error page. It gets an [oauthas.ErrorPage]. Default: the built-in page.
+	// ErrorTemplate replaces the error page. It gets an [oauthas.ErrorPage]. Default: the built-in
+	// page.
 	ErrorTemplate *template.Template
 
-	// Tenants takes the place of PublicURL on a host with a site for each tenant: see [mcpapi.Config].
+	// Tenants takes the place of PublicURL on a host with a site for each tenant: see
+	// [mcpapi.Config]. Default: one site, at PublicURL.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
 	// TenantFromLogin is for a host whose tenants share one URL. A session or a key then
 	// belongs to the tenant of the login that made it, and handlers must take the tenant
@@ -84,7 +93,7 @@ type Config struct {
 	TenantFromLogin bool
 	// APIChecksPermissions declares that every route of API enforces
 	// caller.Identity.Permissions. Default: a key limited to some permissions can
-	// only call the tools that name theirs.
+	// call only the tools that name the permissions they need.
 	APIChecksPermissions bool
 	// Path is the endpoint's path, below PublicURL. Default: "/mcp".
 	Path string

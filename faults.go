@@ -14,7 +14,7 @@ type faults struct {
 	subjects []string // what the parts so far have complained of
 }
 
-// share gives a part's field, which is named like "OAuth.Store", the value of the setting of the same name.
+// share copies a setting to the part's field of the same name, such as "OAuth.Store".
 func share[T any](f *faults, name string, field *T, value T) {
 	_, setting, _ := strings.Cut(name, ".")
 	shareAs(f, name, field, setting, value)
@@ -29,9 +29,10 @@ func shareAs[T any](f *faults, name string, field *T, setting string, value T) {
 	f.Addf("%s is set: give it once, as portico.Config.%s", name, setting)
 }
 
-// addPart adds the faults from a part's constructor, which gives one a line after the
-// package's name. Several parts find the same fault in a shared setting, and only the
-// first reports it: they word the fix differently, but not what comes before it.
+// addPart adds the faults from a part's constructor, whose error has the package's
+// name and then one fault on each line. Several parts can find the same fault in a
+// shared setting, and only the first reports it. They are compared by the text before
+// the fix, since each part words its fix differently.
 func (f *faults) addPart(err error) {
 	part, lines, _ := strings.Cut(err.Error(), ": ")
 	earlier := f.subjects

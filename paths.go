@@ -9,7 +9,7 @@ func (c Config) endpointPath() string { return strings.TrimSuffix(cmp.Or(c.Path,
 func (c Config) accountPath() string  { return cmp.Or(c.Account.Path, c.endpointPath()+"/account") }
 func (c Config) approvalPath() string { return cmp.Or(c.Approval.Path, c.endpointPath()+"/approve") }
 
-// checkPaths reports two settings that name one path, of which one would hide the other.
+// checkPaths reports two settings that name the same path, since one would hide the other.
 func (c Config) checkPaths(faults *faults) {
 	login, _, _ := strings.Cut(c.LoginURL, "?")
 	taken := map[string]string{}

@@ -109,7 +109,8 @@ func (s *Server) once(api http.Handler) http.Handler {
 			return
 		}
 		marked := r.WithContext(context.WithValue(r.Context(), passedOn{s}, true))
-		// net/http removes the uploaded files of its own request, and tracing middleware reads the pattern.
+		// Copy these back: net/http uses the original request to remove uploaded files, and tracing
+		// middleware reads its pattern.
 		defer func() { r.MultipartForm, r.Pattern = marked.MultipartForm, marked.Pattern }()
 		api.ServeHTTP(w, marked)
 	})

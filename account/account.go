@@ -1,6 +1,6 @@
-// Package account is the page where a user sees what can act for them, and
-// stops it: the apps connected by OAuth, and their API keys. It also makes keys,
-// and shows each client's settings.
+// Package account serves the page where a user sees and revokes the apps that
+// they have connected by OAuth, and their API keys. The page also creates keys,
+// and shows the settings for each client.
 //
 // portico.New mounts it. On its own, it takes an OAuth server, a key manager or both:
 //
@@ -34,7 +34,8 @@ import (
 )
 
 // Config configures a [Server]. It needs OAuth or Keys, PublicURL or Tenants, and
-// Directory, SignedIn and LoginURL. A setting that oauthas has too means the same here.
+// Directory, SignedIn and LoginURL. Settings that oauthas.Config also has mean the same
+// here.
 type Config struct {
 	// OAuth has the sessions that the page lists as connected apps. Default: it lists none.
 	OAuth *oauthas.Server
@@ -44,25 +45,28 @@ type Config struct {
 	PublicURL string
 	// Directory gives the user's name and permissions. A user who is not active is refused.
 	Directory caller.Directory
-	// SignedIn says who is signed in: the zero Identity for nobody, and Kind caller.Session for a browser login.
+	// SignedIn says who is signed in to the host. It returns the zero Identity if nobody is, and
+	// one of Kind caller.Session for a login.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. It is told where to come back to.
 	LoginURL string
 
-	// Path is where the page is. Its JSON API is under Path + "/api".
-	// Default: /mcp/account, which hides no page of the host's.
+	// Path is where the page is. Its JSON API is under Path + "/api". Default:
+	// /mcp/account, which is unlikely to clash with one of the host's pages.
 	Path string
-	// Name is what the page, and the settings for clients, call the product. Default: the site's host.
+	// Name is what the page, and the settings for clients, call the product. Default: the site's
+	// host name.
 	Name string
 	// HomeURL is where the page's link back to the product leads. Default: the site's root.
 	HomeURL string
 	// MCPPath is mcpapi's Path, for the clients' settings. Default: OAuth's, or else /mcp.
 	MCPPath string
-	// Permissions lists those to which a key can be limited. A user is offered the
-	// ones that they hold. Default: those that Directory gives for the user.
+	// Permissions lists the permissions to which a key can be limited. A user is
+	// offered only the ones that they hold. Default: those that Directory gives
+	// for the user.
 	Permissions []string
 
-	// Tenants replaces PublicURL for a host with several sites.
+	// Tenants replaces PublicURL for a host with several sites. Default: one site, at PublicURL.
 	Tenants func(*http.Request) (publicURL, tenant string, err error)
 	// TenantFromLogin is for a host whose tenants share one URL. Default: off.
 	TenantFromLogin bool
@@ -163,9 +167,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // RevokeAll ends all of a user's sessions and keys. Either oauth or keys may be nil.
 // The tenant is empty unless the host has tenants. A tool call is refused.
 //
-// Call it when a password changes or an account is recovered, after ending the
-// user's logins, which could make new ones. Once it has returned nil, no replica
-// accepts any of them. After an error, call it again.
+// Call it when a password changes or an account is recovered. End the user's
+// logins first, since a login could create new sessions and keys. Once it has
+// returned nil, no replica accepts any of them. After an error, call it again.
 func RevokeAll(ctx context.Context, oauth *oauthas.Server, keys *apikey.Manager, tenant, user string) error {
 	if user == "" {
 		return errors.New("account: RevokeAll was given no user")

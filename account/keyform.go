@@ -21,19 +21,21 @@ const (
 
 // KeyForm is the form for a new key: empty, or as it was sent if it had errors.
 type KeyForm struct {
-	// RequestID is the value of the field create_key. However often the form is sent, it makes one key.
+	// RequestID is the value of the form field "create_key". It ensures that the form makes only
+	// one key, however often it is sent.
 	RequestID string
-	// Name is the field name.
+	// Name is the form field "name".
 	Name string
-	// Write says that the field access is "write". Otherwise the key is read-only.
+	// Write says that the form field "access" is "write". Otherwise the key is read-only.
 	Write bool
-	// Limited says that the field scope is not "all". Then the key has only Permissions.
+	// Limited says that the form field "scope" is not "all". The key then has only Permissions.
 	Limited bool
-	// Permissions holds the values of the field permission.
+	// Permissions holds the values of the form field "permission".
 	Permissions []string
-	// Days is the field days: a number of days until the key expires, or "never".
+	// Days is the form field "days": the number of days until the key expires, or "never".
 	Days string
-	// Errors has the key of a word for each of "name", "permissions", "days" and "form" that is wrong.
+	// Errors has an entry for each of "name", "permissions", "days" and "form" that is wrong. Its
+	// value is the key of the message in package words.
 	Errors map[string]string
 }
 

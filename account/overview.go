@@ -13,7 +13,8 @@ import (
 	"github.com/portico/portico/oauthas"
 )
 
-// Overview is all that can act for a user. It is the JSON API's answer, and part of a [Page].
+// Overview lists the sessions and keys that can act for a user. It is the JSON API's answer, and
+// part of a [Page].
 type Overview struct {
 	// UserName names who is signed in.
 	UserName string `json:"user_name"`
@@ -22,14 +23,15 @@ type Overview struct {
 	HasKeys  bool `json:"has_keys"`
 	// Sessions are the connected apps, newest first.
 	Sessions []oauthas.SessionInfo `json:"sessions"`
-	// Keys are the user's keys, newest first, with those that no longer work.
+	// Keys are the user's keys, newest first, including those that no longer work.
 	Keys []apikey.Key `json:"keys"`
 	// Permissions are those to which the user can limit a key.
 	Permissions []string `json:"permissions"`
 	// Endpoint is the MCP endpoint's URL.
 	Endpoint string `json:"endpoint"`
-	// Setups are the settings with which clients connect: by OAuth if there is any, and
-	// otherwise with YOUR_KEY in place of a key. On the page that shows a new key, they hold it.
+	// Setups are the settings with which clients connect. They use OAuth if the host has it.
+	// Otherwise they have YOUR_KEY in place of a key. On the page that shows a new key, they
+	// contain that key.
 	Setups []Setup `json:"setups"`
 }
 

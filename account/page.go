@@ -177,7 +177,8 @@ func (p *Page) keyEnded(key apikey.Key, word string, err error) (int, error) {
 }
 
 // AppName is what the page calls a client, in its language. Like the consent
-// page, it puts the host of a metadata document before the name that it claims.
+// page, it puts the host name of a metadata document before the name that the
+// client claims.
 func (p Page) AppName(c oauthas.Client) (string, error) {
 	if c.Kind != oauthas.RegisteredClient {
 		return cmp.Or(c.Host, c.Name, c.ID), nil

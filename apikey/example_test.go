@@ -34,7 +34,7 @@ func Example() {
 	mux.Handle("GET /api/issues", caller.Require("issues:read")(listIssues))
 	api := keys.Middleware(mux)
 
-	// The host's session middleware does this for a user who is signed in.
+	// The host's login middleware does this for a user who is signed in.
 	ctx := caller.NewContext(context.Background(), caller.Identity{Kind: caller.Session, User: "user-1"})
 
 	token, key, err := keys.Create(ctx, apikey.Spec{

@@ -45,9 +45,10 @@ func (c *connection) reachesAPI(permissions []string) bool {
 	return !c.identity.Narrowed || len(permissions) > 0 || c.apiChecksPermissions
 }
 
-const narrowReason = "this credential is limited to some permissions and the tool names none, so it needs an unlimited credential"
+const narrowReason = "this credential is limited to some permissions and the tool names none, " +
+	"so it needs an unlimited credential"
 
-// explain words a denial so that a model stops and can tell the user what to change.
+// explain describes a denial, in words that make a model stop and tell the user what to change.
 func (c *connection) explain(e *entry, d denial) string {
 	switch d {
 	case notSelected:
@@ -57,7 +58,8 @@ func (c *connection) explain(e *entry, d denial) string {
 	case readOnlyCredential:
 		return e.Name + " changes data, and this credential is read-only."
 	case missingPermission:
-		return fmt.Sprintf("%s needs a permission that the caller does not have: %s.", e.Name, strings.Join(c.identity.Missing(e.Permissions...), ", "))
+		return fmt.Sprintf("%s needs a permission that the caller does not have: %s.",
+			e.Name, strings.Join(c.identity.Missing(e.Permissions...), ", "))
 	default:
 		return e.Name + " cannot be called: " + narrowReason + "."
 	}
@@ -70,5 +72,6 @@ func (s *Server) throttle(ctx context.Context, key string) (refusal string) {
 	if ok {
 		return ""
 	}
-	return fmt.Sprintf("Rate limit exceeded: too many calls. Nothing was done; try again in %.0f s.", max(1, math.Ceil(wait.Seconds())))
+	return fmt.Sprintf("Rate limit exceeded: too many calls. Nothing was done; try again in %.0f s.",
+		max(1, math.Ceil(wait.Seconds())))
 }

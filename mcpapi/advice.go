@@ -9,8 +9,9 @@ import (
 	"github.com/portico/portico/internal/result"
 )
 
-// advisor notices an API that turns away the very first reads or writes, as a
-// login redirect or a CSRF check does. It speaks at most once for each.
+// advisor logs advice if the API refuses the very first read or write, as a
+// login redirect or a CSRF check does. It logs at most once for reads and once
+// for writes.
 type advisor struct{ reads, writes atomic.Bool }
 
 func (a *advisor) observe(ctx context.Context, log *slog.Logger, e *entry, call Call) {

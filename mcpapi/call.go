@@ -23,7 +23,7 @@ type call struct {
 	instead *wire.Answer
 }
 
-// callTool answers tools/call: it performs the call, records it and words the answer.
+// callTool answers tools/call: it performs the call, records it and encodes the answer.
 func (s *Server) callTool(ctx context.Context, x *exchange) wire.Answer {
 	if x.message.BadParams != nil {
 		return wire.Answer{Error: x.message.BadParams}
@@ -84,7 +84,8 @@ func (s *Server) perform(ctx context.Context, c *call) result.Result {
 		return e.answer(c.connection, args)
 	}
 
-	// An answer is several copies of its result, and the limits allow for those only up to the server's own cap.
+	// An answer holds several copies of its result. The limits budget for those only up to the
+	// server's own cap, so charge for the rest.
 	if extra := c.selection.resultChars - s.config.Limits.ResultChars; extra > 0 {
 		if err := c.account.Take(dispatch.Usage{Bytes: dispatch.Weight * int64(extra)}); err != nil {
 			return result.Error(result.Limited, busyText(err))
@@ -137,8 +138,9 @@ func (c *call) protocolError(outcome result.Outcome, code int64, message string)
 	return result.Error(outcome, message)
 }
 
-// panicked is the result of a panic on the call's own goroutine. One can come
-// after a write, as when a function's error is a nil pointer.
+// panicked returns the result for a panic on the call's own goroutine. Such a
+// panic can follow a write, for example when a function's error is a nil
+// pointer.
 func (c *call) panicked(err error) result.Result {
 	if c.job == nil {
 		return notMade(err)

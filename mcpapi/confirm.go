@@ -27,7 +27,8 @@ type Confirmer interface {
 const (
 	// maxConfirmed is the size of the largest arguments, as shown, that a person is asked about.
 	maxConfirmed = 1 << 20
-	// maxInClient is the same where a page can take over, since clients cut a long question short.
+	// maxInClient is a lower limit for a question in the client, if there is a page to ask on
+	// instead. Clients cut long questions short.
 	maxInClient = 4000
 
 	confirmPoll = 250 * time.Millisecond
@@ -85,7 +86,8 @@ func (s *Server) confirm(ctx context.Context, c *call, values argument.Values) (
 
 // awaitVerdict gives a person who has been sent to the page a little time to answer.
 func (s *Server) awaitVerdict(ctx context.Context, c *call, asked confirm.Call) (confirm.Verdict, error) {
-	// Taking the call's place first means that no approval is used on a call for which there is no room.
+	// Reserve room for the call first, so that an approval is not spent on a call that then cannot
+	// run.
 	if err := c.account.Take(dispatch.Usage{Calls: 1}); err != nil {
 		return confirm.Verdict{}, err
 	}
@@ -96,7 +98,7 @@ func (s *Server) awaitVerdict(ctx context.Context, c *call, asked confirm.Call) 
 		leave() // the host's function takes a place of its own
 		return word()
 	}
-	// If the host's WriteTimeout cannot be put off, half of it is left for the call.
+	// If the host's WriteTimeout cannot be extended, leave half of it for the call.
 	wait := c.allow(2*s.config.Limits.ConfirmWait) / 2
 	for deadline := time.Now().Add(wait); ; {
 		verdict, err := s.config.Confirmer.Confirm(ctx, asked)
@@ -116,7 +118,7 @@ func (s *Server) awaitVerdict(ctx context.Context, c *call, asked confirm.Call) 
 	}
 }
 
-// permitAgain checks that the credential and the permissions have outlasted a wait.
+// permitAgain checks that the credential and the permissions are still valid after a wait.
 func (s *Server) permitAgain(c *call) error {
 	id, _, err := s.authenticate(c.request, c.site) // only a caller over HTTP has a page to wait for
 	if _, refused := errors.AsType[*caller.RefusedError](err); refused || errors.Is(err, caller.ErrNotMine) {
@@ -150,7 +152,8 @@ func consult[T any](
 	return run(ctx, j, func(ctx context.Context) (T, error) { return f(tool.WithInvoker(ctx, j.invoke), args) })
 }
 
-// ruleFailed is the result of a call that could be neither confirmed nor excused.
+// ruleFailed returns the result of a call whose confirmation rule failed, so that the call cannot
+// run.
 func ruleFailed(err error) result.Result {
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
 		res := result.Error(result.Refused, cmp.Or(visible.Redacted, visible.Message)+" Nothing was done.")

@@ -42,7 +42,7 @@ func applyConfirmation(c *Config, tools []*tool.Tool) []confirmedRoute {
 	return routes
 }
 
-// checkConfirmer reports the served tools about which nobody could be asked.
+// checkConfirmer reports the served tools that need confirming when there is no way to ask anyone.
 func checkConfirmer(c *Config, served []*entry) error {
 	var faults startup.Faults
 	for _, e := range served {
@@ -60,9 +60,9 @@ func checkConfirmer(c *Config, served []*entry) error {
 	return faults.Err()
 }
 
-// permitConfirmed keeps a function from being a way round a confirmation. Its
-// request to a tool's route passes if a person agreed to the function's own call,
-// or if that tool's rule would not ask about it.
+// permitConfirmed stops a function from bypassing a confirmation. A function may
+// call the route of a tool that needs confirming only if a person agreed to the
+// function's own call, or if that tool's rule would not ask about this request.
 func (j *job) permitConfirmed(ctx context.Context, t *tool.Tool, raw json.RawMessage, built *request.Request) error {
 	table := j.server.tools
 	if len(table.confirmed) == 0 {

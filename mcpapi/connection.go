@@ -10,7 +10,7 @@ import (
 )
 
 // connection is what is known of a caller before any message is read: one HTTP
-// request, or a whole stdio session.
+// request, or a whole stdio stream.
 type connection struct {
 	site      site.Site
 	identity  caller.Identity
@@ -30,7 +30,9 @@ func (s *Server) newConnection(here site.Site, id caller.Identity, chosen select
 	if chosen.readOnly {
 		id.CanWrite, id.StepUp = false, nil
 	}
-	conn := &connection{site: here, identity: id, selection: chosen, apiChecksPermissions: s.config.APIChecksPermissions}
+	conn := &connection{
+		site: here, identity: id, selection: chosen, apiChecksPermissions: s.config.APIChecksPermissions,
+	}
 	conn.rateKey = limitKey(id, remoteAddr)
 	conn.shareKey = conn.rateKey
 	// A user can make any number of keys, and they must not multiply the user's share.

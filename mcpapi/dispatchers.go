@@ -7,7 +7,7 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// There is a dispatcher for each class of tool, so that a host's approval
+// There is a dispatcher for each class of tool, so that a client's approval
 // prompts, which follow the hints, keep their meaning.
 const (
 	readDispatcher        = "call_read_tool"
@@ -30,11 +30,13 @@ func (t *toolTable) dispatchers() []*entry {
 	for _, d := range []*tool.Tool{
 		{Title: "Read", Description: "Runs a tool that only reads.", Hints: lookUp},
 		{Title: "Add", Description: "Runs a tool that only adds a record."},
-		{Title: "Change or delete", Description: "Runs a tool that may change or delete data.", Hints: tool.Hints{Destructive: true}},
+		{Title: "Change or delete", Description: "Runs a tool that may change or delete data.",
+			Hints: tool.Hints{Destructive: true}},
 	} {
 		d.Name = dispatcherOf(d.Hints)
 		d.Params = []tool.Param{toolNameParam(), {Arg: "arguments", Schema: &schema.Schema{
-			Types: schema.Object, Description: "As the tool's input schema describes them.", AdditionalProperties: &schema.Schema{},
+			Types: schema.Object, Description: "As the tool's input schema describes them.",
+			AdditionalProperties: &schema.Schema{},
 		}}}
 		for _, e := range t.catalog {
 			if dispatcherOf(e.Hints) == d.Name {
@@ -49,8 +51,9 @@ func (t *toolTable) dispatchers() []*entry {
 	return entries
 }
 
-// unwrap makes a dispatcher's call that of the tool which it names, to go on as
-// if made directly. If it names none, the dispatcher stays the one to account for it.
+// unwrap turns a dispatcher's call into a call of the tool that it names, which then
+// runs as if it had been made directly. If it names no tool, the call is recorded
+// against the dispatcher.
 func (t *toolTable) unwrap(c *call) {
 	dispatcher := c.entry
 	values, _, err := dispatcher.binder.Bind(c.arguments)
@@ -66,6 +69,7 @@ func (t *toolTable) unwrap(c *call) {
 	}
 	c.entry, c.arguments = e, values["arguments"]
 	if right := dispatcherOf(e.Hints); right != dispatcher.Name {
-		c.misdirected = fmt.Sprintf("%s cannot run %s. Nothing was done; call it with %s.", dispatcher.Name, e.Name, right)
+		c.misdirected = fmt.Sprintf("%s cannot run %s. Nothing was done; call it with %s.",
+			dispatcher.Name, e.Name, right)
 	}
 }

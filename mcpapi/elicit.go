@@ -84,8 +84,8 @@ func (s *Server) notConfirmed(c *call, asked confirm.Call, v confirm.Verdict) re
 	return result.Error(result.Pending, linkText(name, v))
 }
 
-// declinedText is sure of the user only if they answered on the page. Copilot CLI declines by itself when
-// it runs with no terminal.
+// declinedText says that the user declined only if they did so on the page. A client's answer may not be
+// the user's: Copilot CLI declines by itself when it runs with no terminal.
 func declinedText(name string, v confirm.Verdict) string {
 	message := "The user declined this call of " + name
 	if v.Link == "" {
@@ -125,7 +125,7 @@ func (s *Server) elicit(c *call, v confirm.Verdict, params, message string) resu
 	return result.Error(result.Pending, message)
 }
 
-// cannotAsk refuses a call about which there is no way to ask.
+// cannotAsk refuses a call that needs confirming when there is no way to ask the user.
 func (c *call) cannotAsk() result.Result {
 	message := c.entry.Name + " needs the user to confirm it, and this client cannot ask them. " +
 		"Nothing was done; do not retry."

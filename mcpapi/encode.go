@@ -13,7 +13,7 @@ import (
 // firstWithAudio is the protocol version that added audio content.
 const firstWithAudio = "2025-03-26"
 
-// encodeResult words a call's result for the client's protocol version.
+// encodeResult encodes a call's result for the client's protocol version.
 func (s *Server) encodeResult(c *call, res result.Result) wire.Answer {
 	if c.entry != nil && c.entry.guidance != "" && needsGuidance(res) {
 		res.Blocks = append(res.Blocks, result.Block{Text: c.entry.guidance})
@@ -39,7 +39,8 @@ func (s *Server) encodeResult(c *call, res result.Result) wire.Answer {
 		}
 		return append(dst, '}')
 	}}
-	// A tool error starts no step-up (Authorization, "Scope Challenge Handling").
+	// A client steps up only on an HTTP challenge, not on a tool error (Authorization, "Scope
+	// Challenge Handling").
 	if res.Outcome == result.NeedsScope && c.request != nil {
 		answer.Challenge = stepUpChallenge(c.request, c.connection)
 	}
@@ -49,7 +50,8 @@ func (s *Server) encodeResult(c *call, res result.Result) wire.Answer {
 // needsGuidance reports whether reading the tool's skill could have avoided res.
 func needsGuidance(res result.Result) bool {
 	return res.Outcome == result.Invalid ||
-		res.Outcome == result.Refused && res.Status != http.StatusUnauthorized && res.Status != http.StatusTooManyRequests
+		res.Outcome == result.Refused &&
+			res.Status != http.StatusUnauthorized && res.Status != http.StatusTooManyRequests
 }
 
 // openResult appends the start of a result, with the members that every result

@@ -37,8 +37,9 @@ type entry struct {
 	namesToolsets bool
 }
 
-// advertise fixes what clients see of the tool. The input schema that they see
-// is also the one that their arguments are held to, with its limits repeated in words.
+// advertise fixes what clients see of the tool. Their arguments are checked against
+// the same input schema that they see. Its limits are also repeated in the
+// descriptions.
 func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, output *schema.Schema) {
 	input := cleaner.Input(argument.Schema(e.Tool, extra), 0)
 	e.binder = argument.New(e.Tool, input)
@@ -56,7 +57,8 @@ func (e *entry) advertise(cleaner *schema.Cleaner, extra []schema.Property, outp
 	if e.Meta != nil {
 		b = append(append(b, `,"_meta":`...), e.Meta...)
 	}
-	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
+	b = fmt.Appendf(b, `,"annotations":{"readOnlyHint":%t,"destructiveHint":%t,`+
+		`"idempotentHint":%t,"openWorldHint":%t},"inputSchema":`,
 		e.Hints.ReadOnly, e.Hints.Destructive, e.Hints.Idempotent, e.Hints.OpenWorld)
 	inputStart := len(b)
 	b = input.AppendAdvertised(b)
@@ -93,7 +95,9 @@ func builtIn(t *tool.Tool) *entry {
 }
 
 func stringParam(name, description string, required bool) tool.Param {
-	return tool.Param{Arg: name, Required: required, Schema: &schema.Schema{Types: schema.String, Description: description}}
+	return tool.Param{
+		Arg: name, Required: required, Schema: &schema.Schema{Types: schema.String, Description: description},
+	}
 }
 
 // stringArg returns an argument that the binder has checked, or "".

@@ -102,7 +102,7 @@ func (j *job) copyHeaders(r *http.Request) {
 			continue
 		}
 		values = slices.Clone(values)
-		// A host that finds its tenant from these must find the caller's own.
+		// A host may find its tenant from these headers, so they must name the caller's own site.
 		switch name {
 		case "X-Forwarded-Host":
 			values = []string{r.Host}

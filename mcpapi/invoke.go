@@ -79,7 +79,7 @@ func (j *job) shaper() *result.Shaper {
 	return result.New(j.tool, schema.NewCleaner(), j.server.config.resultSettings())
 }
 
-// permitRequest holds a function's request to its tool's hints and its caller's credential.
+// permitRequest checks a function's request against its tool's hints and its caller's credential.
 func (j *job) permitRequest(ctx context.Context, t *tool.Tool, writes bool) error {
 	switch {
 	case j.server.config.API == nil:
@@ -118,7 +118,8 @@ type readRoutes map[tool.Route]bool
 func findReads(tools []*tool.Tool) readRoutes {
 	reads := readRoutes{}
 	for _, t := range tools {
-		// A route that reads only with an argument withheld, as a dry run does, can write.
+		// A route may be read-only just because the tool hides or fixes an argument, as with a dry
+		// run. A function could use it to write.
 		narrowed := len(t.Hidden) > 0 ||
 			slices.ContainsFunc(t.Params, func(p tool.Param) bool { return p.Fixed != nil || p.Mask != nil })
 		at := outline(t)

@@ -9,8 +9,8 @@ import (
 	"github.com/portico/portico/internal/wire"
 )
 
-// listTools joins the tools that the caller may see. Each was encoded at
-// start-up, so no list is kept that could reach another caller.
+// listTools joins the tools that the caller may see. Each tool was encoded at
+// start-up. The list itself is never cached, so it cannot reach another caller.
 func (s *Server) listTools(x *exchange) wire.Answer {
 	if x.message.BadParams != nil {
 		return wire.Answer{Error: x.message.BadParams}
@@ -46,8 +46,8 @@ func (s *Server) listTools(x *exchange) wire.Answer {
 	}}
 }
 
-// noSuchTool words the call of a name that no tool has, with the nearest name
-// that the caller may see.
+// noSuchTool returns the message for an unknown tool name. It suggests the
+// nearest name that the caller may see.
 func (t *toolTable) noSuchTool(conn *connection, name string) string {
 	candidates, advice := t.plain, "tools/list gives those that exist."
 	if conn.selection.search {

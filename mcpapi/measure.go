@@ -9,8 +9,8 @@ import (
 	"github.com/portico/portico/caller"
 )
 
-// series is what sets one time series of the duration apart. No client can
-// invent a value of any of its fields.
+// series holds the attributes of one time series of the duration metric. A
+// client cannot add new values to any of them.
 type series struct {
 	ending
 	method, target, version string

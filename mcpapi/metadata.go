@@ -13,8 +13,8 @@ type address struct {
 }
 
 // dialled returns the endpoint's whole path and query as the client wrote them.
-// Clients hold the metadata's resource to the URL that they dialled, byte for
-// byte (RFC 9728 §3.3).
+// Clients compare the metadata's resource with the URL that they dialled, byte
+// for byte (RFC 9728 §3.3).
 func (at address) dialled(r *http.Request) string {
 	target := at.site.Path + at.path
 	if r.URL.RawQuery != "" || r.URL.ForceQuery {

@@ -53,8 +53,8 @@ func (s *Server) admitOrigin(w http.ResponseWriter, r *http.Request, here site.S
 	return true
 }
 
-// rebound reports whether r reached a loopback listener under a stranger's
-// name, as it does after DNS rebinding. A proxy on the same machine sends the
+// rebound reports whether r reached a loopback listener with an unexpected Host
+// header, as it does after DNS rebinding. A proxy on the same machine sends the
 // public name, a loopback one, or its own dotless name for the upstream.
 func rebound(r *http.Request, here site.Site) bool {
 	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)

@@ -48,7 +48,8 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request, account *dispa
 	expiry.Add(1)
 	timer := time.AfterFunc(wire.TransferTime, func() {
 		defer expiry.Done()
-		// This frees the memory even where a middleware hides the connection from the next line.
+		// Free the memory here, in case a middleware hides the connection and the next line has no
+		// effect.
 		body.Release()
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now())
 	})
@@ -83,8 +84,9 @@ func (s *Server) refuseBody(w http.ResponseWriter, err error) {
 	}
 }
 
-// allow keeps the host's WriteTimeout from cutting off the answer to a call that
-// may take this long, and returns how long it really may.
+// allow extends the host's WriteTimeout to cover a call that may take this long.
+// It returns how long the call really may take, which is less if the deadline
+// cannot be extended.
 func (x *exchange) allow(timeout time.Duration) time.Duration {
 	if x.request == nil {
 		return timeout
@@ -93,7 +95,8 @@ func (x *exchange) allow(timeout time.Duration) time.Duration {
 	if server == nil || server.WriteTimeout <= 0 {
 		return timeout
 	}
-	if http.NewResponseController(x.response).SetWriteDeadline(time.Now().Add(timeout+wire.TransferTime)) == nil {
+	deadline := time.Now().Add(timeout + wire.TransferTime)
+	if err := http.NewResponseController(x.response).SetWriteDeadline(deadline); err == nil {
 		return timeout
 	}
 	// A middleware in front hides the connection. Ending the call early at

@@ -27,7 +27,8 @@ func (s *Server) addPrompts(prompts []*tool.Prompt) error {
 		s.prompts[p.Name] = p
 		advertised := &mcp.Prompt{Name: p.Name, Title: p.Title, Description: p.Description}
 		for _, arg := range p.Args {
-			advertised.Arguments = append(advertised.Arguments, &mcp.PromptArgument{Name: arg.Name, Description: arg.Description, Required: arg.Required})
+			advertised.Arguments = append(advertised.Arguments,
+				&mcp.PromptArgument{Name: arg.Name, Description: arg.Description, Required: arg.Required})
 		}
 		s.sdk.AddPrompt(advertised, func(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 			return s.renderPrompt(ctx, p, req.Params.Arguments)
@@ -54,10 +55,13 @@ func (s *Server) hidePrompts(conn *connection, list *mcp.ListPromptsResult) {
 }
 
 // renderPrompt runs a prompt's function as it would a read-only tool's.
-func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[string]string) (*mcp.GetPromptResult, error) {
+func (s *Server) renderPrompt(
+	ctx context.Context, p *tool.Prompt, args map[string]string,
+) (*mcp.GetPromptResult, error) {
 	x := relayedIn(ctx)
 	if missing := x.identity.Missing(p.Permissions...); len(missing) > 0 {
-		return nil, invalidParams("%s needs a permission that the caller does not have: %s", p.Name, strings.Join(missing, ", "))
+		return nil, invalidParams("%s needs a permission that the caller does not have: %s",
+			p.Name, strings.Join(missing, ", "))
 	}
 	var known []string
 	for _, arg := range p.Args {
@@ -65,12 +69,16 @@ func (s *Server) renderPrompt(ctx context.Context, p *tool.Prompt, args map[stri
 	}
 	for name := range args {
 		if !slices.Contains(known, name) {
-			return nil, invalidParams("%s has no argument %.100q: it takes [%s]", p.Name, name, strings.Join(known, ", "))
+			return nil, invalidParams("%s has no argument %.100q: it takes [%s]",
+				p.Name, name, strings.Join(known, ", "))
 		}
 	}
 
-	j := &job{server: s, exchange: x.exchange, tool: &tool.Tool{Name: p.Name, Permissions: p.Permissions, Hints: tool.Hints{ReadOnly: true}}}
-	rendered, err := run(x.ctx, j, func(ctx context.Context) (string, error) { return p.Render(tool.WithInvoker(ctx, j.invoke), args) })
+	asTool := &tool.Tool{Name: p.Name, Permissions: p.Permissions, Hints: tool.Hints{ReadOnly: true}}
+	j := &job{server: s, exchange: x.exchange, tool: asTool}
+	rendered, err := run(x.ctx, j, func(ctx context.Context) (string, error) {
+		return p.Render(tool.WithInvoker(ctx, j.invoke), args)
+	})
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
 		return nil, invalidParams("%s", text.Plain(visible.Message))
 	}

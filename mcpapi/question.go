@@ -61,7 +61,8 @@ func showArguments(e *entry, values argument.Values) []confirm.Argument {
 	return shown
 }
 
-// showChosen shows the part of an argument that the model can set. A default is the server's, whoever gave it.
+// showChosen shows the part of an argument that the model can set. A default value is shown as
+// fixed by the server.
 func showChosen(p tool.Param, value jsontree.Node) (shown []confirm.Argument) {
 	var rest []jsontree.Node
 	for _, member := range value.Items {
@@ -103,7 +104,7 @@ func sizeOf(shown []confirm.Argument) (size int) {
 	return size
 }
 
-// showFixed keeps back text that the host has fixed, which can be its own credential.
+// showFixed hides text that the host has fixed, since it could be one of the host's credentials.
 func showFixed(name string, value jsontree.Node) confirm.Argument {
 	shown := confirm.Argument{Name: name, Fixed: true}
 	if value.Kind != jsontree.String && len(value.Items) == 0 {

@@ -13,8 +13,9 @@ import (
 
 // Call is one call of a tool, as Config.Audit sees it.
 type Call struct {
-	// Tool is the tool's name; in search mode, that of the tool dispatched to.
-	// If there is no such tool, it is the start of the name that the client sent.
+	// Tool is the tool's name. In search mode it is the tool that was run, not
+	// the dispatcher. If there is no such tool, it is the start of the name that
+	// the client sent.
 	Tool string
 	// Caller names the user, and the client or key.
 	Caller caller.Identity
@@ -33,7 +34,7 @@ type Call struct {
 // Approval is where a person agreed to a call.
 type Approval string
 
-// The places.
+// The places where a person can agree.
 const (
 	InClient  Approval = "client"  // the client says that its user agreed
 	InBrowser Approval = "browser" // the user's own login approved on the page
@@ -85,7 +86,11 @@ func (s *Server) record(ctx context.Context, op operation, c *call, res result.R
 		return
 	}
 	// A panic here must not make a write that succeeded look failed.
-	if _, err := dispatch.Guard(func() (struct{}, error) { s.config.Audit(ctx, call); return struct{}{}, nil }); err != nil {
+	_, err := dispatch.Guard(func() (struct{}, error) {
+		s.config.Audit(ctx, call)
+		return struct{}{}, nil
+	})
+	if err != nil {
 		log.ErrorContext(ctx, "the Audit function panicked", "tool", call.Tool, "error", err)
 	}
 }

@@ -38,7 +38,8 @@ func (s *Server) newSDK() {
 func (s *Server) relay(ctx context.Context, x *exchange) wire.Answer {
 	cost, ok := decodingCost(x.message.Params)
 	if !ok {
-		return wire.Answer{Error: wire.Errorf(wire.CodeInvalidRequest, "the request has more than %d JSON tokens", maxTokens)}
+		return wire.Answer{Error: wire.Errorf(wire.CodeInvalidRequest,
+			"the request has more than %d JSON tokens", maxTokens)}
 	}
 	if err := x.account.Take(dispatch.Usage{Bytes: cost}); err != nil {
 		return busy(err)
@@ -47,7 +48,7 @@ func (s *Server) relay(ctx context.Context, x *exchange) wire.Answer {
 		return busy(err)
 	}
 	defer s.budget.Leave()
-	// The SDK would cancel its handler's context only when the session ends.
+	// The SDK would cancel its handler's context only when its connection ends.
 	answer := wire.Relay(context.WithValue(ctx, relayedKey{}, relayed{x, ctx}), s.sdk, x.message, x.client)
 	// The SDK gives a missing resource the newest version's code in every version.
 	if x.message.Method == "resources/read" && codeOf(answer) == wire.CodeInvalidParams &&
@@ -88,8 +89,8 @@ func (s *Server) receive(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// The SDK decodes a message's params into maps, several times, so that a token
-// of two bytes takes some hundreds.
+// The SDK decodes a message's params into maps several times, so a JSON token
+// of two bytes can take hundreds of bytes of memory.
 const (
 	maxTokens     = 100_000
 	bytesPerToken = 400
@@ -99,7 +100,8 @@ const (
 // decodingCost returns the memory that the SDK takes to decode params, unless
 // they have too many tokens.
 func decodingCost(params []byte) (cost int64, ok bool) {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(params), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(params),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for tokens := range maxTokens + 1 {
 		if _, end := decoder.ReadToken(); end != nil {
 			return int64(tokens*bytesPerToken + len(params)*bytesPerByte), true

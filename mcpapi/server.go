@@ -3,7 +3,17 @@
 // A tool call becomes an HTTP request through the host's whole handler chain,
 // in process and as the authenticated caller, so the API's own permissions,
 // validation and audit apply to it. The endpoint is stateless: any replica can
-// answer any request.
+// answer any request. To set it up:
+//
+//	server, err := mcpapi.New(mcpapi.Config{
+//		Name: "Tracker", PublicURL: "https://tracker.example.com", Catalog: catalog, API: api,
+//		Auth: []caller.Authenticator{caller.Bearer(checkToken)},
+//	})
+//	...
+//	defer server.Close()
+//	log.Print(http.ListenAndServe(":8080", server.Wrap(api)))
+//
+// portico.New does this for you, and can add OAuth, API keys and confirmations.
 package mcpapi
 
 import (
@@ -75,15 +85,17 @@ func (s *Server) load() error {
 	return errors.Join(catalogErr, toolErr, s.addPrompts(set.Prompts), s.addSkills())
 }
 
-// Endpoint returns s. With it, package mcptest takes a Server as it does a portico.Server.
+// Endpoint returns s. It exists so that package mcptest can take either a Server or a
+// portico.Server.
 func (s *Server) Endpoint() *Server { return s }
 
 // Config returns the settings that the server runs with, defaults filled in.
 func (s *Server) Config() Config { return s.config }
 
-// Wrap returns a handler that answers the endpoint's own paths and passes
-// every other request to next. Put it in front of the host's authentication,
-// CSRF checks and catch-all pages: a call passes through those once, inside.
+// Wrap returns a handler that answers the endpoint's own paths and passes every
+// other request to next. Put it in front of the host's authentication, CSRF
+// checks and catch-all pages. A tool call still passes through those, once, as
+// its inner request.
 func (s *Server) Wrap(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.route(w, r, next) })
 }
@@ -97,14 +109,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Close refuses new calls, and waits until each call in flight has been passed
 // to Audit and its handler has returned. It gives up, with an error, 5 seconds
-// after the longest time-out of any tool. Calls that it refuses are not audited,
-// so the host can then close its database.
+// after the longest time-out of any tool. The calls that it refuses are not
+// audited, so the host can close its database once Close returns.
 func (s *Server) Close() error {
 	longest := s.config.Limits.Timeout
 	for _, e := range s.tools.catalog {
 		longest = max(longest, e.Timeout)
 	}
-	if !s.budget.Close(longest + 5*time.Second) {
+	if drained := s.budget.Close(longest + 5*time.Second); !drained {
 		return errors.New("mcpapi: a handler or the Audit function is still running past its time-out")
 	}
 	return nil

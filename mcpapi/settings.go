@@ -82,7 +82,8 @@ func (c Config) check() error {
 	}
 	faults.Add(c.resultSettings().Check())
 	l := c.Limits
-	negative := min(l.Timeout, l.ConfirmWait) < 0 || l.CallsPerSecond < 0 || min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
+	negative := min(l.Timeout, l.ConfirmWait) < 0 || l.CallsPerSecond < 0 ||
+		min(l.RequestBytes, l.CallerBytes, l.ProcessBytes) < 0 ||
 		min(l.ResultChars, l.Burst, l.CallerCalls, l.ProcessCalls) < 0
 	faults.AddIf(negative, "Limits has a negative field: use zero for its default")
 	faults.AddIf(l.MaxResultChars < l.ResultChars,

@@ -41,7 +41,7 @@ func (t *toolTable) addSkillTool(c *Config) error {
 	return nil
 }
 
-// describeSkills shares the room out, so that the last skill is named too.
+// describeSkills divides the available space among the skills, so that even the last one is named.
 func describeSkills(all []skill.Skill) string {
 	var b strings.Builder
 	b.WriteString("Returns guidance for working in one area of this server. " +

@@ -11,12 +11,17 @@ import (
 )
 
 // ServeStdio serves one client on a pair of streams, such as os.Stdin and
-// os.Stdout. It returns when ctx or in has ended and every request is answered:
-// the end of ctx cancels reads, and writes run on. A stream carries no
-// credential, so the server must have NoAuth set, and a PublicURL for its inner
-// requests. Go ends a program that writes to a closed os.Stdout, so call
-// signal.Ignore(syscall.SIGPIPE) for writes to outlive their client. A write
-// whose stream stayed open outlives its answer too: [Server.Close] waits for it.
+// os.Stdout. A stream carries no credential, so the server must have NoAuth set.
+// It also needs a PublicURL, for its inner requests.
+//
+// It returns when ctx or in has ended and every request is answered. When ctx
+// ends, read-only calls are cancelled, and calls that write run to their end. A
+// write whose reply is a stream can still be running after its answer:
+// [Server.Close] waits for it.
+//
+// Go ends a program that writes to a closed os.Stdout. Call
+// signal.Ignore(syscall.SIGPIPE) so that a write can finish after its client has
+// gone.
 func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer) error {
 	here, err := site.Parse(s.config.PublicURL)
 	if err != nil || !s.config.NoAuth {
@@ -25,7 +30,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.ReadCloser, out io.Writer
 	conn := s.newConnection(here, anonymous(here), s.tools.defaults, "stdio")
 	transport := &wire.Stdio{
 		In: in, Out: out, MaxBytes: s.config.Limits.RequestBytes,
-		// Calls past their own limit are refused, which takes a moment too.
+		// Leave room for calls over the limit, since refusing them also takes a moment.
 		MaxRequests: 2 * s.config.Limits.CallerCalls,
 		Handle: func(ctx context.Context, m *wire.Message, client wire.Notifier) wire.Answer {
 			x := s.newExchange(conn)

@@ -14,8 +14,9 @@ import (
 
 // addSitePath puts the site's path in front of t's request, if the API expects it there.
 //
-// If the MCP request arrived with that path, so do the API's other requests. Its
-// handler chain then strips the path, unless its routes spell it out.
+// If the MCP request arrived with that path, the API's other requests arrive
+// with it too. The handler chain then strips the path, unless its routes include
+// it.
 func (j *job) addSitePath(t *tool.Tool, built *request.Request) error {
 	s, here := j.server, j.site
 	hasTenants := s.config.Tenants != nil
@@ -33,7 +34,8 @@ func (j *job) addSitePath(t *tool.Tool, built *request.Request) error {
 		return nil
 	}
 
-	// The path goes as it is, so the API could take an argument for the site's path, or for another tenant's.
+	// The path is sent unchanged, so the API could mistake an argument for this site's path, or for
+	// another tenant's.
 	steered := here.Holds(built.URL.Path)
 	if hasTenants {
 		namesOwnTenant := s.routesDirectly && here.Holds(built.URL.EscapedPath())
@@ -49,13 +51,14 @@ func (j *job) addSitePath(t *tool.Tool, built *request.Request) error {
 	}
 }
 
-// argumentInSitePath reports whether a route starts as sitePath does, until an argument takes a segment's place.
+// argumentInSitePath reports whether a route begins like sitePath, but has an argument in place of
+// one of its segments.
 func argumentInSitePath(pattern, sitePath string) bool {
 	before, _, hasArgument := strings.Cut(pattern, "{")
 	return hasArgument && len(before) < len(sitePath) && strings.HasPrefix(sitePath, before)
 }
 
-// adviseOnPath speaks if the very first inner request under a sub-path finds no route.
+// adviseOnPath logs advice if the very first inner request under a sub-path finds no route.
 func (s *Server) adviseOnPath(ctx context.Context, here site.Site, sent string, status int) {
 	s.pathAdvice.Do(func() {
 		if status != http.StatusNotFound {

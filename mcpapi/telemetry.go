@@ -47,8 +47,9 @@ type operation struct {
 
 var serverSpan = []trace.SpanStartOption{trace.WithSpanKind(trace.SpanKindServer)}
 
-// begin opens a message's span. Its parent is the one in _meta, and it then has
-// a link to the HTTP request's span. Otherwise that span is the parent.
+// begin opens a message's span. If _meta names a parent, the span has that
+// parent and a link to the HTTP request's span. Otherwise the HTTP request's
+// span is the parent.
 func (t *telemetry) begin(ctx context.Context, x *exchange, target string) (context.Context, operation) {
 	start, meta, options := time.Now(), &x.message.Meta, serverSpan
 	if x.request != nil {
@@ -95,7 +96,8 @@ var methods = []string{
 	"tools/call", "tools/list", "initialize", "ping", "server/discover", "prompts/list", "prompts/get",
 	"resources/list", "resources/read", "resources/templates/list", "resources/subscribe", "resources/unsubscribe",
 	"skills/list", "skills/get", "subscriptions/listen", "completion/complete", "logging/setLevel",
-	"notifications/initialized", "notifications/cancelled", "notifications/progress", "notifications/roots/list_changed",
+	"notifications/initialized", "notifications/cancelled", "notifications/progress",
+	"notifications/roots/list_changed",
 }
 
 func methodName(m *wire.Message) string {
@@ -134,7 +136,10 @@ func (op *operation) end(ctx context.Context, how ending) time.Duration {
 	if !op.span.IsRecording() && !op.duration.Enabled(ctx) {
 		return took
 	}
-	s := series{ending: how, method: methodName(op.message), target: op.target, version: op.message.Version, kind: op.identity.Kind}
+	s := series{
+		ending: how, method: methodName(op.message), target: op.target, version: op.message.Version,
+		kind: op.identity.Kind,
+	}
 	if op.request != nil {
 		s.httpMajor, s.httpMinor = op.request.ProtoMajor, min(op.request.ProtoMinor, 1)
 	}
@@ -144,7 +149,7 @@ func (op *operation) end(ctx context.Context, how ending) time.Duration {
 		return took
 	}
 	op.span.SetAttributes(m.attributes...)
-	// These have no bound, so they are no dimension of the metric.
+	// These can take any number of values, so they are not attributes of the metric.
 	if id := op.message.ID; id != nil {
 		op.span.SetAttributes(attribute.String("jsonrpc.request.id", strings.Trim(string(id), `"`)))
 	}

@@ -14,12 +14,13 @@ type adjustments struct {
 	applied map[string]bool
 }
 
-// Adjust changes the named tool of a route, whether it is added before this call
-// or after. It is how to set what a mark cannot, without editing the file that
-// portico gen wrote. A name that no such tool has is a mistake at start-up.
+// Adjust changes the route tool with this name, whether it is added before this
+// call or after. Use it to set what a //portico:tool mark cannot, without
+// editing the file that portico gen wrote. If no route tool has the name, that
+// is a mistake at start-up.
 //
-// change may run more than once, each time on the tool as it was added, whose
-// maps are never nil. It must not call the catalogue.
+// change may run more than once. Each time it gets the tool as it was added,
+// with maps that are never nil. It must not call the catalogue.
 func (c *Catalog) Adjust(name string, change func(*Tool)) {
 	a := &c.adjustments
 	a.mu.Lock()

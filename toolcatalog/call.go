@@ -15,8 +15,8 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// constant is a string that no other package can compute: only an untyped
-// constant converts to it.
+// constant is a string type that only an untyped constant converts to, so other
+// packages cannot pass a computed value.
 type constant string
 
 // Call sends a request to the API, in process, as the caller of the function
@@ -34,9 +34,10 @@ type constant string
 // events are decoded as a list. A read whose stream stays open gives what has arrived,
 // and the tool's result says so. A write's stream is read to its end.
 //
-// A reply that is not a 2xx, or has a body of another kind, gives an error that
-// the model may see, and [Status] and [Body] give the reply. An HTML page is of
-// another kind unless out is a *File whose MediaType is "text/html".
+// If the reply is not a 2xx, or its body is not of the kind that out declares,
+// Call returns an error that the model may see. [Status] and [Body] get the
+// reply from that error. An HTML page counts as the wrong kind, unless out is a
+// *File whose MediaType is "text/html".
 func Call(ctx context.Context, pattern constant, input, out any) error {
 	err := send(ctx, pattern, input, out)
 	if _, visible := errors.AsType[*tool.VisibleError](err); err != nil && !visible {

@@ -5,11 +5,24 @@
 // elsewhere. [AddFunc] adds a tool written as a Go function, which can [Call]
 // the API as its caller, and [AddPrompt] adds a prompt.
 //
-// None of them returns an error. The server's constructor, or [Catalog.Check],
-// reports every mistake at once.
+//	type getIssueInput struct {
+//		ID int `path:"id"`
+//	}
 //
-// A [Snapshot] is what a server advertises. [Lint] finds what hosts would refuse
-// in one, and [Diff] what would break its clients.
+//	catalog := toolcatalog.New()
+//	mux.HandleFunc(catalog.Toolset("issues").HandleFunc("GET /issues/{id}", getIssue, toolcatalog.Tool{
+//		Name: "get_issue", Description: "Get one issue by its id.",
+//		Input: getIssueInput{}, Output: Issue{},
+//	}))
+//
+// Give the catalogue to portico.New or mcpapi.New to serve it.
+//
+// Adding a tool never returns an error. The server's constructor, or
+// [Catalog.Check], reports every mistake at once.
+//
+// A [Snapshot] is what a server advertises. [Lint] finds what clients would
+// refuse in one, and [Diff] finds the changes between two that would break a
+// client.
 package toolcatalog
 
 import (
@@ -53,8 +66,9 @@ func (c *Catalog) Check() error {
 // they do behind http.StripPrefix. Its routes are read when the server is made.
 //
 // A tool under prefix that has no route is then a mistake at start-up, and a path
-// argument cannot steer a call to another route. A tool with a path argument
-// that could be a word needs this, mcpapi.Config.Mux or [Catalog.Route].
+// argument cannot steer a call to another route. If a tool has a path argument
+// that could be a word, such as "all", Portico must know the routes around it:
+// give them with Router, mcpapi.Config.Mux or [Catalog.Route].
 func (c *Catalog) Router(prefix string, router http.Handler) {
 	c.inner().AddRoutes(route.Sources{Routers: []route.Router{{Prefix: prefix, Handler: router}}})
 }

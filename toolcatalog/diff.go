@@ -14,8 +14,8 @@ import (
 type Change struct {
 	// Breaking says that something which worked may now fail.
 	Breaking bool `json:"breaking"`
-	// Tool is the tool's old name, if it had one. It is empty for a change to the
-	// server's instructions.
+	// Tool is the tool's name, or its old name if it was renamed. It is empty for
+	// a change to the server's instructions.
 	Tool    string `json:"tool,omitempty"`
 	Message string `json:"message"`
 }
@@ -63,7 +63,8 @@ func Diff(before, after Snapshot) Changes {
 		changes = append(changes, Change{Message: "the server's instructions changed"})
 	}
 	old, current := byName(before.Tools), byName(after.Tools)
-	// A new tool with the route or the description of one that is gone is its successor.
+	// A new tool counts as a rename of a removed one if it has the same route, or for a function
+	// the same description.
 	identity := func(t ToolInfo) string { return cmp.Or(t.Method+t.Path, t.Description) }
 	added := map[string][]ToolInfo{}
 	for _, t := range after.Tools {

@@ -9,8 +9,8 @@ import (
 
 // Errorf returns an error that the model sees, such as "no issue 42". It formats
 // as fmt.Errorf does, so the text of an error that it wraps is shown too. The
-// exception is a fault within a [Call], such as a panic: an error made from one
-// is only logged.
+// exception is an error that wraps a fault inside a [Call], such as a panic.
+// That is only logged.
 func Errorf(format string, args ...any) error {
 	err := fmt.Errorf(format, args...)
 	for _, arg := range args {
@@ -21,8 +21,9 @@ func Errorf(format string, args ...any) error {
 	return &tool.VisibleError{Message: err.Error(), Err: err}
 }
 
-// Status returns the HTTP status of the reply that made a [Call] fail, or 0 if err
-// is not, and does not wrap, such an error. It is a 2xx if the body was the cause.
+// Status returns the HTTP status of the reply that made a [Call] fail. It is a 2xx
+// if the call failed because of the reply's body. It returns 0 if err did not come
+// from such a reply. err may be wrapped.
 func Status(err error) int {
 	visible, ok := errors.AsType[*tool.VisibleError](err)
 	switch {
@@ -34,9 +35,10 @@ func Status(err error) int {
 	return visible.Status
 }
 
-// Body returns the body of the reply that made a [Call] fail, up to 1 MiB, or nil if
-// err is not, and does not wrap, such an error. The model has not seen the body of a
-// 5xx: pass on with [Errorf] only what it may.
+// Body returns up to 1 MiB of the body of the reply that made a [Call] fail. It
+// returns nil if err did not come from such a reply. err may be wrapped. The body of
+// a 5xx is hidden from the model, so pass on with [Errorf] only the parts that are
+// safe to show.
 func Body(err error) []byte {
 	visible, ok := errors.AsType[*tool.VisibleError](err)
 	switch {

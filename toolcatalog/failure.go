@@ -2,9 +2,9 @@ package toolcatalog
 
 import "github.com/portico/portico/internal/tool"
 
-// Failure is a 5xx reply, as [Tool].ExplainFailure gets it. It has the Tool's
-// name, the reply's Status, Header and Body, and the Reason that the body gives,
-// in one line.
+// Failure is a 5xx reply, as [Tool].ExplainFailure gets it. Its fields are Tool
+// (the tool's name), the reply's Status, Header and Body, and Reason (the body's
+// explanation, on one line).
 type Failure = tool.Failure
 
 // Explanation is what the model learns from a [Failure]. Its Message is shown.

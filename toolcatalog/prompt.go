@@ -17,7 +17,8 @@ type Prompt struct {
 	Title string
 	// Description says what the prompt is for. Required.
 	Description string
-	// Permissions are all needed to see and use the prompt. Default: none.
+	// Permissions lists what a caller must hold, all of it, to see and use the prompt. Default:
+	// none.
 	Permissions []string
 }
 

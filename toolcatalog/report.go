@@ -49,10 +49,11 @@ type Size struct {
 
 // A Report is the result of [Lint].
 type Report struct {
-	// Findings has the faults first.
+	// Findings lists the faults first, and then the rest.
 	Findings []Finding `json:"findings"`
 	Total    Size      `json:"total"`
-	// Toolsets is every toolset, and Largest the ten largest tools, largest first.
+	// Toolsets has every toolset, and Largest has the ten largest tools. Both start with the
+	// largest.
 	Toolsets []Size `json:"toolsets"`
 	Largest  []Size `json:"largest"`
 }

@@ -12,21 +12,23 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// Rewritten is a [Tool].Output that also makes the result. See [Rewrite].
+// Rewritten is a [Tool].Output that also transforms the reply. Make one with [Rewrite].
 type Rewritten struct {
 	to      reflect.Type
 	ofList  *bool // nil if the function takes any JSON
 	rewrite func(context.Context, json.RawMessage) (json.RawMessage, error)
 }
 
-// Rewrite returns a [Tool].Output that decodes a successful JSON reply into a From,
-// and gives the model the To that fn makes of it, as JSON:
+// Rewrite returns a [Tool].Output that transforms a successful JSON reply. The
+// reply is decoded into a From and passed to fn, and the model gets the resulting
+// To as JSON:
 //
 //	Output: toolcatalog.Rewrite(func(_ context.Context, feed model.Feed) (feedSummary, error) { ... }),
 //
 // A number within an interface value is a [json.Number], so that it stays exact.
-// A null in place of a record passes as it is, without a call of fn. The model
-// sees an error made by [Errorf]. Any other is only logged.
+// If the reply is null in place of a record, fn is not called and the model gets
+// null. The model sees an error made by [Errorf]. Any other error is only
+// logged.
 func Rewrite[From, To any](fn func(context.Context, From) (To, error)) Rewritten {
 	if fn == nil {
 		return Rewritten{}

@@ -38,8 +38,8 @@ type ToolInfo struct {
 	Destructive bool `json:"destructive"`
 	Idempotent  bool `json:"idempotent"`
 	OpenWorld   bool `json:"openWorld"`
-	// Confirm is "client" if a person may have to agree to a call, "browser" if
-	// only the user's browser login can, and otherwise empty.
+	// Confirm is "client" if a call may need confirming, "browser" if that can
+	// be done only in the browser, and otherwise empty.
 	Confirm string `json:"confirm,omitempty"`
 
 	InputSchema  json.RawMessage `json:"inputSchema"`

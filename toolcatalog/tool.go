@@ -32,13 +32,15 @@ type Tool struct {
 	// API's own type needs no Input around it. It is optional if it is a pointer.
 	// Default: Input's field named Body, if it has one.
 	Body any
-	// Output is a value of the type that a successful reply's JSON is encoded
-	// from; or "" for text, a [File], or [NoContent]. Default: nothing is declared.
-	// [AddFunc] takes the type from its function. [Rewrite] gives an Output that is
-	// made from the reply.
+	// Output declares a successful reply. For JSON, give a value of the type that
+	// the reply is encoded from. Give "" for text, a [File] for a file, or
+	// [NoContent] for no body. To transform the reply, give the result of
+	// [Rewrite]. [AddFunc] takes the type from its function. Default: nothing is
+	// declared.
 	Output any
 
-	// Permissions are all needed to see and call the tool. Default: none.
+	// Permissions lists what a caller must hold, all of it, to see and call the tool. Default:
+	// none.
 	Permissions []string
 	// Skill names the skill that explains the tool. Default: the toolset's.
 	Skill string
@@ -47,13 +49,14 @@ type Tool struct {
 	// shown them. The first 2,048 bytes are read. Default: none.
 	Examples []string
 
-	// ReadOnly says that the tool changes nothing, and admits it to read-only
-	// connections and credentials. Write new(true) for a search sent by POST.
-	// Default: true for GET, HEAD and QUERY alone.
+	// ReadOnly says that the tool changes nothing, so that read-only
+	// connections and credentials can use it. Write new(true) for a search sent
+	// by POST. Default: true for GET, HEAD and QUERY, and false for other
+	// methods.
 	ReadOnly *bool
-	// Destructive says that the tool may change or remove what exists. Adding a
-	// record is the only write that may be marked new(false): hosts run such a tool
-	// with less care. Default: true for every write.
+	// Destructive says that the tool may change or remove what exists. Set it to
+	// new(false) only for a write that just adds a record, because clients run such
+	// a tool with less care. Default: true for every write.
 	Destructive *bool
 	// Idempotent says that repeating a call changes nothing more. Default: true
 	// for reads, PUT and DELETE.
@@ -68,12 +71,14 @@ type Tool struct {
 	// Rename gives arguments the names that the model sees, as in
 	// {"entryID": "entry_id"}. Default: the API's names.
 	Rename map[string]string
-	// Pick names all that the model sees, beside path values and what Require names.
-	// The rest is hidden. Like the settings below, it takes arguments, members of
-	// the body, and dotted paths such as "options.force". Default: everything.
+	// Pick lists the only arguments that the model sees, apart from path values and
+	// those in Require. The rest are hidden. Here and in the settings below, a name
+	// can be an argument, a member of the body, or a dotted path such as
+	// "options.force". Default: everything.
 	Pick []string
-	// Require names what the model must give. With Require or Pick, a member is not
-	// required just because it is no pointer. Default: what the types and tags say.
+	// Require lists the arguments that the model must give. Once Require or Pick is
+	// set, a member is no longer required just because its type is not a pointer.
+	// Default: what the types and tags say.
 	Require []string
 	// Tags adds struct tags to the fields of a type that you would rather not change,
 	// as in {"status": `enum:"read,unread" doc:"The new status."`}. Default: none.
@@ -85,8 +90,8 @@ type Tool struct {
 	// hides them. Default: none.
 	Fix map[string]any
 	// Rewrite changes a successful JSON reply before the model gets it. Output
-	// describes what it returns. The function [Rewrite] does both with types.
-	// Default: the reply stays as it is.
+	// describes what it returns. The generic function [Rewrite] is a typed way
+	// to set both. Default: the reply stays as it is.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error)
 	// KeepUndeclared passes on the members of a reply that Output lacks.
 	// Default: they are left out, and the log names them once.
@@ -95,17 +100,20 @@ type Tool struct {
 	// Default: Link, Location, ETag, Retry-After, Content-Range and the usual counts.
 	ReplyHeaders []string
 	// ExplainFailure says what the model may learn from a 5xx, for an API that
-	// explains ordinary mistakes in one. Default: the server's, or else nothing.
+	// explains ordinary mistakes in one. Default: the server's ExplainFailure if
+	// it has one, and otherwise the reason is hidden.
 	ExplainFailure func(ctx context.Context, failure Failure) Explanation
-	// NoOffset takes away the offset argument, so that a result which is cut cannot
-	// be continued. Default: a read whose reply can be long has it.
+	// NoOffset removes the offset argument, so that a cut result cannot be
+	// continued. Default: a read tool whose reply can be long has that argument.
 	NoOffset bool
-	// NoFields takes away the fields argument. Default: a read that returns JSON has it.
+	// NoFields removes the fields argument. Default: a read tool that returns JSON has that
+	// argument.
 	NoFields bool
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int
-	// Timeout is how long a call may take, up to 15 minutes. A client that asks
-	// for progress is kept waiting that long; see [Progress]. Default: the server's.
+	// Timeout is how long a call may take, up to 15 minutes. A client that asks for
+	// progress gets notifications meanwhile, so that it keeps waiting; see
+	// [Progress]. Default: the server's.
 	Timeout time.Duration
 	// Confirm makes a person agree to a call before it runs. Write
 	// &toolcatalog.Confirmation{} to ask every time. Default: the server's rule
@@ -128,7 +136,7 @@ type File struct {
 // NoContent is the output of a tool that answers with no body, as a 204 does.
 type NoContent struct{}
 
-// apply gives made, which has its arguments, all else that t says.
+// apply sets the rest of t's settings on made, which already has its arguments.
 func (t Tool) apply(w *gotype.Walker, ts *Toolset, made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = ts.name, cmp.Or(t.Skill, ts.skill), t.Permissions
@@ -149,7 +157,7 @@ func (t Tool) apply(w *gotype.Walker, ts *Toolset, made *tool.Tool) error {
 		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
-		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",
+		problems.Addf("the description has %d bytes, and clients cut it at %d; move the detail to a skill",
 			n, tool.MaxDescription)
 	}
 	return problems.Err()

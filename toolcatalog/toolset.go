@@ -25,7 +25,8 @@ type Toolset struct {
 func (c *Catalog) Toolset(name string) *Toolset { return &Toolset{catalog: c, name: name} }
 
 // Under returns the same toolset for a sub-router that is mounted at prefix.
-// The tools' paths get the prefix, and the patterns that are returned do not.
+// The tools' paths get the prefix. The patterns that HandleFunc and Handle
+// return do not.
 func (ts *Toolset) Under(prefix string) *Toolset {
 	under := *ts
 	under.prefix += strings.TrimSuffix(prefix, "/")

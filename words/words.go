@@ -8,9 +8,10 @@
 //		"en": {"consent.approve": "Allow"},
 //	}}
 //
-// A word is plain text. In it, {name} stands for a value, and **two stars** on
-// each side make text bold. A translation keeps the values of the English word,
-// in any order. Any word may use or leave out {product}, the product's name.
+// A word is one message, in plain text. In it, {name} stands for a value, and
+// **two stars** on each side make text bold. A translation must keep the values
+// of the English word, in any order. Any word may use or leave out {product},
+// the product's name.
 package words
 
 import (
@@ -28,12 +29,12 @@ import (
 	"github.com/portico/portico/internal/startup"
 )
 
-// Catalog is the languages that the pages speak. The zero value speaks English.
+// Catalog holds the languages of the pages. The zero value gives English.
 type Catalog struct {
-	// Languages holds the words of each language, by a BCP 47 tag like "de" or
-	// "pt-BR". A word that "pt-BR" lacks comes from "pt", then from "en", then from
-	// [English]. The tag decides whether a page runs right to left. An unknown key
-	// or a wrong {value} is a start-up fault. Default: English alone.
+	// Languages holds the words of each language, keyed by a BCP 47 tag like "de"
+	// or "pt-BR". A word that "pt-BR" lacks comes from "pt", then from "en", then
+	// from [English]. The tag decides whether a page runs right to left. An unknown
+	// key or a wrong {value} is a start-up fault. Default: English alone.
 	Languages map[string]Set
 	// Choose returns the tag of the language for a request, such as the one in the
 	// user's profile. If it returns "", or a language that is not in Languages, the

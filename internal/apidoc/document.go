@@ -129,7 +129,7 @@ func (d *Document) follow(n *node) (*node, error) {
 	return nil, fmt.Errorf("$ref %q leads only to other references", n.Get("$ref").Str())
 }
 
-// lookup is follow for a part that can be done without.
+// lookup is follow for an optional part.
 func (d *Document) lookup(n *node) *node {
 	target, err := d.follow(n)
 	if err != nil {
@@ -138,7 +138,7 @@ func (d *Document) lookup(n *node) *node {
 	return target
 }
 
-// extended is follow for a part to which the members beside its $ref add.
+// extended is like follow, but adds the members that stand beside the $ref.
 func (d *Document) extended(n *node) (*node, error) {
 	target, err := d.follow(n)
 	if target != n && target.Is(jsontree.Object) && len(n.Items) > 1 {

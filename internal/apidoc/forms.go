@@ -12,8 +12,8 @@ import (
 // maxForms bounds the forms of one body that a model chooses among.
 const maxForms = 8
 
-// bodyOf returns the Param for a body that the API takes in these forms, which are in order of rank. A form after the
-// first is kept if a value can show that it is meant.
+// bodyOf returns the Param for a body that the API takes in these forms, which are in order of rank. A form
+// after the first is kept only if a value can be recognised as meant for it.
 func (op *Operation) bodyOf(all []media) tool.Param {
 	d := op.doc
 	var forms []tool.Param
@@ -84,7 +84,8 @@ func (d *Document) standsAlone(m media, p tool.Param) bool {
 	return declared.Types != 0 && declared.Types&^schema.Null == d.cleaner.Flat(p.Schema).Types&^schema.Null
 }
 
-// tellsApart reports whether some value is of the flat schema later, and plainly not of earlier.
+// tellsApart reports whether some value matches the flat schema later and clearly does not match
+// earlier.
 func tellsApart(earlier, later *schema.Schema) bool {
 	if earlier.Types == 0 {
 		return false

@@ -45,8 +45,8 @@ func isOff(holder *node) bool {
 	return enabled == "false" || enabled == "no"
 }
 
-// checkPathMarks refuses a restriction that overlays put on a path, and that an operation's own mark overrides although
-// no overlay says that it should.
+// checkPathMarks refuses a restriction that an overlay puts on a path if an operation's own mark would override
+// it, unless an overlay asked for that.
 func (d *Document) checkPathMarks() error {
 	before := map[string]*Operation{}
 	for _, op := range d.original {

@@ -94,7 +94,8 @@ func (op *Operation) output() tool.Output {
 		}
 		if len(forms) == 0 || entry.Name == "204" || entry.Name == "205" || op.Method == http.MethodHead {
 			out.NoContent = true
-			out.Undescribed = out.Undescribed || entry.Name != "204" && entry.Name != "205" && op.Method != http.MethodHead
+			out.Undescribed = out.Undescribed ||
+				entry.Name != "204" && entry.Name != "205" && op.Method != http.MethodHead
 			continue
 		}
 		for _, m := range forms {

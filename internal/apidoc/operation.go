@@ -20,7 +20,8 @@ type Operation struct {
 	Tags             []string
 	Deprecated       bool
 	Pointer          string
-	// Err, if set, says why it cannot be read. With no Method, that may be all of Path.
+	// Err, if set, says why the operation cannot be read. If Method is empty, the error applies to
+	// the whole of Path.
 	Err error
 
 	doc        *Document
@@ -102,8 +103,9 @@ func (op *Operation) Extensions(name string) (all [][]byte) {
 
 var variable = regexp.MustCompile(`\{+[^{}]*\}+`)
 
-// BasePath returns the path that the operation is served under: that of its first server, or else the document's. If
-// moved is not empty, it takes the place of the document's, and an operation's own moves with it as far as that shows.
+// BasePath returns the path that the operation is served under: that of its first server, or else the
+// document's. If moved is not empty, it replaces the document's base path. An operation's own server path is
+// moved with it where the two are clearly related.
 func (op *Operation) BasePath(moved string) string {
 	if op.doc == nil {
 		return moved

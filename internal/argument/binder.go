@@ -143,7 +143,8 @@ func refusal(path, reason string) error {
 	return list.Err()
 }
 
-// fix adds defaults and what the host has fixed to values, and refuses what it has hidden, and slips.
+// fix adds defaults and the host's fixed values to values. It refuses hidden members, and members
+// whose names look like typos.
 func (b *Binder) fix(root *rule, args jsontree.Node, values Values) error {
 	var list tool.Mistakes
 	root.checkSpelling(&args, &list)

@@ -53,8 +53,8 @@ func (r *rule) fitsABranch(n *jsontree.Node, exact bool) bool {
 	return r.branches == nil
 }
 
-// isMeantForAnother reports whether a member that tells branches apart, such as "kind", names another branch
-// than r, whatever repair may do to it.
+// isMeantForAnother reports whether n has a discriminating member, such as "kind", that names a branch other
+// than r and that no repair could change.
 func (r *rule) isMeantForAnother(n *jsontree.Node) bool {
 	for i := range r.tags {
 		want := &r.tags[i]

@@ -20,7 +20,8 @@ func (r *rule) convert(b *budget, n jsontree.Node, depth int) (jsontree.Node, bo
 		if parsed, ok := r.fromText(b, n.Text, depth); ok {
 			return parsed, true
 		}
-		// A list of one empty string is no filter to most APIs, and broken JSON is no item.
+		// Do not wrap these in a list. Most APIs read a list of one empty string as no filter, and
+		// broken JSON was not meant as an item.
 		if strings.TrimSpace(n.Text) == "" || opensJSONList.MatchString(n.Text) {
 			return n, false
 		}

@@ -23,7 +23,7 @@ type budget struct {
 	spent bool // it has been overdrawn
 }
 
-// budgetFor leaves room for raw's tree, a repaired copy and one rival of that copy.
+// budgetFor leaves room for raw's tree, a repaired copy and one alternative repair.
 func budgetFor(raw []byte, parsed jsontree.Node) *budget {
 	values := mostValues(raw)
 	return &budget{spare: 16<<10 + 3*len(raw) + (3*values-parsed.Count())*nodeBytes + 512*min(values, 1000)}

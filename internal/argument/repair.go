@@ -8,8 +8,8 @@ import (
 	"github.com/portico/portico/internal/schema"
 )
 
-// repair returns n with the mistakes mended that have one possible meaning, and whether there were any. n lies
-// depth levels deep, and is left as it was. If b runs out, the result is of no use.
+// repair fixes the mistakes in n that have only one possible meaning, and reports whether there were any. It
+// does not change n, which is depth levels deep. If b runs out, the result is unusable.
 func (r *rule) repair(b *budget, n jsontree.Node, depth int) (jsontree.Node, bool) {
 	if b.spent || r.fits(&n, true) {
 		return n, false
@@ -106,7 +106,7 @@ func (r *rule) repairAsBranch(b *budget, n jsontree.Node, depth int) (jsontree.N
 			agreed = agreed && how != stillWrong && sameText(best, candidate)
 		}
 	}
-	// A repair that fails its own branch must not slip through another.
+	// A repair that is invalid for its own branch must not be accepted by another branch.
 	if !agreed || rank == stillWrong && r.fitsABranch(&best, false) {
 		b.spare = before
 		return n, false

@@ -38,8 +38,8 @@ type rule struct {
 	items    *rule
 	branches []*rule
 
-	// blankIsAbsent drops a member that is optional and is a null or "" that it
-	// cannot take.
+	// blankIsAbsent drops an optional member whose value is null or "", if its
+	// rule does not accept that value.
 	blankIsAbsent bool
 	maxPage       *big.Int // where a larger value is lowered, not refused
 
@@ -126,7 +126,8 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 		// of one, and that widens the query.
 		r.closed = true
 	case source.Closed && len(source.AnyOf) == 0 && len(s.Properties) > 0:
-		// Clean-up opened it for the members that it left out, and for no others.
+		// Clean-up opened this object only because it left members out, so allow just those
+		// members.
 		for _, p := range source.Properties {
 			if r.members[p.Name] == nil {
 				r.addMember(p.Name, c.compile(nil, place{}))
@@ -152,8 +153,8 @@ func (c *compiler) compile(s *schema.Schema, at place) *rule {
 	return r
 }
 
-// neverEmpty lists the formats of which "" is no example. Formats are otherwise
-// left to the API, which often takes more than the standard does.
+// neverEmpty lists the formats for which "" is never valid. Formats are
+// otherwise left to the API, which often takes more than the standard does.
 var neverEmpty = []string{
 	"date", "date-time", "time", "duration", "uuid", "email", "uri",
 	"hostname", "ipv4", "ipv6",

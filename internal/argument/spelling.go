@@ -160,8 +160,8 @@ func stepInto(spellings []*spelling, at step) (inner []*spelling, declared bool)
 	return inner, declared
 }
 
-// meantBy returns the declared name that an undeclared member of an object stands for, or "". That is the same name in
-// another style, or else a name with one slip of the pen that the object lacks.
+// meantBy returns the declared name that an undeclared member of an object stands for, or "". That is the same
+// name in another style, or else a name with one typo, if the object does not already have that name.
 func meantBy(name string, lacks func(string) bool, spellings []*spelling) string {
 	if !slices.ContainsFunc(spellings, func(s *spelling) bool { return s.targets != nil }) {
 		return ""

@@ -27,7 +27,7 @@ var jsonTypes = []struct {
 	{schema.Null, "null"},
 }
 
-// reason reads on from the fault's path.
+// reason returns the text that follows the fault's path in a message.
 func (f fault) reason() string {
 	switch f.kind {
 	case unknownName:

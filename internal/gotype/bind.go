@@ -15,7 +15,7 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// A binding is what gives the tags of gin's and echo's bind structs their meaning on one route.
+// A binding says what the gin and echo tags of a bind struct mean on one route.
 type binding struct {
 	wildcards   []route.Wildcard
 	formIsQuery bool // no form can be sent as the body

@@ -13,7 +13,8 @@ import (
 
 // Arguments returns a value of the request's type as a tool's arguments. A nil
 // pointer is left out. So is the zero value of an optional field, on a read or if
-// the field says omitempty: on a write, a filter that vanished would widen it.
+// the field says omitempty. A write otherwise sends zero values, because dropping
+// a filter would make it affect more records.
 func (r *Request) Arguments(input any, write bool) (json.RawMessage, error) {
 	v := reflect.ValueOf(input)
 	if v.Kind() == reflect.Pointer && v.IsNil() {

@@ -2,8 +2,8 @@
 // its types against a schema and finds its lists, without copying or decoding.
 //
 // It exists because reading tokens with jsontext takes longer than encoding the
-// same document did: BenchmarkScan compares them, and FuzzScan holds the two to
-// the same answers.
+// same document did: BenchmarkScan compares them, and FuzzScan checks that they
+// agree.
 package jsonscan
 
 import (

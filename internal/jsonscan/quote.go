@@ -7,8 +7,9 @@ import (
 )
 
 // AppendEscaped appends compact JSON as the inside of a JSON string. Only a quote
-// or a backslash needs escaping there. Quotes are too frequent for a branch on
-// each to be foreseen, so it looks the text up two bytes at a time.
+// or a backslash needs escaping there. Quotes are so frequent that a branch on
+// each would often be mispredicted, so it uses a table to escape two bytes at a
+// time.
 func AppendEscaped(dst, src []byte) []byte {
 	const room = 256 + 4 // any uint8 is a safe offset for a pair
 	n, pairs := len(dst), escapedPairs()

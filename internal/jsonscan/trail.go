@@ -60,7 +60,10 @@ func Seek(doc []byte, p Position) (Trail, bool) {
 		if here := t.Position(); here.Path == p.Path && (found.steps == nil || here.Offset == p.Offset) {
 			found = Trail{doc: doc, steps: slices.Clone(t.steps)}
 		}
-		if found.steps != nil && t.last().start >= p.Offset || !t.advance(len(doc)+closerBytes*MaxDepth) {
+		if found.steps != nil && t.last().start >= p.Offset {
+			return found, true
+		}
+		if moved := t.advance(len(doc) + closerBytes*MaxDepth); !moved {
 			return found, found.steps != nil
 		}
 	}
@@ -118,12 +121,12 @@ func (t Trail) Path() string {
 	return strings.TrimPrefix(path.String(), ".")
 }
 
-// closerBytes is what a part leaves free for each closing bracket or quote. The room is counted in characters, and
-// so many bytes hold at least one.
+// closerBytes is the room that a part leaves for each closing bracket or quote. Room is counted in characters,
+// and this many bytes always hold at least one.
 const closerBytes = utf8.UTFMax
 
-// advance moves t to the next value in the document, unless there is none, or a part could not be closed between its
-// start and limit.
+// advance moves t to the next value in the document. It reports false if there is none, or if a part that ended
+// there would have no room for its closing brackets before limit.
 func (t *Trail) advance(limit int) bool {
 	here := t.last()
 	depth, start, index := len(t.steps), here.value+1, 0
@@ -176,7 +179,7 @@ func (t Trail) Cut(limit int) (part []byte, next *Trail) {
 	for more := true; more; {
 		more = t.advance(end)
 	}
-	if !t.settle(begin, end) {
+	if settled := t.settle(begin, end); !settled {
 		return nil, nil
 	}
 	if t.within > 0 {
@@ -190,8 +193,9 @@ func (t Trail) Cut(limit int) (part []byte, next *Trail) {
 	return part, &t
 }
 
-// settle moves t, which is at the last value that starts before end, to the best place for the part from begin to
-// stop. That is before the outermost value that leaves the part half full, or else within a string.
+// settle moves t to the best place to end the part that starts at begin. On entry, t is at the last value that
+// starts before end. The best place is before the outermost value that still leaves the part half full, or else
+// within a string.
 func (t *Trail) settle(begin, end int) bool {
 	deepest := 0
 	for depth, s := range t.steps {

@@ -79,7 +79,8 @@ func (c *markCheck) visitMarked(v *value) {
 	}
 }
 
-// err lets a wide target such as $..[?@.operationId == 'a'] select a link as well as the operation.
+// err returns what the check found. It allows a wide target such as $..[?@.operationId == 'a'] to
+// select a link as well as the operation.
 func (c *markCheck) err() error {
 	if c.fault != nil || c.read != nil || c.unread == nil {
 		return c.fault

@@ -23,7 +23,7 @@ func (q *query) find(root *value) ([]*value, error) {
 	current := []*value{root}
 	for _, segment := range q.segments {
 		s := selection{root: root, seen: map[*value]bool{}}
-		if !s.takeIndexed(segment, current) {
+		if taken := s.takeIndexed(segment, current); !taken {
 			for _, v := range current {
 				s.take(segment, v)
 			}

@@ -71,7 +71,7 @@ func (v *value) mirror() {
 	}
 }
 
-// publish puts v.plain, which has been replaced, in its parent's.
+// publish stores the new v.plain in its parent's plain value.
 func (v *value) publish() {
 	if v.parent == nil {
 		return

@@ -12,8 +12,8 @@ import (
 // Link returns a path under the site as a browser needs it: from the root of the origin.
 func Link(at site.Site, path string) string { return at.Path + path }
 
-// Absolute returns the URL of one of the host's pages. A path is at the site, never at the request's Host. It may
-// be written with or without the site's own path in front.
+// Absolute returns the URL of one of the host's pages. A path is resolved against the site's URL, never against
+// the Host header. It may be written with or without the site's own path in front.
 func Absolute(at site.Site, address string) string {
 	path, _, _ := strings.Cut(address, "?")
 	path, _, _ = strings.Cut(path, "#")

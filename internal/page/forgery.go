@@ -67,8 +67,8 @@ func (m Mark) Set(w http.ResponseWriter, r *http.Request, at site.Site) string {
 	return secret
 }
 
-// Token returns the CSRF token of a page about subject that is shown to user, in the browser that has the secret.
-// Its first half proves the page, and its second the user.
+// Token returns the CSRF token of a page about subject that is shown to user, in the browser that has the
+// secret. Its first half is bound to the page, and its second half to the user.
 func Token(secret, subject string, user caller.Identity) string {
 	half := func(parts ...string) string {
 		sum := sha256.Sum256(fmt.Appendf(nil, "csrf %q", parts))
@@ -91,8 +91,9 @@ func CheckToken(sent, want string) error {
 	return ErrForged
 }
 
-// FromOwnPage reports whether a browser sent r from the site, or from the origin of frontEnd, which may be empty.
-// http.CrossOriginProtection would compare Origin with the request's Host, which a proxy may have rewritten.
+// FromOwnPage reports whether a browser sent r from the site, or from the origin of frontEnd, which may be
+// empty. http.CrossOriginProtection would compare Origin with the Host header, which a proxy may have
+// rewritten.
 func FromOwnPage(r *http.Request, at site.Site, frontEnd string) bool {
 	from, fetchSite := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site")
 	if from == "" || from == "null" {

@@ -29,7 +29,7 @@ var (
 	rightToLeft = []string{"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa", "Yezi"}
 )
 
-// Language is the language of one page. The zero value says the built-in words.
+// Language is the language of one page. The zero value uses the built-in words.
 type Language struct {
 	// Lang is the language's tag, like "pt-BR", for the lang attribute.
 	Lang string

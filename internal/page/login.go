@@ -18,7 +18,8 @@ const (
 )
 
 // User returns who is signed in with a browser, or [ErrSignedOut]. A key, a token and a tool call get
-// [ErrNotABrowser], because what a person does on a page outlives them or is meant to check them.
+// [ErrNotABrowser], because an action on a page could outlast that credential, or is meant as a check
+// on it.
 func (k *Kit) User(r *http.Request, at site.Site) (caller.Identity, error) {
 	var nobody caller.Identity
 	if caller.Delegated(r.Context()) || inproc.HasDelegatedToken(r.Header) {

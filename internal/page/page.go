@@ -55,7 +55,7 @@ import (
 type Config struct {
 	// Package starts each line of the log, like "oauthas".
 	Package string
-	// Name is the product's name. Default: the site's host.
+	// Name is the product's name. Default: the site's host name.
 	Name string
 	// Words is the catalogue. Default: English.
 	Words words.Catalog
@@ -91,7 +91,7 @@ func New(c Config) (*Kit, error) {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 
 	var faults startup.Faults
-	faults.AddIf(c.SignedIn == nil, "SignedIn is nil: supply a function that reads the host's login session")
+	faults.AddIf(c.SignedIn == nil, "SignedIn is nil: supply a function that reads the host's login cookie")
 	faults.AddIf(!IsAddress(c.LoginURL) && (c.LoginURL != "" || !c.NoLogin),
 		"LoginURL %q is not a path or URL: set it to the host's login page, like /login", c.LoginURL)
 	faults.AddIf(!IsAddress(c.SwitchAccountURL) && c.SwitchAccountURL != c.LoginURL,

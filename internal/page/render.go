@@ -78,7 +78,7 @@ func (k *Kit) Visit(w http.ResponseWriter, r *http.Request, at site.Site, path s
 // login, sends a signed-out visitor to the login and back, and refuses anyone else.
 func (k *Kit) Serve(w http.ResponseWriter, r *http.Request, at site.Site, path string, show func(*Visit) error) {
 	v := k.Visit(w, r, at, path)
-	if v.MoveToSite() {
+	if moved := v.MoveToSite(); moved {
 		return
 	}
 	var err error

@@ -39,7 +39,8 @@ type Builder struct {
 }
 
 // New returns the builder of t. It fails if t's route does not exist, or if a
-// path value could be a word and the routes around it are not known.
+// path value could be a word (see words.go) and the routes around it are not
+// known.
 func New(t *tool.Tool, routes *route.Table) (*Builder, error) {
 	b := &Builder{tool: t, method: strings.ToUpper(t.Method), accept: accept(t.Output)}
 	b.write, b.withheld = !t.Hints.ReadOnly, withheldFields(t)

@@ -58,8 +58,8 @@ func (c *call) formOf(isType func(string) bool) *bodyForm {
 	return nil
 }
 
-// misfits weighs what speaks against this form: members that it needs and n lacks, and less so, those that it does not
-// declare. A list is a JSON Patch unless another form takes it, and its items are no operations.
+// misfits scores how badly n fits this form. Missing required members count most, and undeclared members count
+// less. A list is taken for a JSON Patch unless another form accepts it and its items are not patch operations.
 func (f *bodyForm) misfits(n *jsontree.Node) int {
 	if n.Kind == jsontree.Array {
 		isPatch := !slices.ContainsFunc(n.Items, func(item jsontree.Node) bool { return item.Get("op") == nil })

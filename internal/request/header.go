@@ -27,7 +27,8 @@ func hasControl(s string) bool {
 	return strings.ContainsFunc(s, func(r rune) bool { return r != '\t' && unicode.IsControl(r) })
 }
 
-// accept asks for JSON where the tool declares it, and puts up with its other types.
+// accept returns the Accept header. It prefers JSON if the tool declares it, and allows the tool's
+// other types.
 func accept(out tool.Output) string {
 	types := out.MediaTypes
 	if len(types) == 0 {

@@ -94,8 +94,8 @@ func (m *parts) write(disposition, mediaType string, data []byte) {
 	_, _ = part.Write(data)
 }
 
-// disposition is that of a file, less the file name, so that the standard
-// library does the quoting.
+// disposition returns a file part's Content-Disposition without the file name.
+// Building it that way lets the standard library do the quoting.
 func disposition(name string) string {
 	return strings.TrimSuffix(multipart.FileContentDisposition(name, ""), `; filename=""`)
 }

@@ -65,9 +65,10 @@ func setsField(name, field string) bool {
 	return strings.EqualFold(underscores.Replace(name), underscores.Replace(field))
 }
 
-// checkName refuses a field, named by the model, that the API would take for
-// another parameter, whose schema or fixed value it would get round, or for a
-// hidden one. Form fields count too: Request.FormValue prefers them to the query.
+// checkName refuses a field name chosen by the model if the API would take it for
+// another parameter. That would bypass the parameter's schema or fixed value, or
+// set a hidden one. Form fields count too, because Request.FormValue prefers them
+// to the query.
 func (c *call) checkName(p *tool.Param, path, name string) {
 	stem, _, _ := strings.Cut(name, "[")
 	taken := p.In == tool.InQuery && slices.ContainsFunc(c.tool.Params, func(other tool.Param) bool {

@@ -20,8 +20,8 @@ func hasDirective(n jsontree.Node) bool {
 		slices.ContainsFunc(n.Items, hasDirective)
 }
 
-// withoutRequest returns a strategic merge patch less the "$patch": "merge" by which the model asked for one. Merging
-// is the default, and Kubernetes refuses to be told so.
+// withoutRequest returns a strategic merge patch without the "$patch": "merge" that the model used to ask for
+// one. Merging is the default, and Kubernetes refuses that directive.
 func withoutRequest(n jsontree.Node) []byte {
 	n.Items = slices.DeleteFunc(n.Items, func(m jsontree.Node) bool { return m.Name == "$patch" && m.Str() == "merge" })
 	return n.AppendCompact(nil)

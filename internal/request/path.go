@@ -15,8 +15,8 @@ import (
 // A pathValue is the argument that fills one wildcard.
 type pathValue struct {
 	*tool.Param
-	// noWords says that the routes around it are not known, so that the only
-	// words that it may be are the members of its enum.
+	// noWords says that the routes around it are not known, so the value must
+	// not be a word, unless it is a member of its enum.
 	noWords bool
 	members []string
 	slashes route.Slashes

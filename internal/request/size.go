@@ -7,9 +7,10 @@ import (
 	"github.com/portico/portico/internal/tool"
 )
 
-// Past its limits a server drops fields in silence, filters and fixed values
-// among them. PHP and Express keep the first 1,000. To URL.Query and FormValue a
-// query of over 10,000 fields is empty, as is a form of over 1,000 parts or 10 MiB.
+// A server silently drops fields past its limits, which could lose a filter or a
+// fixed value. PHP and Express keep the first 1,000. URL.Query and FormValue treat
+// a query of over 10,000 fields as empty, and also a form of over 1,000 parts or 10
+// MiB.
 const (
 	maxFields    = 1000
 	manyFields   = "takes the request past the limit of 1,000 fields; send fewer values in each call"

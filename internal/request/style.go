@@ -17,7 +17,7 @@ var styles = map[tool.Location][]tool.Style{
 	tool.InHeader: {tool.Simple, tool.SpaceDelimited, tool.PipeDelimited, tool.TabDelimited},
 }
 
-// delimiter returns what parts the items of a list that is not exploded.
+// delimiter returns the separator between the items of a list that is not exploded.
 func delimiter(s tool.Style) string {
 	switch s {
 	case tool.SpaceDelimited:

@@ -12,11 +12,11 @@ import (
 const (
 	fieldsArg = "fields"
 	maxFields = 200
-	// A step of a path takes two bytes to send and hundreds to hold.
+	// Each step of a path takes two bytes to send but hundreds of bytes of memory.
 	maxFieldsBytes = 16 << 10
 )
 
-// These are in most tools of every list, so they are short. A result that is cut says the rest.
+// These descriptions appear in most tools, so they are short. A cut result explains the rest.
 var (
 	offsetSchema = &schema.Schema{Types: schema.String, Description: "A cut result's _info.nextOffset."}
 	fieldsSchema = &schema.Schema{

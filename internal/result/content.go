@@ -52,7 +52,8 @@ func (c *call) content(ctx context.Context, reply *tool.Reply) Result {
 	case b.kind == seriesBody:
 		return c.series(ctx, b)
 	case c.guarded():
-		// A rewrite or a narrow output may be there to redact, so nothing goes round it.
+		// The host may use a rewrite or a narrow output to redact data, so never pass on a body
+		// that bypasses them.
 		return c.unusable(notThatJSON,
 			fmt.Errorf("the reply (%s) was withheld: the tool's Rewrite and Output take only JSON", b.media))
 	case b.kind == fileBody:

@@ -6,8 +6,9 @@ import (
 	"github.com/portico/portico/internal/jsonscan"
 )
 
-// isID reports whether a member of this name makes its object a record. A record
-// is given in parts, where an envelope is cut at the lists nested within it.
+// isID reports whether a member of this name makes its object a record. A long
+// record is returned in parts, whereas an envelope is cut at the lists inside
+// it.
 func isID(name string) bool { return strings.EqualFold(name, "id") || name == "_id" }
 
 func isRecord(object []byte) bool {

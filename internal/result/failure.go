@@ -59,7 +59,7 @@ func (s *Shaper) FuncFailed(err error) Result {
 // messageBytes is the longest message of an error that leaves room for what is added to it.
 func (s *Shaper) messageBytes() int { return max(s.maxChars, smallestCap)*3/4 - len(mayHaveApplied) }
 
-// fail is an error after which nobody knows what the API did.
+// fail returns an error result for a call where it is not known what the API did.
 func (s *Shaper) fail(message string, log error) Result {
 	if s.read {
 		return errorResult(Failed, message, log)

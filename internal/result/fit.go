@@ -89,7 +89,8 @@ func (c *call) dataRoom(room, info int) int {
 	return max(room-info, leastData)
 }
 
-// leavesRoom reports whether so many characters can come with every result, beside a note and some items.
+// leavesRoom reports whether chars characters can be repeated in every result and still leave room
+// for a note and some items.
 func (c *call) leavesRoom(chars, room int) bool {
 	return chars <= max(min(room*3/4, c.dataRoom(room, c.info.chars()+noteChars)-room/8), room/8)
 }
@@ -141,7 +142,7 @@ func assemble(p page, key string, member []byte) []byte {
 	if key != "" {
 		return append(p.appendJSON(append(append(append(object, '"'), key...), `":`...)), '}')
 	}
-	// The page is an object, whose opening brace lands on the last byte so far.
+	// The page is an object. Its opening brace overwrites the last byte written so far.
 	seam := len(object) - 1
 	last := object[seam]
 	object = p.appendJSON(object[:seam])

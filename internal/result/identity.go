@@ -14,8 +14,9 @@ var idPaths = [][]string{
 	{"id"}, {"_id"}, {"uuid"}, {"metadata", "uid"}, {"node", "id"}, {"sha"}, {"key"}, {"slug"}, {"name"}, {"*id"},
 }
 
-// identify returns the hashes of a list's items. They are those of the member idPaths[id-1], which survives an
-// edit, if no two items share its value. Otherwise id is 0, and they are those of the whole items.
+// identify returns a hash for each item of a list. If the items have a member idPaths[id-1] whose values are
+// all different, it hashes that member, which survives an edit. Otherwise id is 0, and it hashes the whole
+// items.
 func identify(doc []byte, list jsonscan.List) (items sequence, id int) {
 	first := doc[list.Start:jsonscan.Skip(doc, list.Start)]
 	id = 1 + slices.IndexFunc(idPaths, func(path []string) bool { return valueAt(first, path) != nil })

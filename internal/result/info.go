@@ -21,7 +21,7 @@ type info struct {
 	headers    []header
 }
 
-// add never writes to an array that a copy of in shares.
+// add adds a note. It never writes to an array that is shared with a copy of in.
 func (in *info) add(note string) {
 	in.notes = append(slices.Clip(in.notes), note)
 }

@@ -85,7 +85,7 @@ func declaredBy(out tool.Output, structured bool) declared {
 	return d
 }
 
-// read finds what kind of body a 2xx reply has. JSON is held to s, which may be nil.
+// read finds what kind of body a 2xx reply has. JSON is checked against s, which may be nil.
 func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 	contentType := reply.Header.Get("Content-Type")
 	b := body{media: parseMediaType(contentType), data: reply.Body, unusable: reply.Lost}
@@ -103,13 +103,17 @@ func (d declared) read(reply *tool.Reply, s *schema.Schema) body {
 		b.decode(contentType)
 	}
 	// One line is a list too, if the label or the open connection shows that more could have come.
-	if (labelled || open) && d.readSeries(&b, contentType, open) {
-		return b
+	if labelled || open {
+		if isSeries := d.readSeries(&b, contentType, open); isSeries {
+			return b
+		}
 	}
 	whole := b
 	isJSON := mayBeJSON && d.scan(&whole, s)
-	if (!isJSON || whole.unusable != "") && decoded && !labelled && !open && d.readSeries(&b, contentType, open) {
-		return b
+	if (!isJSON || whole.unusable != "") && decoded && !labelled && !open {
+		if isSeries := d.readSeries(&b, contentType, open); isSeries {
+			return b
+		}
 	}
 	// A range of a file need not parse.
 	fragment := reply.Status == http.StatusPartialContent && whole.unusable != b.unusable && !d.json
@@ -247,7 +251,8 @@ func (d declared) allows(b body) bool {
 	return false
 }
 
-// foreign describes a body that allows has refused. Its Redacted message leaves out the start of the body.
+// foreign returns the error for a body that is not of a declared kind. Its Redacted message leaves
+// out the start of the body.
 func foreign(b body, status int) *tool.VisibleError {
 	what := map[bodyKind]string{
 		jsonBody: "JSON", seriesBody: "a stream", textBody: "text", htmlBody: "an HTML page",

@@ -42,13 +42,13 @@ type excerpt struct {
 	text  []byte
 	kept  int // lines that end in text
 	total int
-	// before is what came earlier of the line in which text starts. partial is all that has been shown of the line
-	// in which it ends, if it ends within one.
+	// If text starts within a line, before is the earlier part of that line. If text ends within a line,
+	// partial is all of that line that has been shown so far.
 	before, partial []byte
 	more            bool
 }
 
-// cutLines skips so many lines and then so many bytes, and keeps the lines that fit in limit characters. If not
+// cutLines skips skip lines and then skipBytes bytes, and keeps the lines that fit in limit characters. If not
 // even one does, it keeps the start of that one.
 func cutLines(text []byte, csv bool, skip, skipBytes, limit int) excerpt {
 	var e excerpt

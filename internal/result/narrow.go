@@ -42,8 +42,8 @@ func (c *call) paths() []string {
 	return paths
 }
 
-// narrow applies paths to doc. A model that saw the reply under a key may start its paths with that key, and one that
-// thinks of the records may leave out the envelope. It is an error if no path matches.
+// narrow applies paths to doc. A path may start with the key under which the model saw the reply, and may leave
+// out the envelope around the records. It is an error if no path matches.
 func (c *call) narrow(doc []byte, paths []string, under string) ([]byte, error) {
 	narrowed, misses := selectFields(nil, doc, paths)
 	if len(misses) == 0 {
@@ -126,7 +126,7 @@ func findInEnvelope(buffer, doc []byte, paths []string) map[string][]string {
 	return found
 }
 
-// envelope is the places where an object that is no record may keep its records, each as the start of a path.
+// envelope lists the places where a wrapper object may keep its records, each as a path prefix.
 type envelope struct {
 	filled     []string
 	empty      []string // lists with no items

@@ -72,7 +72,8 @@ func (s *Shaper) readArguments(args map[string]json.RawMessage) (*cursor, error)
 			maxFieldsBytes)
 	}
 	if s.hasFields && hasTooManyPaths(args[fieldsArg]) {
-		return nil, fmt.Errorf("fields takes at most %d paths: name fewer keys, or the objects that hold them", maxFields)
+		return nil, fmt.Errorf("fields takes at most %d paths: name fewer keys, or the objects that hold them",
+			maxFields)
 	}
 	if s.offsetArg == "" {
 		return nil, nil
@@ -131,8 +132,8 @@ func (s *Shaper) notAToken(given string) string {
 	return why + " For the API's own paging, use " + strings.Join(paging, ", ") + "."
 }
 
-// markArguments marks the tool and what the model sent for the API, however that was spelled. Fixed values stay
-// out, since they may be secret.
+// markArguments returns a hash of the tool and of the arguments that the model sent for the API, however they
+// were spelled. It leaves out fixed values, since they may be secret.
 func (s *Shaper) markArguments(args map[string]json.RawMessage) mark {
 	all := []byte(s.tool.Name)
 	for _, p := range s.tool.Params {

@@ -54,7 +54,9 @@ func (s *Shaper) describeOutput(c *schema.Cleaner) {
 		if body.Types != 0 {
 			body.Types |= schema.Null
 		}
-		s.output = &schema.Schema{Types: schema.Object, Properties: []schema.Property{{Name: resultKey, Schema: s.body}}}
+		s.output = &schema.Schema{
+			Types: schema.Object, Properties: []schema.Property{{Name: resultKey, Schema: s.body}},
+		}
 	} else {
 		// The root stays open, so that it has room for spareKey.
 		body.Types, body.AdditionalProperties = schema.Object, nil

@@ -152,7 +152,8 @@ type page struct {
 	list, index int
 	more        bool
 	first       []byte // the first item that was kept of a walked list, or nil
-	// first lies at firstStart in doc, and is the item at firstIndex of walked[firstList].
+	// first is the page's first item. It starts at firstStart in doc, and is item firstIndex of
+	// walked[firstList].
 	firstStart, firstList, firstIndex int
 	part                              []byte // stands in for first, if that is too long
 }

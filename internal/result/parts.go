@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	// longMember is the size in bytes from which a member of a record that is cut goes after the others.
+	// longMember is the size in bytes from which a member counts as long. In a record that is cut,
+	// long members go last.
 	longMember = 1024
 	// maxPathBytes is the most of a path that the note on a part repeats.
 	maxPathBytes = 60
@@ -85,7 +86,10 @@ func (c *call) enter(value []byte) (jsonscan.Trail, bool) {
 		c.info.add("fields leaves out the place where the last result ended, so that record is shown from its start.")
 		return jsonscan.NewTrail(value), true
 	}
-	if !found || !t.Enter(c.from.part) || markOf(hash(t.Passed())) != c.from.partMark {
+	if !found {
+		return t, false
+	}
+	if entered := t.Enter(c.from.part); !entered || markOf(hash(t.Passed())) != c.from.partMark {
 		return t, false
 	}
 	if markOf(hash(t.Before())) != c.from.before {
@@ -194,7 +198,8 @@ func (c *call) fitItem(w *walk, key string, room int) Result {
 	}
 	p.part = c.cutRecord(r, room-(p.chars-jsonscan.Chars(p.first)))
 	if p.part == nil {
-		// It can be skipped even if it is the last: past it lies the Link or the API's cursor.
+		// Offer to skip it even if it is the last item, because the Link header or the API's cursor
+		// comes after it.
 		return c.unusable(c.uncuttable(c.tokenFor(w.cursorAt(p.list, p.index))), c.log)
 	}
 	return c.structured(assemble(p, key, c.info.member()))

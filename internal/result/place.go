@@ -29,7 +29,8 @@ type place struct {
 	id    int  // how the items were hashed: see identify
 	index int  // how many items come before it
 	shown mark // of those items, in any order
-	// last and next mark the items on either side. Each is zero if there is no such item, or it has a twin.
+	// last and next are the marks of the items on either side. Each is zero if there is no such
+	// item, or if another item has the same mark.
 	last, next mark
 }
 
@@ -78,8 +79,9 @@ func (p place) neighbours(items sequence) (last, next int) {
 	return found[0], found[1]
 }
 
-// find returns how many items now come before p. exact says that they are the very items that came before it when
-// it was made. If they are not, an item that the model has not seen may be among them. ok is false if p is lost.
+// find returns how many items now come before p. exact says that they are the same items that came before it
+// when p was made. If they are not, an item that the model has not seen may be among them. ok is false if p
+// cannot be found.
 func (p place) find(items sequence) (index int, exact, ok bool) {
 	var sum uint64
 	for h := range items {

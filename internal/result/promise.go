@@ -12,12 +12,13 @@ import (
 	"github.com/portico/portico/internal/text"
 )
 
-// A promiser makes promises. A promise is a schema that says which members may reach the model, and nothing of types.
-// It is made from the whole declared output, where the advertised schema stops at a size and at a cycle. A nil one
-// lets anything pass.
+// A promiser builds promises. A promise is a schema that says only which members may reach the model, and
+// ignores types. It is built from the whole declared output, whereas the advertised schema is cut off at a size
+// limit and at cycles. A nil promise lets anything pass.
 //
-// It also covers a reply that drifts. A list in place of a record is held to the record's members, and so is a record
-// in place of a list. An object in place of a scalar keeps no member.
+// A promise also covers a reply whose shape differs from the declared one. If a list comes in place of a
+// record, or a record in place of a list, only the record's declared members pass. An object in place of a
+// scalar keeps no member.
 type promiser struct {
 	cleaner *schema.Cleaner
 	made    map[string]*schema.Schema
@@ -74,7 +75,8 @@ func (p *promiser) choices(all, schemas []*schema.Schema) []*schema.Schema {
 			all = append(all, f)
 		}
 		for _, choice := range p.choices(nil, f.AnyOf) {
-			// Beside members, a choice with none only says which of them are required.
+			// If the schema has members of its own, a choice with no members only says which of
+			// them are required.
 			if len(f.Properties) == 0 || len(choice.Properties) > 0 {
 				all = append(all, choice)
 			}

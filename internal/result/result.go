@@ -20,8 +20,9 @@ type Result struct {
 	// also the first text block, which Blocks does not repeat. It may alias the
 	// reply's body.
 	Structured []byte
-	// Key, if set, says that Structured is not that object but its only member,
-	// which has this name. That spares a copy of a list. It needs no escaping.
+	// Key, if set, says that the result is an object with one member of this
+	// name, and that Structured is that member's value. This saves copying a
+	// list. Key needs no escaping.
 	Key     string
 	Blocks  []Block
 	IsError bool

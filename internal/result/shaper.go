@@ -30,8 +30,8 @@ type Shaper struct {
 	logger  *slog.Logger
 	// wrapped says that output has the reply under resultKey.
 	wrapped bool
-	// spareKey is a member that output says nothing of, for a reply that does not
-	// keep to it.
+	// spareKey is a member that the output schema does not mention. A reply that
+	// does not match the schema goes under it.
 	spareKey string
 
 	offsetArg string // empty if the tool has none
@@ -46,7 +46,7 @@ type Settings struct {
 	tool.Shaping
 	// MaxChars is the cap on a result, or 0 for the default.
 	MaxChars int
-	// KeepUndeclared lifts every tool's OnlyDeclared.
+	// KeepUndeclared turns off OnlyDeclared for every tool.
 	KeepUndeclared bool
 	// Logger is told once of the members that a tool leaves out. Default: slog.Default().
 	Logger *slog.Logger
@@ -76,7 +76,8 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 	if t.Rewrite != nil {
 		s.declared.json, s.declared.rewritten = true, true
 	}
-	// Documents often leave a download or a log undescribed. A read claims nothing by showing it.
+	// Documents often leave a download or a log undescribed. It is safe for a read to show it,
+	// since that claims no success.
 	s.declared.anyBytes = s.declared.anyBytes || s.declared.undescribed && s.read
 	s.chooseArguments(c, server.Shaping)
 	return s
@@ -93,7 +94,8 @@ func (s *Shaper) Within(maxChars int) *Shaper {
 	return &chosen
 }
 
-// guarded reports whether the host has limited what the model sees of a reply, so that nothing may go round that.
+// guarded reports whether the host has limited what the model sees of a reply, in which case no raw
+// body may be shown.
 func (s *Shaper) guarded() bool { return s.tool.Rewrite != nil || s.promise != nil }
 
 // call is the shaping of one reply.
@@ -184,7 +186,7 @@ func (c *call) unusable(why string, log error) Result {
 	return c.notice(fmt.Sprintf("%s; do not repeat it. Its reply is left out. %s", c.verdict(), why))
 }
 
-// verdict says as much of a write as its 2xx proves.
+// verdict returns what a 2xx proves about a write, in words for the model.
 func (c *call) verdict() string {
 	if !c.provesSuccess() {
 		return fmt.Sprintf("The API took the call (%s)", statusText(c.status))

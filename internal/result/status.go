@@ -60,8 +60,9 @@ func (s *Shaper) unsuccessful(ctx context.Context, reply *tool.Reply) Result {
 	return r
 }
 
-// showable returns a reply that is no success as the model may see it, and whether its data may be repeated beside
-// its messages. A conflict may answer with the very record that a rewrite or the tool's output would redact.
+// showable returns a failed reply as the model may see it. data says whether the reply's data may be shown as
+// well as its messages. A conflict may include the very record that a rewrite or the tool's output would
+// redact.
 func (s *Shaper) showable(reply *tool.Reply) (shown *tool.Reply, data bool) {
 	if s.tool.Rewrite != nil || s.promise == nil {
 		return reply, s.tool.Rewrite == nil

@@ -6,8 +6,8 @@ import (
 	"github.com/portico/portico/internal/jsonscan"
 )
 
-// A walk ties a layout to cursors. It knows items as they were before fields narrowed them, so fields may change
-// from one result to the next.
+// A walk ties a layout to cursors. It identifies items as they were before fields narrowed them, so fields may
+// change from one result to the next.
 type walk struct {
 	layout
 	source  []byte

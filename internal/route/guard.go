@@ -19,8 +19,9 @@ type Guard struct {
 	gateways []gateway
 	probes   []probe
 	ordinary string // the path for values that no route spells out
-	// escapes says that a semicolon is sent as %3B. To a router in this process that is no ServeMux it is not: chi and
-	// echo would hand the escape to the handler, and none of Go's routers cuts at a semicolon.
+	// escapes says that a semicolon is sent as %3B. It is false for an in-process router other than ServeMux,
+	// because chi and echo would pass the escape on to the handler, and no Go router splits a path at a
+	// semicolon.
 	escapes bool
 }
 
@@ -38,12 +39,13 @@ type slot struct {
 type Refusal struct {
 	Wildcard int    // an index into Pattern.Wildcards
 	Reason   string // reads on from the value's name
-	// Unasked says that the value was refused for a slash which the API's description could allow.
+	// Unasked says that the value was refused only for a slash, which the API's description could
+	// be changed to allow.
 	Unasked bool
 }
 
-// Path is a filled template, as the fields of a url.URL. Raw is set only where it must be, since chi and echo then
-// hand every escape of the path to the handler.
+// Path is a filled template, as the fields of a url.URL. Raw is set only when necessary, because once it is
+// set, chi and echo pass every escape in the path on to the handler undecoded.
 type Path struct{ Text, Raw string }
 
 // Guard returns the guard of the route with this method and pattern.
@@ -154,7 +156,7 @@ func (g *Guard) sendsSlashes(s *slot, v Value) Slashes {
 	segments := s.Multi || s.spans && (v.Slashes.Allowed() || v.Slashes == SlashesUnsaid && s.Regexp != "") ||
 		v.Slashes == SlashesSegments
 	encoded := v.Slashes.Allowed() || v.Slashes == SlashesUnsaid && g.isOnMux()
-	// Servers merge real slashes that are side by side, as those of a URL are.
+	// Servers merge adjacent slashes, such as the two in a URL, if they are not encoded.
 	if segments && (!encoded || !strings.Contains(v.Text, "//")) {
 		return SlashesSegments
 	}
@@ -164,9 +166,9 @@ func (g *Guard) sendsSlashes(s *slot, v Value) Slashes {
 	return SlashesRefused
 }
 
-// takesRoot reports whether value i may be a lone slash, as RabbitMQ's default virtual host is. A server that decodes
-// and merges slashes loses that segment. The path must then be neither the whole collection, nor this route with other
-// values.
+// takesRoot reports whether value i may be a lone slash, as RabbitMQ's default virtual host is. A server that
+// decodes and merges slashes loses that segment. The shorter path must not reach the whole collection, or this
+// route with different values.
 func (g *Guard) takesRoot(values []Value, i int) bool {
 	return g.slots[i].segment < len(g.ranks)-1 && !g.pattern.takesRest() &&
 		!slices.ContainsFunc(values[:i], Value.holdsSlash) && !slices.ContainsFunc(values[i+1:], Value.holdsSlash)
@@ -178,7 +180,8 @@ func (s *slot) needsOnlySlashes(v Value) bool {
 	return !s.Multi && v.holdsSlash() && v.refusal(s.Wildcard) == "" && s.spills(v.Text) == ""
 }
 
-// checkPlain refuses a path that has one reading, if another route would get it.
+// checkPlain checks a path that every server reads the same way, and refuses it if another route
+// would get it.
 func (g *Guard) checkPlain(path string, values []Value, host string, fragile bool) []Refusal {
 	if e := g.closeRival(path, fragile); e != nil {
 		return strayed(g.blame(e.ranks), e.name())
@@ -191,8 +194,8 @@ func strayed(wildcard int, rival string) []Refusal {
 	return []Refusal{{Wildcard: wildcard, Reason: reason}}
 }
 
-// spills refuses a value that some router would share out differently between
-// the wildcards of a segment: chi cuts at the first separator, others at the last.
+// spills refuses a value that some router would divide differently between the
+// wildcards of a segment: chi cuts at the first separator, others at the last.
 func (s *slot) spills(text string) string {
 	const reason = "must not contain or run into %q, which separates it from the next value in the path"
 	if s.right != "" && strings.Index(text+s.right, s.right) < len(text) {
@@ -242,8 +245,9 @@ func (g *Guard) closeRival(path string, fragile bool) *entry {
 	return rival
 }
 
-// follows reports whether e is tried before the guard's route, however specific that is: on a router that goes by
-// order, or on one that only mounts the route's own.
+// follows reports whether e is tried before the guard's route, however specific the guard's route is. That
+// happens on a router that tries routes in order, and on one that reaches the guard's route only through a
+// mount.
 func (g *Guard) follows(e *entry) bool {
 	return 0 < e.turn && e.turn < g.turn ||
 		slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.losesTo(e) })

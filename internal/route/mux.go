@@ -101,7 +101,8 @@ func (t *Table) probes(method string, p Pattern) (probes []probe) {
 	return probes
 }
 
-// askMuxes refuses a reading that a mux would take from the guard's route. culprit is the value to blame, or else -1.
+// askMuxes refuses a reading of the path that a mux would send somewhere other than the guard's
+// route. culprit is the index of the value to blame, or -1.
 func (g *Guard) askMuxes(host, path string, values []Value, culprit int) []Refusal {
 	for _, m := range g.probes {
 		reached := m.reached(g.method, host, path)

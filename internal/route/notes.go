@@ -28,7 +28,8 @@ func (e *entry) note(notes *Notes, ordered bool) {
 			if slices.Contains(notes.Slashes, w.Name) || ordered && w.spans() {
 				e.spans = append(e.spans, i)
 			}
-			// A router needs the enum to tell {sha}.{kind} from {sha}. It seldom knows that of a whole segment.
+			// A router needs the enum to tell {sha}.{kind} from {sha}. It rarely knows the enum of
+			// a wildcard that fills a whole segment.
 			if enum := notes.Enums[w.Name]; enum != nil && len(s.parts) > 1 {
 				narrowed.parts[j].wildcard, narrows = &Wildcard{Regexp: anyOf(enum)}, true
 			}

@@ -149,8 +149,9 @@ func indexOrEnd(s, chars string) int {
 	return len(s)
 }
 
-// Split reads "[METHOD ][HOST]/PATH". The host is dropped, because a call
-// has the public URL's. A method alone stands for a sub-router's own path.
+// Split reads "[METHOD ][HOST]/PATH". HOST is dropped, because a call's Host
+// header comes from the public URL. A method alone stands for a sub-router's
+// own path.
 func Split(pattern string) (method, path string) {
 	path = strings.TrimSpace(pattern)
 	if i := strings.IndexAny(path, " \t/"); i < 0 {

@@ -52,7 +52,7 @@ func (s segment) rank() rank {
 	return r
 }
 
-// A contest is how a rival fares against a tool's route, when both match a path.
+// A contest says which wins when a rival and a tool's route both match a path.
 type contest int
 
 const (

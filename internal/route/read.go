@@ -58,7 +58,8 @@ func readRoutes(prefix string, router reflect.Value) listing {
 		verb, path := r.FieldByName("Method"), r.FieldByName("Path")
 		if verb.Kind() == reflect.String && path.Kind() == reflect.String { // gin and echo
 			routes = append(routes, Route{Method: verb.String(), Path: path.String()})
-			// Both read /all-:kind as a wildcard. The text stays too, since hosts describe /users:batch as it is.
+			// Both read /all-:kind as a wildcard. Keep the literal form too, since a host may
+			// describe /users:batch as plain text.
 			if braced := innerWildcard.ReplaceAllString(path.String(), "$1{$2}"); braced != path.String() {
 				routes = append(routes, Route{Method: verb.String(), Path: braced})
 			}

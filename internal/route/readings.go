@@ -25,9 +25,9 @@ func Routed(u *url.URL) []string {
 
 const maxReadings = 64
 
-// readings returns all that the sent path can become. Each server on the way may decode it again, take an encoded
-// slash for a real one, drop ";parameters" and trim spaces, and the last may merge slashes. It returns nil
-// past maxReadings.
+// readings returns every path that the sent one could turn into on its way. Each server on the way may decode
+// it again, take an encoded slash for a real one, drop ";parameters" and trim spaces, and the last may merge
+// slashes. It returns nil past maxReadings.
 func readings(sent string, keepsFinalSlash bool) []string {
 	all := []string{sent}
 	add := func(path string) {
@@ -83,7 +83,7 @@ func (g *Guard) firstReading(values []Value) string {
 	})
 }
 
-// checkReadings refuses values of which any reading leaves the route for another.
+// checkReadings refuses the values if any reading of the path would reach another route.
 func (g *Guard) checkReadings(raw string, values []Value, host string, fragile bool) []Refusal {
 	culprit := slices.IndexFunc(values, Value.holdsSlash)
 	for i := 0; culprit < 0; i++ {
@@ -160,7 +160,7 @@ func (g *Guard) liesUnder(e *entry) bool {
 		slices.ContainsFunc(g.gateways, func(w gateway) bool { return w.mount == e })
 }
 
-// checkSpan refuses a value whose slashes a router could share out in another way than was meant: between this
+// checkSpan refuses a value whose slashes a router could divide differently from what was meant: between this
 // wildcard and the next, or between another route's wildcard and that route's text.
 func (g *Guard) checkSpan(values []Value, i int) []Refusal {
 	if !values[i].holdsSlash() {

@@ -52,7 +52,7 @@ type scope struct {
 const noMount = -1
 
 // Table reads the routers and indexes the routes. host is the Host header of
-// calls, or "" if that varies. The table is usable even beside an error.
+// calls, or "" if that varies. The table is usable even if there is an error.
 func (s Sources) Table(host string) (*Table, error) {
 	t := &Table{host: host, byOutline: map[string][]*entry{}, cutsExtensions: s.CutsExtensions}
 	var faults startup.Faults
@@ -66,8 +66,8 @@ func (s Sources) Table(host string) (*Table, error) {
 	t.lists = append(t.lists, t.listed)
 	t.documented = t.addList(s.Documented, false)
 	t.addList(s.Reserved, false)
-	// A tool often restates a route less its regular expressions. Beside that
-	// route, the tool's own would look like a rival.
+	// A tool often repeats a route without its regular expressions. Leave such
+	// a tool's route out, or it would look like a rival of the real one.
 	t.addList(slices.DeleteFunc(slices.Clone(s.Tools), func(r Route) bool {
 		p, err := Parse(r.Path)
 		return err == nil && (t.served(r.Method, p).Shape() != p.Shape() || t.isDocumented(r.Method, p))

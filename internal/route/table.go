@@ -79,7 +79,8 @@ func (t *Table) addList(routes []Route, ordered bool) list {
 
 func (t *Table) addRoute(method string, p Pattern) *entry {
 	segments, outline := p.trimmed(), p.Outline()
-	// Routes that differ only in their wildcards' names would each be compared with all.
+	// Keep one of the routes that differ only in their wildcards' names, to avoid comparing every
+	// pair.
 	for _, e := range t.byOutline[outline] {
 		if e.method == method && e.pattern.anchored == p.anchored && e.pattern.Shape() == p.Shape() {
 			return e
@@ -89,7 +90,7 @@ func (t *Table) addRoute(method string, p Pattern) *entry {
 	t.byOutline[outline] = append(t.byOutline[outline], e)
 	t.size, t.depth = t.size+1, max(t.depth, len(segments))
 	if n := len(segments); n < len(p.segments) && !p.anchored {
-		// To ServeMux, and to chi when it mounts, a trailing slash takes all below it.
+		// For ServeMux, and for a chi mount, a trailing slash matches every path below it.
 		below := segment{parts: []part{{wildcard: &Wildcard{Multi: true}}}}
 		t.add(method, p, append(segments[:n:n], below))
 	}

@@ -2,7 +2,7 @@ package schema
 
 import "slices"
 
-// place is where a stub stands in a schema that is being inlined.
+// place is the position of a stub in a schema that is being inlined.
 type place struct {
 	slot   **Schema
 	view   *Schema // what belongs there
@@ -13,8 +13,9 @@ type place struct {
 }
 
 // fit inlines the view root within a budget. It works from the top down, a
-// level at a time, so what stays open is the deepest levels and each cycle's
-// return; and its work is bounded by the budget, however dense the graph.
+// level at a time. Objects that are too deep to fit, and types nested inside
+// themselves, are advertised as plain objects without their members. Its work
+// is bounded by the budget, however dense the graph.
 func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 	if w := p.whole(root, 0); w.schema != nil && w.bytes <= budget {
 		return w.schema
@@ -54,15 +55,16 @@ func (p *profile) fit(root *Schema, budget int, keepMembers bool) *Schema {
 	return out
 }
 
-// level returns a copy of the view at a place, the most detail at which it fits
-// in room with stubs for the schemas within it, and the bytes that it then
-// takes. It returns nil if it does not fit and need not.
+// level returns a copy of the view at a place, with stubs for the schemas
+// inside it. It also returns the most detail at which that fits in room, and
+// its size in bytes. It returns nil if it does not fit, unless must is set.
 func (p *profile) level(at *place, room int, must bool) (*Schema, detail, int) {
 	s := *at.view
 	if *at.slot != nil {
 		s.Description = (*at.slot).Description
 	}
-	// Arguments, a body's members and a reply's are worth having in any form.
+	// Arguments, and the top members of a body or a reply, are worth keeping even with little
+	// detail.
 	upper := at.depth == 0 || at.depth == 1 && at.parent.view.Items != nil || at.depth == 1 && at.parent.view.Closed
 	least := briefText
 	if upper {
@@ -122,9 +124,9 @@ func (p *profile) firstMembers(s *Schema, room int) (*Schema, detail, int) {
 	return open, typeOnly, bytes
 }
 
-// requiredOnly returns the view for a cycle's return: an open object with the
-// members that it must have, so that a value made from the advertised schema is
-// valid. It returns nil if a plain stub says as much.
+// requiredOnly returns the view for a type nested inside itself: an open object
+// with only its required members, so that a value made from the advertised
+// schema is valid. It returns nil if a plain stub would say the same.
 func (at *place) requiredOnly() *Schema {
 	v := at.view
 	if at.cut || len(v.Required) == 0 || v.Types&^Null != Object {
@@ -144,7 +146,7 @@ func set(names []string) map[string]bool {
 	return all
 }
 
-// recurs reports whether the place lies within the very schema that belongs there.
+// recurs reports whether the schema at this place also encloses it, as in a recursive type.
 func (at *place) recurs() bool {
 	for up := at.parent; up != nil; up = up.parent {
 		a, b := at.view, up.view

@@ -40,7 +40,7 @@ func (c *Cleaner) Flat(s *Schema) *Schema {
 	return &f
 }
 
-// Input returns the form of root that every major host accepts, in at most
+// Input returns the form of root that every major client accepts, in at most
 // MaxInputBytes-reserve bytes. Each property of root is an argument, and is kept
 // with its type even if the names alone pass that size.
 func (c *Cleaner) Input(root *Schema, reserve int) *Schema {
@@ -109,7 +109,7 @@ func (c *Cleaner) inputView(f *Schema) *Schema {
 	s.numbersAsRanges()
 	s.Description = text.Clip(s.Description, maxDescription)
 
-	// Some hosts refuse a required member that is not declared.
+	// Some clients refuse a required member that is not declared.
 	if len(s.Required) > 0 {
 		declared := make(map[string]bool, len(s.Properties))
 		for _, p := range s.Properties {

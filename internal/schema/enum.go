@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// approximate is good enough to order bounds: choosing the looser of two that it
-// cannot tell apart refuses nothing valid.
+// approximate converts n to a float64. That is precise enough to compare bounds:
+// if it cannot tell two apart, choosing the looser one refuses nothing valid.
 func approximate(n json.Number) float64 {
 	f, _ := n.Float64() // out of range gives an infinity, which orders rightly
 	return f

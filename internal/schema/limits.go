@@ -86,7 +86,8 @@ func (s *Schema) DropLimitsNotes() (lacked bool) {
 	return lacked
 }
 
-// noteAt returns the note of the schema in one of the slots of s. A list speaks for its items, if they are plain.
+// noteAt returns the note of the schema in one of the slots of s. The note for plain items goes on
+// their list.
 func (s *Schema) noteAt(slot **Schema) string {
 	if slot == &s.Items && s.Items.leaf() {
 		return ""

@@ -9,8 +9,8 @@ import (
 )
 
 // Mask keeps a model from the members of an argument that a host has hidden or
-// fixed. The advertised schema cannot: it is left open wherever it recurs, passes
-// its size limit or has a read-only member.
+// fixed. The advertised schema cannot do that, because it is left open wherever
+// it recurs, passes its size limit or has a read-only member.
 //
 // It describes an object, or each object in a list. Masks may form cycles,
 // and a nil one allows anything.
@@ -20,7 +20,8 @@ type Mask struct {
 	fixes   bool
 }
 
-// MaskMember is one that the model cannot send, unless it has Inside.
+// MaskMember is a member that the model cannot send. If it has Inside, the model can send it, and
+// that mask applies to its contents.
 type MaskMember struct {
 	Name   string
 	Inside *Mask
@@ -98,8 +99,8 @@ func (m *Mask) member(name string) (inside *Mask, allowed bool) {
 	return m.Values, allowed
 }
 
-// SameName reports whether two members' names differ only in letter case and in how their words are parted. What
-// comes before the first word counts, so _id is not id.
+// SameName reports whether two members' names differ only in letter case and in word separators. A leading
+// separator counts, so _id is not id.
 func SameName(a, b string) bool {
 	for a != "" && b != "" {
 		_, i := utf8.DecodeRuneInString(a)

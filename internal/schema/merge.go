@@ -89,7 +89,8 @@ func (m *merger) both(a, b *Schema) *Schema {
 	if a == overmerged || b == overmerged {
 		return overmerged
 	}
-	// A pair is a chain that holds no part twice, or each lap of a cycle would make a new one.
+	// A pair is a chain that never holds the same part twice. Otherwise each trip round a cycle
+	// would make a new pair.
 	if m.isPair(b) {
 		return m.both(m.both(a, b.AllOf[0]), b.AllOf[1])
 	}

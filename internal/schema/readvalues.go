@@ -41,7 +41,7 @@ func (r *Reader) values(s *Schema, n *jsontree.Node) {
 		}
 		s.Enum = nil
 	}
-	// Where the listed values and the other keywords disagree, the list is what is meant.
+	// If the enum and the other keywords disagree, trust the enum.
 	for _, v := range s.Enum {
 		if t := TypeOf(v); !s.Types.Allows(t) {
 			s.Types |= t

@@ -1,5 +1,5 @@
 // Package schema is the one model of a JSON Schema that every source of tools
-// yields, and the clean-up that makes it one that every major host accepts.
+// yields, and the clean-up that makes it one that every major client accepts.
 package schema
 
 import (
@@ -138,7 +138,7 @@ func (s *Schema) restricts() bool {
 		len(s.Required) > 0 || s.Closed || s.MinProperties != nil || s.MaxProperties != nil
 }
 
-// notes returns a schema that says what s says of a value, and allows any.
+// notes returns a schema that keeps the descriptive keywords of s, and allows any value.
 func (s *Schema) notes() *Schema {
 	return &Schema{Description: s.Description, Default: s.Default, Deprecated: s.Deprecated, ReadOnly: s.ReadOnly,
 		WriteOnly: s.WriteOnly}

@@ -58,7 +58,7 @@ func (r *Reader) subtypes(n *jsontree.Node) []*Schema {
 	}
 	var choices []*Schema
 	for _, t := range members {
-		// A mapping that leaves out a type with subtypes says that it has no instances.
+		// If a mapping leaves out a type that has subtypes, that type is abstract.
 		abstract := t.Get("x-abstract").True() || len(m.types) > 0 && (t == n || len(f.children[t]) > 0)
 		if abstract && m.values[t] == nil && t != m.fallback {
 			continue

@@ -1,8 +1,8 @@
 // Package search ranks tools against a request in a user's own words.
 //
-// It is BM25 over several fields, with what is true of any HTTP API added: a
-// verb implies a method, a plural implies a list, and of two tools that match a
-// request, the one whose name has nothing left over is meant. Nothing in it is
+// It uses BM25 over several fields, plus rules that hold for any HTTP API. A
+// verb implies a method, and a plural implies a list. If two tools match, the
+// better one is the one whose whole name the request covers. Nothing in it is
 // particular to one API.
 package search
 

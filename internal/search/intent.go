@@ -87,7 +87,7 @@ func (x *Index) findVerb(words, stems []string) (action, int) {
 			}
 			break
 		}
-		// "nuke the cache" gives an order, although it is not known which.
+		// "nuke the cache" is an order, even though its verb is unknown.
 		if i == start && !filler[words[i]] && !quantifiers[words[i]] && i+1 < len(words) && determiners[words[i+1]] {
 			return reads | writes, i
 		}

@@ -44,7 +44,8 @@ func (t *term) weigh(tools int) {
 	var having float64
 	for i, p := range t.postings {
 		t.postings[i].strength = p.strength / (p.strength + saturation)
-		// A passing mention counts in part, or a member that most replies have would spoil the word.
+		// A passing mention counts only in part. Otherwise a member that most replies have would
+		// make the word look common.
 		having += float64(min(1, p.strength/fullMention))
 	}
 	// The root of the inverse document frequency. An API's main nouns are its

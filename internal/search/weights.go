@@ -21,7 +21,7 @@ var fieldWeights = [fieldCount]struct{ weight, lengthPenalty float32 }{
 // saturation is BM25's k1.
 const saturation = 1.2
 
-// fullMention is the weight at which a tool counts wholly among those that have a term.
+// fullMention is the weight from which a tool counts as fully having a term.
 const fullMention = 2
 
 // What a reading is worth beside the word itself.

@@ -31,9 +31,11 @@ func ParseProxies(entries []string) (Proxies, error) {
 
 // Caller is where a request came from.
 type Caller struct {
-	// Addr is the nearest hop that is not a trusted proxy, or else the farthest that is.
+	// Addr is the nearest hop that is not a trusted proxy. If every hop is trusted, it is the
+	// farthest one.
 	Addr netip.Addr
-	// Forwarded says that Addr claims to speak for someone else, and is not believed.
+	// Forwarded says that Addr sent a forwarding header, which was ignored because Addr is not
+	// trusted.
 	Forwarded bool
 }
 
@@ -59,8 +61,8 @@ func (p Proxies) Of(r *http.Request) Caller {
 	return Caller{Addr: addr}
 }
 
-// Bucket names the caller's rate limit: its address, or for IPv6 its /64,
-// which one subscriber holds whole.
+// Bucket names the caller's rate limit: its address, or for IPv6 its /64, since
+// one subscriber has a whole /64.
 func (c Caller) Bucket() string {
 	if c.Addr.Is4() {
 		return c.Addr.String()

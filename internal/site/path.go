@@ -32,8 +32,8 @@ func (s Site) Holds(path string) bool {
 }
 
 // Match finds the site of a request for one of a handler's paths. owns says which
-// those are, as paths below the site's, and own is the one that the request is for.
-// A proxy in front may have kept the site's path or stripped it.
+// paths those are, relative to the site's path, and the result own is the one that
+// was requested. A proxy in front may have kept the site's path or stripped it.
 //
 // The error is [ErrElsewhere] for any other request, or one of [Resolver.Resolve]'s.
 func (r *Resolver) Match(req *http.Request, owns func(path string) bool) (s Site, own string, err error) {
@@ -76,7 +76,8 @@ func (r *Resolver) At(req *http.Request, path string) (Site, error) {
 	return s, err
 }
 
-// Refuse answers a request whose site could not be found: with 404, or with 503 if the host could not say.
+// Refuse answers a request whose site could not be found: with 404, or with 503 if the host's
+// Tenants function failed.
 func Refuse(w http.ResponseWriter, req *http.Request, err error, log *slog.Logger) {
 	if errors.Is(err, ErrUnknown) {
 		http.NotFound(w, req)
@@ -86,8 +87,9 @@ func Refuse(w http.ResponseWriter, req *http.Request, err error, log *slog.Logge
 	Problem(w, http.StatusServiceUnavailable, "the site could not be looked up; try again")
 }
 
-// withoutDiscovery returns a request for a discovery document as one for the
-// path that it describes, where a Tenants function looks for the tenant.
+// withoutDiscovery rewrites a request for a discovery document as a request for
+// the path that the document describes, because that is where a Tenants
+// function looks for the tenant.
 func withoutDiscovery(req *http.Request) *http.Request {
 	for _, document := range []string{ServerMetadata, ResourceMetadata} {
 		if rest, ok := strings.CutPrefix(req.URL.Path, document); ok && strings.HasPrefix(rest, "/") {

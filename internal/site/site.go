@@ -1,5 +1,5 @@
-// Package site is the host as the web sees it: the public URL and tenant that
-// a request is for, the address that it came from, and how it is refused.
+// Package site works out the public URL and tenant that a request is for, and
+// the address that it came from. It also writes CORS headers and error replies.
 package site
 
 import (
@@ -54,7 +54,7 @@ func Parse(publicURL string) (Site, error) {
 	return s, nil
 }
 
-// IsLoopback reports whether host, with or without a port, names this machine.
+// IsLoopback reports whether a host name, with or without a port, names this machine.
 func IsLoopback(host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if addr, err := netip.ParseAddr(name); err == nil {
@@ -99,7 +99,7 @@ func NewResolver(publicURL string, tenants Lookup, gate func(*http.Request) bool
 var ErrUnknown = errors.New("no such site")
 
 // Resolve returns the site that req is for. Any error but [ErrUnknown] means
-// that the host could not say.
+// that the host's Tenants function failed.
 func (r *Resolver) Resolve(req *http.Request) (Site, error) {
 	if r.gate != nil && !r.gate(req) {
 		return Site{}, ErrUnknown

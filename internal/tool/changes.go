@@ -13,11 +13,11 @@ import (
 )
 
 // Changes is what a host changes about a tool's arguments. Each setting names an argument or a member of the
-// body, as the model or else as the API knows it, or a member within either by a dotted path.
+// body, by the model's name for it or else by the API's. A dotted path names a member inside one.
 type Changes struct {
 	Flat   bool
 	Rename map[string]string
-	// Restate gives the schema that replaces one.
+	// Restate has, for each name, a function that returns the replacement for its schema.
 	Restate map[string]func(*schema.Schema) *schema.Schema
 	Require []string
 	Fix     map[string]any
@@ -68,7 +68,7 @@ type target struct {
 	member string // a dotted path within param, or "" for all of it
 }
 
-// each runs do on what each of a setting's names means.
+// each calls do on the target of each name in a setting.
 func (r *revision) each(setting string, names []string, do func(target) error) {
 	for _, name := range names {
 		at, err := r.find(name)
@@ -85,7 +85,8 @@ func (r *revision) each(setting string, names []string, do func(target) error) {
 	}
 }
 
-// find returns what name means among the arguments of a finished tool. The error reads on from the name.
+// find returns what name means among the arguments of a finished tool. The error's text is written
+// to follow the name in a sentence.
 func (t *Tool) find(name string) (target, error) {
 	r := revision{params: t.Params, renamed: map[string]string{}}
 	if body := t.Body(); body != nil {
@@ -183,7 +184,8 @@ func (r *revision) rename(names map[string]string) {
 			r.renamed[at.member] = names[at.name]
 		}
 	}
-	// Hide would otherwise take one of two that share a name, and leave the other under it.
+	// If two arguments shared a name, Hide would hide one and leave the other visible under that
+	// name.
 	for _, at := range targets {
 		to := names[at.name]
 		isRival := func(other target) bool { return other != at && names[other.name] == to }

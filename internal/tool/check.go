@@ -12,7 +12,7 @@ import (
 	"github.com/portico/portico/internal/startup"
 )
 
-// MaxDescription is the longest description, in bytes, that every host shows whole.
+// MaxDescription is the longest description, in bytes, that every client shows whole.
 const MaxDescription = 2048
 
 // MaxTimeout is the longest time-out that a tool can have.

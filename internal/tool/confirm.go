@@ -31,13 +31,15 @@ func NewArguments(t *Tool, values map[string]json.RawMessage) Arguments { return
 // Tool returns the name of the tool that is called.
 func (a Arguments) Tool() string { return a.tool.Name }
 
-// ErrUnclear is the error of [Arguments.Get] for a call in which the API could
-// find another value than Get does. A person is asked about such a call.
+// ErrUnclear is returned by [Arguments.Get] when the API might read a different
+// value from the call than Get would. A person is always asked about such a
+// call.
 var ErrUnclear = errors.New("the call may set it in another way")
 
-// Get decodes an argument, or a member of one such as "requestBody.amount", into
-// what into points to. It leaves that alone if the call has no such value. A name
-// that the tool does not declare is an error, so that a misspelt rule lets no call through.
+// Get decodes an argument, or a member of one such as "requestBody.amount", and stores it
+// in the value that into points to. It leaves that value unchanged if the call has no such
+// value. A name that the tool does not declare is an error, so that a misspelt rule cannot
+// let calls through.
 func (a Arguments) Get(name string, into any) error {
 	at, err := a.tool.find(name)
 	if err != nil {

@@ -28,8 +28,8 @@ func IsCredentialCookie(name string) bool {
 	return IsCredentialHeader(name) || credentialCookie.MatchString(text.Fold(name))
 }
 
-// keepFirstForm leaves a body its first form alone. A setting for one of its members needs that, since another form,
-// such as a JSON Patch, could reach the member by another name.
+// keepFirstForm drops all but the first form of a body. That is needed when a setting applies to one of its
+// members, since another form, such as a JSON Patch, could reach the member by another name.
 func (p *Param) keepFirstForm() {
 	if p.Forms != nil {
 		p.Schema, p.Forms = p.Forms[0].Schema, nil

@@ -66,7 +66,7 @@ func (p *Param) allowsDefault(mask *schema.Mask) bool {
 	return bad == nil
 }
 
-// A removal takes one member out of a schema, which it leaves as it was.
+// A removal makes a copy of a schema without one member. It does not change the original.
 type removal struct {
 	cleaner *schema.Cleaner
 	fix     bool

@@ -18,8 +18,8 @@ const (
 	namesBytes      = 2000 // kept for naming the arguments that get no line
 )
 
-// Mistakes words a call's wrong arguments for the model that sent them.
-// Those of one argument are added together.
+// Mistakes builds the message that tells a model which of its arguments are
+// wrong. Add all the mistakes of one argument before those of the next.
 type Mistakes struct {
 	arguments []wrongArgument
 }
@@ -31,7 +31,8 @@ type wrongArgument struct {
 }
 
 // Add records a mistake at path, which lies within the named argument. The
-// reason reads on from the path, and is asked for only if it will be shown.
+// reason is written to follow the path in a sentence, and is called only if it
+// will be shown.
 func (l *Mistakes) Add(name, path string, reason func() string) {
 	if n := len(l.arguments); n == 0 || l.arguments[n-1].name != name {
 		l.arguments = append(l.arguments, wrongArgument{name: name})

@@ -17,10 +17,10 @@ var (
 	notArgument = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
 )
 
-// IsName reports whether every major host accepts name for a tool.
+// IsName reports whether every major client accepts name for a tool.
 func IsName(name string) bool { return toolName.MatchString(name) }
 
-// IsArgumentName reports whether every major host accepts name for an argument.
+// IsArgumentName reports whether every major client accepts name for an argument.
 func IsArgumentName(name string) bool {
 	return name != "" && len(name) <= maxName && !notArgument.MatchString(name)
 }
@@ -74,8 +74,10 @@ func IsPageSize(name string) bool {
 	}, text.Fold(name))
 }
 
-var credentialHeader = regexp.MustCompile(`(authorization|authentication|cookie2?|(api|access|auth|secret|subscription|application|functions|master|license|private)key|` +
-	`(api|access|auth|bearer|id|refresh|session|security|private|personal|user|vault|csrf|xsrf|jwt)token|^x?(token|auth|jwt|session|sessionid)|secret|password|jwtassertion)$`)
+var credentialHeader = regexp.MustCompile(`(authorization|authentication|cookie2?|` +
+	`(api|access|auth|secret|subscription|application|functions|master|license|private)key|` +
+	`(api|access|auth|bearer|id|refresh|session|security|private|personal|user|vault|csrf|xsrf|jwt)token|` +
+	`^x?(token|auth|jwt|session|sessionid)|secret|password|jwtassertion)$`)
 
 // IsCredentialHeader reports whether a header of this name carries a credential.
 func IsCredentialHeader(name string) bool {

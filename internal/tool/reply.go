@@ -14,7 +14,8 @@ type Output struct {
 	Schema     *schema.Schema // of a success's JSON body
 	MediaTypes []string       // every type declared for a success, JSON or not
 	NoContent  bool           // a success with no body is declared
-	// Undescribed says that a success is declared with no word on its body, so that it may have one.
+	// Undescribed says that a successful reply is declared but its body is not described, so it may
+	// have a body.
 	Undescribed bool
 	// Headers are the declared reply headers that the model may see.
 	Headers []string

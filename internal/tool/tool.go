@@ -137,8 +137,9 @@ type Param struct {
 	// Parts gives the encoding of members of a form or multipart body. One that
 	// is not listed is in exploded form style, or JSON if it is an object.
 	Parts map[string]Encoding
-	// Forms, if set, are the ways to send a body that has several, best first. The value chooses among them. Each has
-	// only a Schema, an Encoding and Parts, and this Param has the last two of the first.
+	// Forms, if set, are the ways to send a body that has several, best first. The value chooses among them.
+	// Each has only a Schema, an Encoding and Parts. This Param's own Encoding and Parts are those of the first
+	// form.
 	Forms []Param
 	// MemberDefaults are added to a form or other object that lacks them, as Default is to a call.
 	MemberDefaults *Defaults

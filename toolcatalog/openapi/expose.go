@@ -17,7 +17,7 @@ type candidate struct {
 	basePath string
 	name     string // unless x-mcp or Customize gives another
 	byName   bool   // it is in IDs, or x-mcp names it
-	// mistake takes what the host could have got wrong.
+	// mistake reports a fault that the host may have caused.
 	mistake func(*apidoc.Operation, error)
 	made    *tool.Tool
 	mark    mark // its x-mcp, after Customize
@@ -95,7 +95,8 @@ func (im *importer) choose(op *apidoc.Operation) (*candidate, string) {
 	case m.Enabled.choice == nil && !picked:
 		return nil, ""
 	}
-	// A document that is taken whole may be another's, whose mistakes the host cannot correct.
+	// A document that is imported whole may be someone else's, so the host may be unable to correct
+	// it.
 	c.byName = named || m.Name != ""
 	if im.cfg.All && !named {
 		c.mistake = im.skip

@@ -16,16 +16,18 @@ const maxName = 64
 var (
 	notInName    = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 	notInToolset = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
-	// A path whose name no other such path shares, unless it has a segment "by".
+	// plainPath matches the paths whose generated names cannot collide with each other, unless a
+	// path has a segment "by".
 	plainPath = regexp.MustCompile(`^(/[A-Za-z0-9-]+|/\{[A-Za-z0-9_-]+\})+$`)
 	byWord    = strings.NewReplacer("{", "by_", "}", "")
 )
 
-// names returns a name for each operation. It follows from that operation alone,
-// unless two ask for the same. Then one whose id is that very name keeps it. Among
-// equals none does, and each gets a digest of its place in the document: a name
-// that went to one of them could move from the other when it is added, and callers
-// would run the wrong operation.
+// names returns a name for each operation. A name depends only on its own
+// operation, unless two operations would get the same one. Then the operation
+// whose id is exactly that name keeps it. If neither has a better claim, each gets
+// a digest of its place in the document added. Giving the plain name to one of
+// them would be unsafe: adding an operation could take the name from an existing
+// one, and callers would run the wrong operation.
 func names(operations []*apidoc.Operation) []string {
 	const contested = -1
 	all := make([]string, len(operations))
@@ -75,7 +77,7 @@ func ownName(op *apidoc.Operation) string {
 	return name
 }
 
-// losesLetters reports whether a legal form of text lacks more than its punctuation.
+// losesLetters reports whether making text a legal name would drop more than its punctuation.
 func losesLetters(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) })
 }

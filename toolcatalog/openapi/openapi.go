@@ -4,6 +4,12 @@
 // It reads Swagger 2.0 and OpenAPI 3.0, 3.1 and 3.2, as JSON or YAML. An
 // operation is exposed only by choice: an x-mcp extension in the document, or a
 // [Config] that picks it. Nothing is ever read from the network.
+//
+//	catalog := toolcatalog.New()
+//	report, err := openapi.AddFile(catalog, "openapi.yaml", openapi.Config{Tags: []string{"issues"}})
+//
+// Give the catalogue to portico.New or mcpapi.New to serve it. The [Report]
+// lists the operations that were skipped, and why.
 package openapi
 
 import (
@@ -21,13 +27,14 @@ import (
 
 // Config chooses operations and adjusts their tools. An operation is exposed if
 // it is marked x-mcp or any field here picks it, but never if it is marked
-// x-mcp: false. The zero value exposes the marked ones alone.
+// x-mcp: false. The zero value exposes only the marked operations.
 type Config struct {
 	// Tags picks the operations that have any of these tags, in any letter case.
 	// Default: none.
 	Tags []string
-	// IDs picks operations by operationId, or by method and path as in
-	// "GET /pets/{id}". One that cannot be a tool is an error. Default: none.
+	// IDs picks operations by operationId, or by method and path as in "GET
+	// /pets/{id}". It is an error if one of them cannot be a tool. Default:
+	// none.
 	IDs []string
 	// Select picks the operations for which it returns true. Default: none.
 	Select func(Operation) bool
@@ -37,12 +44,13 @@ type Config struct {
 
 	// Overlays correct the document before it is read, in this order. Default: none.
 	Overlays []Overlay
-	// BasePath is put before each operation's path; "/" puts nothing there.
-	// It replaces the path of the document's server, not that of an operation's own.
-	// Default: the document's basePath, or the path of its first server.
+	// BasePath is put before each operation's path. Use "/" for no prefix. It
+	// replaces the path of the document's server, but not the path of a server that
+	// an operation has for itself. Default: the document's basePath, or the path of
+	// its first server.
 	BasePath string
-	// Customize changes the tool of each exposed operation. It finds the defaults
-	// and the x-mcp extension already in t. Default: no change.
+	// Customize changes the tool of each exposed operation. t already holds the
+	// defaults and the settings from x-mcp. Default: no change.
 	Customize func(op Operation, t *Tool)
 	// Logger gets a warning for each skipped operation. Default: slog.Default().
 	Logger *slog.Logger
@@ -94,8 +102,8 @@ type Report struct {
 
 // A Problem is a part of the document and what is wrong with it.
 type Problem struct {
-	// Pointer is a JSON pointer, such as /paths/~1pets/get. One into another
-	// file starts with that file's name and "#".
+	// Pointer is a JSON pointer, such as /paths/~1pets/get. A pointer into
+	// another file starts with that file's name and "#".
 	Pointer string `json:"pointer"`
 	Reason  string `json:"reason"`
 }
@@ -103,15 +111,15 @@ type Problem struct {
 // String returns the pointer and the reason on one line.
 func (p Problem) String() string { return text.Line(p.Pointer + ": " + p.Reason) }
 
-// Add adds tools to cat from a document that is whole in itself. It also tells
-// cat of every route in the document, so that a path argument cannot steer a
-// call to an operation that is not exposed.
+// Add adds tools to cat from a document that refers to no other file. It also
+// tells cat of every route in the document, so that a path argument cannot
+// steer a call to an operation that is not exposed.
 //
-// An operation that cannot be converted is skipped, and the report says why. The
-// error is for a document that cannot be read, for mistakes in cfg or in x-mcp,
-// all at once, and for a tool that was asked for by name and cannot be had. After
-// an error cat is unchanged, and the report is nil only if the document was unreadable
-// or an overlay failed.
+// An operation that cannot be converted is skipped, and the report says why. Add
+// returns an error if the document cannot be read, if cfg or an x-mcp has mistakes, or
+// if a tool that was asked for by name cannot be made. It reports all of those at
+// once. After an error cat is unchanged, and the report is nil only if the document
+// was unreadable or an overlay failed.
 func Add(cat *toolcatalog.Catalog, document []byte, cfg Config) (*Report, error) {
 	doc, err := apidoc.Load(document, nil, "", cfg.overlays()...)
 	if err != nil {
@@ -131,7 +139,8 @@ func AddFS(cat *toolcatalog.Catalog, fsys fs.FS, name string, cfg Config) (*Repo
 }
 
 // AddFile is [Add] for a file on disk. The document may refer to other files in
-// its folder and below, and no symbolic link leads out of there.
+// its folder and below. A symbolic link that leads out of that folder is not
+// followed.
 func AddFile(cat *toolcatalog.Catalog, path string, cfg Config) (*Report, error) {
 	folder, err := os.OpenRoot(filepath.Dir(path))
 	if err != nil {

@@ -17,10 +17,10 @@ type Suggestion struct {
 	Tools []string
 	// Rule is probably-writes, probably-reads, probably-slashes or description.
 	Rule string
-	// Reason says what was noticed, and Fix what to add to the document if it is right.
+	// Reason says what was noticed. Fix says what to add to the document if the guess is right.
 	Reason, Fix string
-	// Target and Update are the action of an overlay that adds it: a JSONPath, and
-	// YAML on one line.
+	// Target and Update form an overlay action that makes the fix. Target is a
+	// JSONPath, and Update is YAML on one line.
 	Target, Update string
 }
 

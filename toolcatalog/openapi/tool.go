@@ -34,13 +34,15 @@ type Tool struct {
 	// is working on this?". Search mode finds the tool by them, and no client is
 	// shown them. The first 2,048 bytes are read. Default: none.
 	Examples []string `json:"examples"`
-	// Permissions are all needed to see and call the tool. Default: none.
+	// Permissions lists what a caller must hold, all of it, to see and call the tool. Default:
+	// none.
 	Permissions []string `json:"permissions"`
 
-	// ReadOnly says that the tool changes nothing. Default: true for GET, HEAD and QUERY alone.
+	// ReadOnly says that the tool changes nothing. Default: true for GET, HEAD and QUERY, and false
+	// for other methods.
 	ReadOnly *bool `json:"readOnly"`
-	// Destructive says that the tool may change or remove what exists. Adding a
-	// record is the only write that may be marked false. Default: true for every write.
+	// Destructive says that the tool may change or remove what exists. Set it to false
+	// only for a write that just adds a record. Default: true for every write.
 	Destructive *bool `json:"destructive"`
 	// Idempotent says that repeating a call changes nothing more. Default: true
 	// for reads, PUT and DELETE.
@@ -57,8 +59,9 @@ type Tool struct {
 	// Rename gives arguments the names that the model sees, as in
 	// {"entryID": "entry_id"}. It is not nil in Customize. Default: the API's names.
 	Rename map[string]string `json:"rename"`
-	// Pick names all the arguments and members that the model sees, beside path
-	// values and what Require names. The rest is hidden. Default: everything.
+	// Pick lists the only arguments and members that the model sees, apart from
+	// path values and those in Require. The rest are hidden. Default:
+	// everything.
 	Pick []string `json:"pick"`
 	// Require names what the model must give although the document does not
 	// require it. Default: none.
@@ -72,16 +75,18 @@ type Tool struct {
 	// Rewrite changes a successful JSON reply before the model gets it.
 	// Default: the reply stays as it is.
 	Rewrite func(ctx context.Context, reply json.RawMessage) (json.RawMessage, error) `json:"-"`
-	// ReplyHeaders names more reply headers for the model to see. Default: those
-	// that the operation declares, but for credentials, and the usual ones such as Link.
+	// ReplyHeaders names more reply headers for the model to see. Default: those that
+	// the operation declares, except credentials, and the usual ones such as Link.
 	ReplyHeaders []string `json:"replyHeaders"`
 	// ExplainFailure says what the model may learn from a 5xx, for an API that
-	// explains ordinary mistakes in one. Default: the server's, or else nothing.
+	// explains ordinary mistakes in one. Default: the server's ExplainFailure if
+	// it has one, and otherwise the reason is hidden.
 	ExplainFailure func(ctx context.Context, failure toolcatalog.Failure) toolcatalog.Explanation `json:"-"`
-	// NoOffset takes away the offset argument, so that a result which is cut cannot
-	// be continued. Default: a read whose reply can be long has it.
+	// NoOffset removes the offset argument, so that a cut result cannot be
+	// continued. Default: a read tool whose reply can be long has that argument.
 	NoOffset bool `json:"noOffset"`
-	// NoFields takes away the fields argument. Default: a read that returns JSON has it.
+	// NoFields removes the fields argument. Default: a read tool that returns JSON has that
+	// argument.
 	NoFields bool `json:"noFields"`
 	// MaxResultChars caps the size of a result. Default: the server's cap.
 	MaxResultChars int `json:"maxResultChars"`
@@ -126,9 +131,9 @@ func (e *enabled) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// parseMark reads the extensions, each over those before it and the first over
-// the defaults in t. It refuses an unknown key: a misspelt "permissions" must
-// not expose a tool to everyone.
+// parseMark applies the extensions in order, starting from the defaults in t.
+// It refuses an unknown key: a misspelt "permissions" must not expose a tool to
+// everyone.
 func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	m := mark{Tool: t}
 	var invalid error
@@ -161,7 +166,7 @@ func parseMark(extensions [][]byte, t Tool) (mark, error) {
 	return m, nil
 }
 
-// apply gives made, which has its arguments, all else that t says.
+// apply sets the rest of t's settings on made, which already has its arguments.
 func (t Tool) apply(made *tool.Tool) error {
 	made.Name, made.Title, made.Description = t.Name, t.Title, t.Description
 	made.Toolset, made.Skill, made.Permissions = t.Toolset, t.Skill, t.Permissions
@@ -178,7 +183,7 @@ func (t Tool) apply(made *tool.Tool) error {
 		Confirm: (*tool.Confirmation)(t.Confirm), Meta: t.Meta,
 	}.Apply(made), tool.Check(made)}
 	if n := len(t.Description); n > tool.MaxDescription {
-		problems.Addf("the description has %d bytes, and hosts cut it at %d; move the detail to a skill",
+		problems.Addf("the description has %d bytes, and clients cut it at %d; move the detail to a skill",
 			n, tool.MaxDescription)
 	}
 	return problems.Err()
