@@ -45,6 +45,11 @@ func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error)
 		}
 		problems := startup.Faults{err, t.apply(w, ts, made)}
 		input.Params = made.Params // its errors then use the names that the model sees
+		for i, p := range made.Params {
+			if p.Fixed == nil {
+				made.Params[i].CompleteObjects()
+			}
+		}
 		if fn == nil {
 			problems.Addf("the function is nil; pass one")
 		}

@@ -64,9 +64,15 @@ func defaultOf(flat *schema.Schema) (jsontree.Node, bool) {
 
 // SendMemberDefaults is SendDefault for the members within p. An object is sent for their sake alone, unless the model
 // must give a part of it, or it can hold itself.
-func (p *Param) SendMemberDefaults() {
+func (p *Param) SendMemberDefaults() { p.readMemberDefaults(true) }
+
+// CompleteObjects gives each object that the model sends within p the defaults of the members that it lacks. It adds
+// no object, so a function still gets nil for a pointer that the model left out.
+func (p *Param) CompleteObjects() { p.readMemberDefaults(false) }
+
+func (p *Param) readMemberDefaults(addsObjects bool) {
 	r := defaultsReader{cleaner: schema.NewCleaner(), made: map[*schema.Schema]*Defaults{},
-		open: map[*Defaults]bool{}, recurs: map[*Defaults]bool{}}
+		open: map[*Defaults]bool{}, recurs: map[*Defaults]bool{}, addsObjects: addsObjects}
 	d := r.read(p.Schema)
 	if !r.found {
 		return
@@ -81,6 +87,7 @@ type defaultsReader struct {
 	cleaner      *schema.Cleaner
 	made         map[*schema.Schema]*Defaults
 	open, recurs map[*Defaults]bool // those that are being read, and those that were met again meanwhile
+	addsObjects  bool               // an object that the model left out is sent for the sake of its defaults
 	found        bool
 }
 
@@ -111,9 +118,9 @@ func (r *defaultsReader) read(s *schema.Schema) *Defaults {
 	return d
 }
 
-// standsAlone reports whether d, which was read from s, makes a valid object with nothing from the model.
+// standsAlone reports whether d, which was read from s, may be sent as an object with nothing from the model.
 func (r *defaultsReader) standsAlone(d *Defaults, s *schema.Schema) bool {
-	return d != nil && d.Members != nil && len(r.cleaner.Flat(s).Required) == 0
+	return r.addsObjects && d != nil && d.Members != nil && len(r.cleaner.Flat(s).Required) == 0
 }
 
 // needRecord takes the defaults from a write's path. It must name the record that it changes, unless there is no
