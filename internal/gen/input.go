@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/types"
+	"net/http"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +40,10 @@ func (w *writer) input(t *tool) {
 			required = append(required, "requestBody."+member.Name)
 		}
 	}
-	w.printf("Require: %#v,\n", required)
+	// A PUT may clear what it is not sent. Without Require, it needs every member that the type cannot leave out.
+	if t.method != http.MethodPut || len(required) > 0 {
+		w.printf("Require: %#v,\n", required)
+	}
 	if words := w.words("requestBody", t.body.Type, nil); words != "" {
 		w.printf("Tags: map[string]string{\n%s},\n", words)
 	}
