@@ -3,7 +3,6 @@ package dispatch
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -41,10 +40,8 @@ type Recorder struct {
 	// Timeout is how long a write that runs on may be silent.
 	Timeout time.Duration
 
-	query  string
-	parent context.Context
-	ctx    context.Context
-	cancel context.CancelFunc
+	query string
+	ctx   requestContext
 
 	mu      sync.Mutex
 	header  http.Header // nil from WriteHeader until the handler asks again
@@ -66,12 +63,11 @@ type Recorder struct {
 // so the error is the context's. For a stream that stayed open it is a [*CutReply].
 func (w *Recorder) Serve(h http.Handler, r *http.Request) (*tool.Reply, error) {
 	ctx := r.Context()
-	w.parent, w.query = ctx, r.URL.RawQuery
-	w.ctx, w.cancel = context.WithCancel(ctx)
+	w.ctx.Context, w.query = ctx, r.URL.RawQuery
 	w.sent.Account, w.sent.Limit = w.Account, w.Limit
 	w.header, w.body = http.Header{}, &w.sent
 	head := r.Method == http.MethodHead
-	*r = *r.WithContext(w.ctx)
+	*r = *r.WithContext(&w.ctx)
 	err := w.run(h, r)
 
 	w.mu.Lock()
@@ -126,7 +122,7 @@ func (w *Recorder) conclude() (*tool.Reply, error) {
 func (w *Recorder) run(h http.Handler, r *http.Request) error {
 	body := r.Body
 	defer func() {
-		w.cancel()
+		w.ctx.cancel()
 		_ = body.Close() // it is in memory
 		if r.MultipartForm != nil {
 			_ = r.MultipartForm.RemoveAll() // as net/http does, with nobody to tell
@@ -256,7 +252,7 @@ func (w *Recorder) Write(p []byte) (int, error) {
 // errors of Write, does not keep its caller waiting for the time-out.
 func (w *Recorder) abort() {
 	w.aborted = true
-	w.cancel()
+	w.ctx.cancel()
 	cause := w.lost
 	if !Busy(cause) {
 		cause = &tool.VisibleError{Message: w.explainLoss()}

@@ -65,7 +65,7 @@ func (w *Recorder) superviseWrite() {
 		s.timer.Reset(watchInterval)
 		return
 	}
-	w.cancel()
+	w.ctx.cancel()
 }
 
 func (b *Budget) isClosing() bool {

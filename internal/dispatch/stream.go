@@ -68,7 +68,7 @@ func (w *Recorder) stopWatch() {
 		return
 	}
 	// If the time-out ended the handler, what has arrived is still wanted.
-	w.watch.done = w.parent.Err() == nil
+	w.watch.done = w.ctx.Context.Err() == nil
 	if w.watch.timer != nil {
 		w.watch.timer.Stop()
 	}
@@ -103,7 +103,7 @@ func (w *Recorder) look() {
 		w.Account.answer(s.cut)
 	}
 	if !w.Writes {
-		w.cancel()
+		w.ctx.cancel()
 		return
 	}
 	// Stopping a write could roll it back. Of what it still writes, only the end is kept.
