@@ -35,7 +35,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request, next http.Handler
 		s.serveMetadata(w, r, at)
 		return
 	}
-	if !s.admitOrigin(w, r, at.site) {
+	if admitted := s.admitOrigin(w, r, at.site); !admitted {
 		return
 	}
 	if conn := s.connect(w, r, at); conn != nil {
@@ -94,7 +94,7 @@ func (s *Server) turnAway(w http.ResponseWriter, r *http.Request, at address, ch
 		s.challenge(w, r, at, chosen.readOnly, refusal)
 		return
 	}
-	// Never 401, on which a client would throw its credential away.
+	// Never answer 401 here, since the client would throw its credential away.
 	s.config.Logger.ErrorContext(r.Context(),
 		"an authenticator failed, so the client got 503; for a bad credential, return caller.Refuse", "error", err)
 	w.Header().Set("Retry-After", "1")

@@ -21,8 +21,9 @@ import (
 	"github.com/portico/portico/internal/wire"
 )
 
-// job is one run of the host's code for a caller. Its goroutine can outlive
-// the answer, so what both use is synchronised.
+// job is one run of the host's code for a caller. Its goroutine can outlive the
+// answer, so the fields that it shares with the request's goroutine are
+// synchronised.
 type job struct {
 	server *Server
 	*exchange
@@ -41,7 +42,8 @@ func run[T any](ctx context.Context, j *job, work func(context.Context) (T, erro
 	inner := j.context(ctx)
 	terms := dispatch.Terms{Timeout: j.allow(j.timeout())}
 	terms.MayRunOn = !j.tool.Hints.ReadOnly && j.tool.Func == nil && !j.judges && !j.isPatient()
-	// A write that is stopped half way is worse than one that nobody hears of.
+	// Only reads are cancelled when the client leaves. A write that stops half way is worse than
+	// one whose answer is lost.
 	if j.tool.Hints.ReadOnly {
 		terms.Gone = ctx.Done()
 	}
@@ -99,7 +101,8 @@ func (j *job) logSequel(ctx context.Context, reply *tool.Reply, sequel *dispatch
 	}
 }
 
-// unfinished answers a call that ended with err, from what had arrived if its reply was cut.
+// unfinished returns the result of a call that ended with err. If the reply was cut, the result
+// shows the part that arrived.
 func (j *job) unfinished(ctx context.Context, e *entry, args argument.Values, notes []string, err error) result.Result {
 	cut, ok := errors.AsType[*dispatch.CutReply](err)
 	if !ok {
@@ -122,14 +125,15 @@ func (j *job) unfinished(ctx context.Context, e *entry, args argument.Values, no
 	return res
 }
 
-// start comes just before the host's code. It marks the job and only then looks
-// at ctx, so that a call which is reported as never made is never made.
+// start is called just before the host's code. It marks the job as started and
+// only then checks ctx, so that a call reported as "not made" can never run
+// afterwards.
 func (j *job) start(ctx context.Context) error {
 	j.started.Store(true)
 	return ctx.Err()
 }
 
-// context returns a context with the caller and the trace. It sheds the outer
+// context returns a context with the caller and the trace. It drops the outer
 // request's other values: a router that found its own there would misroute.
 func (j *job) context(outer context.Context) context.Context {
 	// A reverse proxy reports a broken upstream only if it finds a server here.
@@ -152,7 +156,8 @@ func (j *job) context(outer context.Context) context.Context {
 
 var noServer = new(http.Server)
 
-// failed tells the truth about a call that has no reply to shape.
+// failed returns the result of a call that has no reply to shape. The result says what is known
+// about whether the call ran.
 func (j *job) failed(shaper *result.Shaper, err error) result.Result {
 	if visible, ok := errors.AsType[*tool.VisibleError](err); ok {
 		res := shaper.FuncFailed(err)

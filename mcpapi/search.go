@@ -33,12 +33,14 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 	searcher := builtIn(&tool.Tool{
 		Name:  "search_tools",
 		Title: "Search tools",
-		Description: "Finds the tools for a task; this server has more than it lists. Returns the best matches, each with the " +
+		Description: "Finds the tools for a task; this server has more than it lists. " +
+			"Returns the best matches, each with the " +
 			"dispatcher that runs it, and the first with its input schema. If none fits, search again in other words.",
 		Hints: lookUp,
 		Params: []tool.Param{query, {Arg: "limit", PageSize: true, Schema: &schema.Schema{
 			Types: schema.Integer, Description: "How many matches to return.",
-			Default: json.RawMessage(strconv.Itoa(defaultMatches)), Minimum: "1", Maximum: json.Number(strconv.Itoa(maxMatches)),
+			Default: json.RawMessage(strconv.Itoa(defaultMatches)),
+			Minimum: "1", Maximum: json.Number(strconv.Itoa(maxMatches)),
 		}}},
 	})
 	// Most servers are never searched, so the first search builds the index.
@@ -48,11 +50,12 @@ func (t *toolTable) addSearch(pinned []string, set *tool.Set) error {
 	}
 	searcher.namesToolsets = true
 	describer := builtIn(&tool.Tool{
-		Name:        "describe_tool",
-		Title:       "Describe tool",
-		Description: "Returns a tool's whole description, its input and output schemas, and the dispatcher that runs it.",
-		Hints:       lookUp,
-		Params:      []tool.Param{toolNameParam()},
+		Name:  "describe_tool",
+		Title: "Describe tool",
+		Description: "Returns a tool's whole description, its input and output schemas, " +
+			"and the dispatcher that runs it.",
+		Hints:  lookUp,
+		Params: []tool.Param{toolNameParam()},
 	})
 	describer.answer = t.describeTool
 	t.search = append([]*entry{searcher, describer}, t.dispatchers()...)
@@ -117,12 +120,13 @@ func (t *toolTable) index() *search.Index {
 		d := &docs[i]
 		var args []schema.Property
 		for _, p := range e.Arguments() {
-			switch {
-			case p.Fixed != nil:
-			case p.In == tool.InBody && p.Name == tool.BodyArg:
+			if p.Fixed != nil {
+				continue
+			}
+			if p.In == tool.InBody && p.Name == tool.BodyArg {
 				members, _ := contents(p.Schema)
 				args = append(args, members...)
-			default:
+			} else {
 				args = append(args, schema.Property{Name: p.Arg, Schema: p.Schema})
 			}
 		}

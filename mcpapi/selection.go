@@ -26,7 +26,7 @@ type selection struct {
 const leastResultChars = 1000
 
 // choose reads a connection's selection from its query, or else its headers.
-// Even with an error, readOnly is as far as it could be read.
+// Even with an error, the result's readOnly is set if it could be read.
 func (t *toolTable) choose(rawQuery string, header http.Header) (selection, error) {
 	toolsets, readOnly, discovery := header["X-Mcp-Toolsets"], header["X-Mcp-Readonly"], header["X-Mcp-Discovery"]
 	if readOnly == nil {
@@ -78,8 +78,8 @@ func (t *toolTable) chooseCap(values []string) (int, error) {
 	return chosen, nil
 }
 
-// parseQuery reads names in any spelling, because a setting that went unseen
-// would leave the connection wider than its user meant.
+// parseQuery accepts any spelling of a name, because ignoring a setting would
+// give the connection more access than its user meant.
 func parseQuery(rawQuery string) (url.Values, error) {
 	written, err := url.ParseQuery(rawQuery)
 	if err != nil {

@@ -22,10 +22,10 @@ import (
 //
 // The function gets arguments that have been validated, and a context that
 // carries the caller's identity and lets it [Call] the API. The model sees an
-// error made by [Errorf] or returned by Call. Any other is only logged.
+// error made by [Errorf] or returned by Call. Any other error is only logged.
 //
-// The tool is a destructive write until t says otherwise. If t says that it is
-// read-only, Call sends only GET, HEAD and QUERY, or the request of another read-only tool.
+// The tool is a destructive write unless t says otherwise. If t says that it is read-only,
+// Call sends only GET, HEAD and QUERY, or the request of another read-only tool.
 func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error), t Tool) {
 	_, file, line, _ := runtime.Caller(1)
 	ts.catalog.inner().AddSource(func(w *gotype.Walker) (*tool.Tool, error) {
@@ -60,7 +60,7 @@ func AddFunc[In, Out any](ts *Toolset, fn func(context.Context, In) (Out, error)
 	})
 }
 
-// reply words a function's result as an API would. out points to the result.
+// reply encodes a function's result as an API's reply. out points to the result.
 func reply(out any, declared tool.Output) (*tool.Reply, error) {
 	if v := reflect.ValueOf(out).Elem(); v.Kind() == reflect.Pointer && v.IsNil() {
 		return noContent(), nil
@@ -79,7 +79,7 @@ func reply(out any, declared tool.Output) (*tool.Reply, error) {
 	if err != nil {
 		return nil, err
 	}
-	// To a model, null does not say "there are none".
+	// Send an empty list, since a model does not read null as "there are none".
 	if string(encoded) == "null" && declared.Schema.Types&schema.Array != 0 {
 		encoded = []byte("[]")
 	} else if string(encoded) == "null" && declared.Schema.Types&schema.Object != 0 {

@@ -62,8 +62,8 @@ func defaultOf(flat *schema.Schema) (jsontree.Node, bool) {
 	return n, bad == nil && (n.IsScalar() || len(n.Items) > 0)
 }
 
-// SendMemberDefaults is SendDefault for the members within p. An object is sent for their sake alone, unless the model
-// must give a part of it, or it can hold itself.
+// SendMemberDefaults is SendDefault for the members inside p. An object that the model left out is sent just to
+// carry its members' defaults, unless it has a member that the model must give, or is recursive.
 func (p *Param) SendMemberDefaults() { p.readMemberDefaults(true) }
 
 // CompleteObjects gives each object that the model sends within p the defaults of the members that it lacks. It adds
@@ -123,8 +123,8 @@ func (r *defaultsReader) standsAlone(d *Defaults, s *schema.Schema) bool {
 	return r.addsObjects && d != nil && d.Members != nil && len(r.cleaner.Flat(s).Required) == 0
 }
 
-// needRecord takes the defaults from a write's path. It must name the record that it changes, unless there is no
-// choice.
+// needRecord removes the defaults from a write's path arguments, so that the model must name the record that it
+// changes. An argument with only one possible value keeps its default.
 func (t *Tool) needRecord() {
 	for i := range t.Params {
 		p := &t.Params[i]
