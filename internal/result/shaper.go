@@ -173,6 +173,7 @@ func (c *call) empty(mayBeEmpty bool) Result {
 func (c *call) notice(note string) Result {
 	c.trimInfo(c.maxChars - len(note) - len(infoKey))
 	c.info.add(note)
+	c.trimInfo(c.maxChars - len("{}")) // escapes make a note longer
 	return c.structured(c.info.object())
 }
 

@@ -62,7 +62,7 @@ func (c *call) series(ctx context.Context, b body) Result {
 	if c.guarded() {
 		shown = onlyMessages
 	}
-	c.failure = b.summary.failure(shown)
+	c.failure = text.Clip(b.summary.failure(shown), max(c.Shaper.maxChars, 1000)/6) // the data must fit beside it
 	if c.failure != "" && c.read {
 		c.info.add(c.failure)
 	}

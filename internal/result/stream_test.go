@@ -89,3 +89,12 @@ func TestEventsThatSwellAsAListAreRefused(t *testing.T) {
 	swelling := strings.Repeat("data: "+strings.Repeat("\x01", 1<<10)+"\n\n", MaxReplyBytes/6>>10+1)
 	newFixture(t, "GET", "").call(t, reply(200, "text/event-stream", swelling), "").want(t, Failed, "larger than 32 MiB")
 }
+
+func TestQuotedWordsKeepWithinTheCap(t *testing.T) {
+	described := func(t *tool.Tool) { t.Output.Statuses = map[int]string{304: strings.Repeat(`"`, 300)} }
+	f := newFixture(t, "POST", "", capped(1000), described)
+	f.call(t, reply(304, "", ""), "").want(t, OK, "Nothing was changed")
+	open := reply(200, "application/x-ndjson", `{"error":"disk is full`+strings.Repeat("!", 3000)+`"}`+"\n")
+	open.Ending = tool.StillOpen
+	f.call(t, open, "").want(t, Unknown, "disk is full", "still open")
+}
