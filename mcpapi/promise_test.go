@@ -65,6 +65,8 @@ func TestNoErrorOrNoteShowsAnUndeclaredMember(t *testing.T) {
 		{409, "application/yaml", "id: 1\npassword: hunter2"},
 		{409, "text/csv", "id,password\n1,hunter2"},
 		{200, "text/csv", "id,password\n1,hunter2"},
+		{200, plainJSON, `["{\"password\":\"hunter2\"}"]`},
+		{200, plainJSON, `{"feeds":"[{\"password\":\"hunter2\"}]"}`},
 		{200, plainJSON, `{"id":1,"error":"hunter2"}`},
 		{200, plainJSON, `{"id":1,"status":"error","message":"hunter2"}`},
 		{200, jsonLines, `{"id":1}` + "\n" + `{"id":2,"errors":{"password":"hunter2"}}`},

@@ -1,6 +1,10 @@
 package jsonscan
 
-import "github.com/portico/portico/internal/schema"
+import (
+	"bytes"
+
+	"github.com/portico/portico/internal/schema"
+)
 
 // Prune appends a Document's JSON without the members that a closed object in s lacks. It pays no heed to types or to
 // AnyOf. If dropped is not nil, it gets the path to each such member, with "*" for a key of a map.
@@ -20,7 +24,12 @@ type pruner struct {
 func (p *pruner) value(i int, s *schema.Schema) int {
 	if s == nil || p.doc[i] != '{' && p.doc[i] != '[' {
 		end := Skip(p.doc, i)
-		p.out = append(p.out, p.doc[i:end]...)
+		value := p.doc[i:end]
+		// A record that was encoded twice holds every member.
+		if s != nil && len(s.Properties) > 0 && value[0] == '"' && bytes.IndexByte(value, '{') >= 0 {
+			value = []byte(`"(withheld)"`)
+		}
+		p.out = append(p.out, value...)
 		return end
 	}
 	if p.doc[i] == '{' {

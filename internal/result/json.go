@@ -34,7 +34,7 @@ func (c *call) json(ctx context.Context, doc jsonscan.Document) Result {
 		return c.unusable(notThatJSON,
 			errors.New("the reply was withheld: it is a string, and the tool's Output is not"))
 	}
-	if doc.Undeclared {
+	if doc.Undeclared || c.promise != nil && doc.Mismatch >= 0 {
 		doc = c.keepPromise(ctx, doc)
 	}
 	return c.present(doc)

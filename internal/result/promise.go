@@ -171,7 +171,7 @@ func (s *Shaper) prune(ctx context.Context, dst, value []byte) []byte {
 // keepPromise returns doc without its undeclared members.
 func (c *call) keepPromise(ctx context.Context, doc jsonscan.Document) jsonscan.Document {
 	pruned := c.rescan(c.prune(ctx, make([]byte, 0, len(doc.JSON)), doc.JSON))
-	if string(pruned.JSON) == "{}" {
+	if doc.Undeclared && string(pruned.JSON) == "{}" {
 		c.info.add("The reply has none of the members that this tool declares, so nothing of it is shown.")
 	}
 	// To drop an error would turn a failure into a success.

@@ -190,9 +190,9 @@ func (c *call) unusable(why string, log error) Result {
 // verdict returns what a 2xx proves about a write, in words for the model.
 func (c *call) verdict() string {
 	if !c.provesSuccess() {
-		return fmt.Sprintf("The API took the call (%s)", statusText(c.status))
+		return "The API took the call (" + statusText(c.status) + ")"
 	}
-	return fmt.Sprintf("The call succeeded (%s)", statusText(c.status))
+	return "The call succeeded (" + statusText(c.status) + ")"
 }
 
 // provesSuccess reports whether the 2xx came after the work, and the body does not contradict it.
