@@ -22,6 +22,7 @@ const directive = "//portico:tool"
 // A mark is one directive in the host's source.
 type mark struct {
 	pkg     *scan.Package
+	file    *ast.File
 	pos     token.Pos
 	comment *ast.CommentGroup
 	// options holds "true" for one that is written without a value.
@@ -50,12 +51,18 @@ func readMarks(p *scan.Program) (marks []*mark, faults []error) {
 	for _, pkg := range p.Packages {
 		for _, file := range pkg.Files {
 			for _, group := range file.Comments {
+				marked := slices.ContainsFunc(group.List, func(c *ast.Comment) bool {
+					return strings.HasPrefix(c.Text, directive)
+				})
 				for _, line := range group.List {
 					options, err := parseDirective(line.Text)
+					if marked && options == nil && err == nil {
+						err = checkRemark(line.Text)
+					}
 					if err != nil {
 						faults = append(faults, fmt.Errorf("%s: %w", p.Position(line.Pos()), err))
 					} else if options != nil {
-						marks = append(marks, &mark{pkg, line.Pos(), group, options})
+						marks = append(marks, &mark{pkg, file, line.Pos(), group, options})
 					}
 				}
 			}
@@ -73,13 +80,14 @@ func parseDirective(comment string) (map[string]string, error) {
 	if head[0] != directive {
 		word := strings.ToLower(head[2])
 		near := levenshtein.ComputeDistance(word, directive[2:]) <= 2
-		if near || head[1] == "" && strings.HasPrefix(word, "portico:") {
+		if near || strings.HasPrefix(word, "portico:") && (head[1] == "" || !strings.Contains(word, " ")) {
 			return nil, fmt.Errorf("%q is not a directive; write %s", head[0], directive)
 		}
 		return nil, nil
 	}
 	options := map[string]string{}
-	for rest := strings.TrimSpace(comment[len(directive):]); rest != "" && !strings.HasPrefix(rest, "//"); {
+	rest := strings.TrimSpace(comment[len(directive):])
+	for rest != "" && !strings.HasPrefix(rest, "//") {
 		found := option.FindStringSubmatch(rest)
 		if found == nil {
 			return nil, fmt.Errorf(`cannot read %q; write options as key=value or key="two words"`, rest)
@@ -96,7 +104,26 @@ func parseDirective(comment string) (map[string]string, error) {
 	if name, ok := options["name"]; ok && !toolName.MatchString(name) {
 		return nil, fmt.Errorf("%q is not a tool's name; use a letter and up to 63 letters, digits, _ and -", name)
 	}
-	return options, nil
+	return options, checkRemark(rest)
+}
+
+// checkRemark refuses a comment beside a mark that reads as options, which would have no effect there.
+func checkRemark(comment string) error {
+	words := strings.Fields(strings.TrimLeft(comment, "/"))
+	for _, word := range words {
+		key, _, hasValue := strings.Cut(word, "=")
+		if key == "permissions" && hasValue {
+			break
+		}
+		if key != "confirm" && flags[key] == "" && (!hasValue || !slices.Contains(settings, key)) {
+			return nil
+		}
+	}
+	if len(words) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%q is a comment and has no effect; put every option on the mark's line, before any //",
+		strings.Join(words, " "))
 }
 
 func parseOption(key, value string, hasValue bool) (string, string, error) {
@@ -114,7 +141,7 @@ func parseOption(key, value string, hasValue bool) (string, string, error) {
 		return "", "", errors.New("write confirm, or confirm=browser")
 	case flags[key] != "" && value != "true" && value != "false":
 		return "", "", fmt.Errorf("write %s, or %[1]s=false", key)
-	case slices.Contains(settings, key) && value == "":
+	case slices.Contains(settings, key) && strings.Trim(value, ", \t") == "":
 		return "", "", fmt.Errorf("the option %s needs a value, as in %[1]s=VALUE", key)
 	case key != "confirm" && flags[key] == "" && !slices.Contains(settings, key):
 		known := slices.Concat(settings, slices.Sorted(maps.Keys(flags)), []string{"confirm"})
@@ -127,49 +154,4 @@ func parseOption(key, value string, hasValue bool) (string, string, error) {
 // list returns the values of an option that has commas between them.
 func (m *mark) list(key string) []string {
 	return strings.FieldsFunc(m.options[key], func(r rune) bool { return r == ',' || r == ' ' })
-}
-
-// routes returns the routes that the mark is about, and the handler that it is the comment of, if any.
-func (m *mark) routes(api *scan.API) ([]*scan.Route, scan.Handler) {
-	var documented scan.Handler
-	documents := func(h scan.Handler) bool {
-		if h.Doc == m.comment {
-			documented = h
-		}
-		return h.Doc == m.comment
-	}
-	at := api.Fset.Position(m.comment.End())
-	on := func(line int) func(token.Pos) bool {
-		return func(pos token.Pos) bool {
-			other := api.Fset.Position(pos)
-			return other.Filename == at.Filename && other.Line == line
-		}
-	}
-	// A comment at the end of a line is about that line, and any other about the next.
-	for _, test := range []func(*scan.Route) bool{
-		func(r *scan.Route) bool { return slices.ContainsFunc(r.Handlers, documents) },
-		func(r *scan.Route) bool { return slices.ContainsFunc(r.Helpers, documents) },
-		func(r *scan.Route) bool { return slices.ContainsFunc(anchors(r), on(at.Line)) },
-		func(r *scan.Route) bool { return slices.ContainsFunc(anchors(r), on(at.Line+1)) },
-	} {
-		var found []*scan.Route
-		for _, r := range api.Routes {
-			if test(r) {
-				found = append(found, r)
-			}
-		}
-		if len(found) > 0 {
-			return found, documented
-		}
-	}
-	return nil, documented
-}
-
-// anchors returns the places, beside its handler's declaration, where a route can be marked.
-func anchors(r *scan.Route) []token.Pos {
-	places := slices.Clone(r.Sites)
-	if named := r.Handler().Named; named.IsValid() {
-		places = append(places, named)
-	}
-	return places
 }

@@ -191,18 +191,30 @@ func (plan *Plan) compare(file File) error {
 	return nil
 }
 
-// Write makes the changes.
+// Write makes the changes. If one fails, it takes back those that it has made.
 func Write(files []File) error {
+	var before []File
 	for _, file := range files {
-		var err error
-		if file.Content == nil {
-			err = os.Remove(file.Path)
-		} else {
-			err = os.WriteFile(file.Path, file.Content, 0o666)
+		old, err := os.ReadFile(file.Path)
+		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			before, err = append(before, File{file.Path, old}), file.write()
 		}
-		if err != nil {
-			return err
+		if err == nil {
+			continue
 		}
+		for _, file := range before {
+			if now, _ := os.ReadFile(file.Path); !bytes.Equal(now, file.Content) {
+				err = errors.Join(err, file.write())
+			}
+		}
+		return err
 	}
 	return nil
+}
+
+func (f File) write() error {
+	if f.Content == nil {
+		return os.Remove(f.Path)
+	}
+	return os.WriteFile(f.Path, f.Content, 0o666)
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"go/scanner"
 	"go/token"
 	"maps"
 	"net/http"
@@ -62,6 +63,10 @@ func Mark(api *scan.API, pattern string) (files []File, report []string, err err
 		if err != nil {
 			return nil, nil, err
 		}
+		if number := splitsText(source, insertions[path]); number > 0 {
+			return nil, nil, fmt.Errorf("%s:%d: a mark above this line would be inside a string or a comment; "+
+				"start the handler or its route on a new line", api.Relative(path), number)
+		}
 		files = append(files, File{path, insert(source, insertions[path])})
 	}
 	return files, report, nil
@@ -80,21 +85,39 @@ func newMark(api *scan.API, r *scan.Route, names map[string]bool) (token.Pos, st
 	}
 	names[name] = true
 	line := directive + " name=" + name
-	if !shared && !h.Inline {
+	crowded := slices.ContainsFunc(api.Routes, func(o *scan.Route) bool {
+		return o.Handler().Pos < h.Pos && lineOf(api, o.Handler().Pos) == lineOf(api, h.Pos)
+	})
+	if !shared && !h.Inline && !crowded {
 		return h.Pos, line
 	}
-	lineOf := func(pos token.Pos) string {
-		at := api.Fset.Position(pos)
-		return at.Filename + ":" + strconv.Itoa(at.Line)
-	}
 	for _, anchor := range anchors(r) {
-		sameLine := func(pos token.Pos) bool { return lineOf(pos) == lineOf(anchor) }
+		sameLine := func(pos token.Pos) bool { return lineOf(api, pos) == lineOf(api, anchor) }
 		shares := func(o *scan.Route) bool { return o != r && slices.ContainsFunc(anchors(o), sameLine) }
 		if !slices.ContainsFunc(api.Routes, shares) {
 			return anchor, line
 		}
 	}
 	return cmp.Or(h.Pos, r.Sites[0]), line + " route=" + strconv.Quote(r.Pattern())
+}
+
+// splitsText returns the first of the lines that starts inside a raw string or a comment, or 0.
+func splitsText(source []byte, lines map[int][]string) int {
+	file := token.NewFileSet().AddFile("", -1, len(source))
+	var s scanner.Scanner
+	s.Init(file, source, nil, scanner.ScanComments)
+	for pos, kind, text := s.Scan(); kind != token.EOF; pos, kind, text = s.Scan() {
+		if kind != token.STRING && kind != token.COMMENT {
+			continue
+		}
+		first := file.PositionFor(pos, false).Line
+		for i := range strings.Count(text, "\n") {
+			if lines[first+i+1] != nil {
+				return first + i + 1
+			}
+		}
+	}
+	return 0
 }
 
 // insert adds lines to a file, indented and ended as the line below them is.

@@ -29,7 +29,10 @@ type tool struct {
 
 // newTool returns the tool that a mark asks for, or every reason why there can be none.
 func newTool(api *scan.API, m *mark) (*tool, []error) {
-	routes, documented := m.routes(api)
+	routes, documented, err := m.routes(api)
+	if err != nil {
+		return nil, []error{err}
+	}
 	r, err := pick(routes, m.options["route"])
 	if err != nil {
 		return nil, []error{err}
@@ -152,10 +155,30 @@ func (t *tool) setArguments() error {
 				return fmt.Errorf("%s=%s: the type is not string, int, float64, bool or a list of one", in, word)
 			}
 			a := &scan.Argument{In: in, Name: name, Type: types.Typ[kind], List: list}
+			if advice := t.misspelt(a); advice != "" {
+				return fmt.Errorf("%s=%s: the handler never reads that value%s", in, word, advice)
+			}
 			t.arguments = append(slices.DeleteFunc(t.arguments, a.Is), a)
 		}
 	}
 	return nil
+}
+
+// misspelt returns advice if the handler is known not to read a, and reads a value with a name like it.
+func (t *tool) misspelt(a *scan.Argument) string {
+	var read []string
+	for _, other := range t.route.Arguments {
+		if other.Is(a) || other.In == scan.InHeader && a.In == other.In && strings.EqualFold(other.Name, a.Name) {
+			return ""
+		}
+		if other.In == a.In {
+			read = append(read, other.Name)
+		}
+	}
+	if len(t.route.Doubts(scan.HandlerPart, scan.QueryPart)) > 0 {
+		return ""
+	}
+	return scan.Suggest(a.Name, read)
 }
 
 // supply sets the body or the reply to what the mark says, if it says anything.

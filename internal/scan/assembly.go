@@ -174,7 +174,9 @@ func (a *assembly) add(r *registration, x *exchange, path string, at placing) {
 		}
 	}
 	for _, l := range x.helpers {
-		made.Helpers = append(made.Helpers, handlerOf(l))
+		helper := handlerOf(l)
+		helper.Sole = len(x.chain) > 0 && onlyCalls(x.chain[len(x.chain)-1].code, l.named)
+		made.Helpers = append(made.Helpers, helper)
 	}
 	a.setArguments(made, arguments)
 	a.setPayloads(made, x)

@@ -161,3 +161,33 @@ func (m *machine) leaveLevel() {
 		}
 	}
 }
+
+// onlyCalls reports whether the code at n does nothing on the way to the call of
+// the function that is named at pos, or after it, but choose that way.
+func onlyCalls(n ast.Node, pos token.Pos) bool {
+	if n == nil || pos < n.Pos() || pos >= n.End() {
+		return false
+	}
+	var list []ast.Stmt
+	switch n := n.(type) {
+	case *ast.CallExpr:
+		return pos < n.Lparen
+	case *ast.FuncDecl:
+		return onlyCalls(n.Body, pos)
+	case *ast.FuncLit:
+		return onlyCalls(n.Body, pos)
+	case *ast.ExprStmt:
+		return onlyCalls(n.X, pos)
+	case *ast.ReturnStmt:
+		return len(n.Results) == 1 && onlyCalls(n.Results[0], pos)
+	case *ast.IfStmt:
+		return n.Init == nil && (onlyCalls(n.Body, pos) || onlyCalls(n.Else, pos))
+	case *ast.SwitchStmt:
+		return n.Init == nil && slices.ContainsFunc(n.Body.List, func(s ast.Stmt) bool { return onlyCalls(s, pos) })
+	case *ast.BlockStmt:
+		list = n.List
+	case *ast.CaseClause:
+		list = n.Body
+	}
+	return len(list) == 1 && onlyCalls(list[0], pos)
+}

@@ -74,6 +74,8 @@ type Handler struct {
 	Named token.Pos
 	// Inline says that it is such a closure.
 	Inline bool
+	// Sole says of a helper that calling it is all that the route's handler does.
+	Sole bool
 }
 
 // Handler returns the innermost of the host's handlers, which is zero if there is none.
