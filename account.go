@@ -19,6 +19,7 @@ func (s *Server) addAccount(c Config, faults *faults) {
 	if c.NoAccount || (!asked && (!hasParts || c.SignedIn == nil || c.LoginURL == "")) {
 		return
 	}
+	s.paths = append(s.paths, ownPath{c.accountPath(), "set Account.Path to a path that is free, or set NoAccount"})
 	part := c.forAccount(s, faults)
 	if hasParts && s.oauth == nil && s.keys == nil { // they have faults, which are not the page's
 		part.Keys = new(apikey.Manager)

@@ -15,6 +15,9 @@ func (s *Server) addApproval(c Config, faults *faults) mcpapi.Confirmer {
 		faults.addPart(err)
 		return standInDesk{}
 	}
+	if desk.HasPage() {
+		s.paths = append(s.paths, ownPath{c.approvalPath(), "set Approval.Path to a path that is free"})
+	}
 	s.layers = append(s.layers, desk.Wrap)
 	return desk
 }

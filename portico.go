@@ -21,6 +21,7 @@ type Server struct {
 	keys     *apikey.Manager
 
 	layers  []func(next http.Handler) http.Handler // innermost first
+	paths   []ownPath                              // of OAuth and the pages
 	closers []func() error                         // in the order of starting
 	handler http.Handler
 }
@@ -33,6 +34,7 @@ func New(c Config) (*Server, error) {
 	s.addAccount(c, faults)
 	s.addEndpoint(c, auth, s.addApproval(c, faults), faults)
 	c.checkPaths(faults)
+	c.checkHidden(s.paths, faults)
 	if err := faults.Err(); err != nil {
 		return nil, errors.Join(fmt.Errorf("portico: %w", err), s.Close())
 	}
@@ -64,6 +66,7 @@ func (s *Server) addOAuth(c Config, faults *faults) []caller.Authenticator {
 	if c.OAuth == nil {
 		return nil
 	}
+	s.paths = append(s.paths, c.oauthPaths()...)
 	oauth, err := oauthas.New(c.forOAuth(faults))
 	if err != nil {
 		faults.addPart(err)

@@ -2,7 +2,6 @@ package mcpapi
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -70,15 +69,8 @@ func newToolTable(c *Config, set *tool.Set) (*toolTable, error) {
 
 // routeTable indexes the catalogue's routes and those of the configured muxes.
 func routeTable(c *Config, sources route.Sources) (*route.Table, error) {
-	if c.Mux != nil {
-		sources.Routers = append(sources.Routers, route.Router{Handler: c.Mux})
-	}
-	if api, ok := c.API.(*http.ServeMux); ok && api != c.Mux {
-		sources.Routers = append(sources.Routers, route.Router{Handler: api, Open: true})
-	}
-	sources.Front = c.API
 	here, _ := site.Parse(c.PublicURL) // New reports a bad one, and with Tenants there is none
-	return sources.Table(here.Host)
+	return sources.WithAPI(c.API, c.Mux).Table(here.Host)
 }
 
 func (t *toolTable) pickSetting(field string, names []string) (map[string]bool, error) {

@@ -74,6 +74,13 @@ func (c *Catalog) AddRoutes(more route.Sources) {
 	})
 }
 
+// Routes returns what is known of the host's routes, less the tools' own.
+func (c *Catalog) Routes() route.Sources {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.routes
+}
+
 // AddSchema gives the schema of a Go type.
 func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
 	c.change(func() {

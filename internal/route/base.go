@@ -1,6 +1,7 @@
 package route
 
 import (
+	"net/http"
 	"strings"
 )
 
@@ -32,4 +33,23 @@ func (t *Table) Spells(method string, p Pattern) bool {
 	}
 	_, otherMount := t.Find(method, other)
 	return standing == Served || otherMount == ""
+}
+
+// HasPath reports whether a known route spells out path, with no wildcard. A ServeMux is asked about the usual methods.
+func (t *Table) HasPath(path string) bool {
+	p, err := Parse(path)
+	if err != nil {
+		return false
+	}
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	for _, m := range t.muxes {
+		for _, method := range methods {
+			reached, ok := parseMuxPattern(m.reached(method, t.host, path))
+			if ok && m.stripped+len(reached.segments) == len(p.segments) &&
+				len(reached.wildcards) == 0 && !reached.isSubtree() {
+				return true
+			}
+		}
+	}
+	return len(t.byOutline[p.Outline()]) > 0
 }

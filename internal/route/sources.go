@@ -29,6 +29,18 @@ type Sources struct {
 	CutsExtensions bool
 }
 
+// WithAPI adds the handler that gets every call, and the ServeMux inside it, which may be nil.
+func (s Sources) WithAPI(api http.Handler, mux *http.ServeMux) Sources {
+	s.Front, s.Routers = api, slices.Clone(s.Routers)
+	if mux != nil {
+		s.Routers = append(s.Routers, Router{Handler: mux})
+	}
+	if front, ok := api.(*http.ServeMux); ok && front != mux {
+		s.Routers = append(s.Routers, Router{Handler: front, Open: true})
+	}
+	return s
+}
+
 // A Router is a ServeMux, or a chi, gin, echo or gorilla/mux router.
 type Router struct {
 	// Prefix is where it is mounted. Its patterns may include the prefix or leave it out.
