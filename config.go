@@ -74,6 +74,7 @@ type Config struct {
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to is
 	// added as ?return_to=, or put in place of {return} if the URL has that.
+	// Required for OAuth and the account page.
 	LoginURL string
 	// SwitchAccountURL is where the pages send a user to sign in as someone else. Set it
 	// if the login page redirects users who are already signed in. Default: LoginURL.

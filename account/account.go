@@ -41,14 +41,16 @@ type Config struct {
 	OAuth *oauthas.Server
 	// Keys has the API keys. Default: the page offers none.
 	Keys *apikey.Manager
-	// PublicURL is the URL that browsers and clients use, like https://api.example.com.
+	// PublicURL is the URL that browsers and clients use, like https://api.example.com. Required,
+	// unless Tenants is set.
 	PublicURL string
 	// Directory gives the user's name and permissions. A user who is not active is refused.
+	// Required.
 	Directory caller.Directory
 	// SignedIn says who is signed in to the host. It returns the zero Identity if nobody is, and
-	// one of Kind caller.Session for a login.
+	// one of Kind caller.Session for a login. Required.
 	SignedIn func(*http.Request) (caller.Identity, error)
-	// LoginURL is the host's login page, like /login. It is told where to come back to.
+	// LoginURL is the host's login page, like /login. It is told where to come back to. Required.
 	LoginURL string
 
 	// Path is where the page is. Its JSON API is under Path + "/api". Default:
@@ -174,7 +176,7 @@ func RevokeAll(ctx context.Context, oauth *oauthas.Server, keys *apikey.Manager,
 	if user == "" {
 		return errors.New("account: RevokeAll was given no user")
 	}
-	ctx = context.WithoutCancel(ctx) // a browser that hangs up must not leave half of them working
+	ctx = context.WithoutCancel(ctx) // finish even if the browser hangs up
 	var sessionsErr, keysErr error
 	if oauth != nil {
 		sessionsErr = oauth.RevokeAll(ctx, tenant, user)

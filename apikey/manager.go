@@ -39,13 +39,14 @@ import (
 
 // Config configures a [Manager]. Store, Secrets and Directory are required.
 type Config struct {
-	// Store keeps the records; see package sqlstore.
+	// Store keeps the records; see package sqlstore. Required.
 	Store Store
 	// Secrets is one secret of at least 32 bytes, or a list such as
 	// "2:sign:NEW,1:verify:OLD" in which each version signs, only verifies, or is
 	// retired. It may be the same as oauthas's: each derives keys of its own.
+	// Required.
 	Secrets string
-	// Directory says whether a key's owner is active and what they may do now.
+	// Directory says whether a key's owner is active and what they may do now. Required.
 	Directory caller.Directory
 
 	// APIChecksPermissions declares that every route behind [Manager.Middleware]

@@ -40,7 +40,7 @@ func sign(k *Key, secret keyring.Key) (string, error) {
 		c.ExpiresAt = jwt.NewNumericDate(k.ExpiresAt)
 	}
 	token := jwt.NewWithClaims(jwt.SigningMethodHS256, c)
-	delete(token.Header, "typ") // the prefix says what it is, and people paste this
+	delete(token.Header, "typ") // keep the key short: the prefix already says what it is
 	signed, err := token.SignedString(secret.Bytes)
 	return Prefix + signed, err
 }

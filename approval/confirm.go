@@ -50,7 +50,7 @@ func (d *Desk) Confirm(ctx context.Context, call confirm.Call) (confirm.Verdict,
 		case id != "" && (r.ID != id || !r.isOpen()):
 			return confirm.Verdict{Status: confirm.Stale}, nil
 		case r.isOpen():
-			id = r.ID // so that a call which loses the race for it does not ask anew
+			id = r.ID // so that a call which loses the race does not ask again
 			verdict, err = d.settle(ctx, call, r)
 		default:
 			verdict, err = d.ask(ctx, call, digest, r)
@@ -79,7 +79,7 @@ func (d *Desk) settle(ctx context.Context, call confirm.Call, r Request) (confir
 		return end(Used, confirm.ApprovedInBrowser)
 	case call.Answer == confirm.Yes:
 		return end(Used, confirm.ApprovedInClient)
-	case call.Answer == confirm.Dismissed && !d.hasPageFor(r): // nobody can answer it now, so it must not count
+	case call.Answer == confirm.Dismissed && !d.hasPageFor(r): // nobody can answer it now
 		return end(Closed, confirm.Pending)
 	}
 	return d.describe(call, r, confirm.Pending)

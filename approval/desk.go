@@ -37,10 +37,10 @@ import (
 // Config configures a [Desk]. Store and Secrets are required. The page also needs
 // SignedIn, and PublicURL or Tenants.
 type Config struct {
-	// Store keeps the requests; see package sqlstore.
+	// Store keeps the requests; see package sqlstore. Required.
 	Store Store
 	// Secrets signs the state that passes through a client. It has the format
-	// of oauthas.Config.Secrets, and may have the same value.
+	// of oauthas.Config.Secrets, and may have the same value. Required.
 	Secrets string
 
 	// SignedIn says who is signed in to the host, as it does for oauthas.
@@ -51,7 +51,8 @@ type Config struct {
 	LoginURL string
 	// SwitchAccountURL is where a user signs in as someone else. Default: LoginURL.
 	SwitchAccountURL string
-	// PublicURL is the address that clients use. It must equal mcpapi's.
+	// PublicURL is the address that clients use. It must equal mcpapi's. The page requires it,
+	// unless Tenants is set.
 	PublicURL string
 	// Tenants replaces PublicURL for a host with several sites, as in mcpapi. Default: one site, at
 	// PublicURL.

@@ -120,7 +120,7 @@ func (d *Desk) load(ctx context.Context, v *page.Visit, id string) (r Request, s
 	if err := json.Unmarshal([]byte(r.Question), &s); err != nil {
 		return r, s, err
 	}
-	if s.Site != v.Site.URL { // two hosts share the store, and the user's id may mean someone else there
+	if s.Site != v.Site.URL { // another host that shares the store may use this id for another user
 		return r, s, errEnded
 	}
 	return r, s, nil

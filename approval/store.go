@@ -59,7 +59,7 @@ const (
 	Approved State = "approved" // in the browser, and the call has not come back yet
 	Declined State = "declined" // in the browser
 	Used     State = "used"     // the call was let through
-	Closed   State = "closed"   // the client said no, or gave up where there is no page
+	Closed   State = "closed"   // the client said no, or dismissed it and there is no page
 )
 
 // Final reports whether a request never leaves this state.

@@ -78,7 +78,7 @@ func (s source) loader(client *http.Client) loader {
 			return nil, 0, s.fault("was not found")
 		case code >= 300 && code < 400:
 			return nil, 0, s.fault("is behind a redirect, which is not followed")
-		case code != http.StatusOK: // 403 too: bot filters answer so to whole clouds
+		case code != http.StatusOK: // 403 too: bot filters send it to whole cloud providers
 			return nil, 0, s.outage(fmt.Errorf("status %d", code))
 		}
 		body, err := io.ReadAll(io.LimitReader(resp.Body, s.maxBytes+1))

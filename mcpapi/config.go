@@ -33,7 +33,7 @@ type Config struct {
 	// tenant. It must use r.Host or the start of r.URL.Path only to look the
 	// site up, and never copy them into the URL that it returns. An empty URL
 	// gives 404, and an error gives 503. An identity from another tenant is
-	// refused.
+	// refused. Default: one site, at PublicURL.
 	Tenants func(r *http.Request) (publicURL, tenant string, err error)
 	// Path is the endpoint's path, below PublicURL. Default: "/mcp".
 	Path string

@@ -30,7 +30,7 @@ func (s *Server) word(
 		return q, nil
 	}
 	worded, err := consult(ctx, s.ruleJob(c.exchange, e.Tool), e.Confirm.Question, args)
-	if errors.Is(err, tool.ErrUnclear) { // its words could be wrong, and the arguments are not
+	if errors.Is(err, tool.ErrUnclear) { // the question could be wrong, so show only the arguments
 		return q, nil
 	}
 	q.Text = text.Clip(text.Flatten(worded), maxQuestion) // it may quote anyone's text

@@ -46,10 +46,10 @@ type Outcome string
 // The outcomes.
 const (
 	OK      Outcome = "ok"
-	Denied  Outcome = "denied"  // by the selection, the credential or a permission
-	Limited Outcome = "limited" // by the rate, or by how much is in flight
+	Denied  Outcome = "denied"  // the selection, the credential or a permission forbids it
+	Limited Outcome = "limited" // the rate limit, or too much in flight
 	Invalid Outcome = "invalid" // the arguments were refused, or there is no such tool
-	Refused Outcome = "refused" // by the API or the tool's function
+	Refused Outcome = "refused" // the API or the tool's function refused it
 	Failed  Outcome = "failed"  // a fault on the server's side
 	Unknown Outcome = "unknown" // a write that may have been applied
 

@@ -27,25 +27,26 @@ import (
 type Config struct {
 	// PublicURL is the address that clients use, like https://api.example.com or
 	// https://example.com/reader. It is the issuer, and must equal mcpapi's.
+	// Required, unless Tenants is set.
 	PublicURL string
 	// Secrets is one random secret of at least 32 bytes. To rotate it, give a
 	// list such as "1:verify:OLD,2:sign:NEW", in which each version is marked
-	// sign, verify or retired.
+	// sign, verify or retired. Required.
 	Secrets string
-	// Store keeps requests, codes and sessions.
+	// Store keeps requests, codes and sessions. Required.
 	Store Store
 	// Directory says whether a user is active. It is asked at consent, on every
-	// refresh and on every use of an access token.
+	// refresh and on every use of an access token. Required.
 	Directory caller.Directory
 	// SignedIn says who is signed in to the host. It returns the zero Identity
 	// if nobody is, and one of Kind caller.Session for a login. No other kind
 	// can approve a client. With Tenants or TenantFromLogin, it must also set
 	// Tenant to the tenant in which the user signed in. Its errors mean the
-	// same as a caller.Authenticator's.
+	// same as a caller.Authenticator's. Required.
 	SignedIn func(*http.Request) (caller.Identity, error)
 	// LoginURL is the host's login page, like /login. The page to come back to
 	// is added as ?return_to=, or put in place of {return} if the URL has that.
-	// See [ReturnURL]. It is not needed with ConsentURL.
+	// See [ReturnURL]. Required, unless ConsentURL is set.
 	LoginURL string
 
 	// Name is what the consent page calls the product. Default: the site's host name.

@@ -26,7 +26,7 @@ type Enterprise struct {
 	// FindProviders replaces Providers for a host that keeps them in its database.
 	// It returns the providers that have this issuer, across all tenants. The
 	// issuer is not verified yet, so use it only for the look-up. An error gives
-	// 503.
+	// 503. Default: none.
 	FindProviders func(ctx context.Context, issuer string) ([]Provider, error)
 	// User returns the host's id for the person whom a provider vouches for, or
 	// "" if there is none. An error from caller.Refuse tells the client why; any
@@ -43,7 +43,7 @@ type Provider struct {
 	Issuer string
 	// JWKSURI is where it publishes its keys: the jwks_uri in its metadata. It or JWKS is required.
 	JWKSURI string
-	// JWKS holds its public keys, in place of JWKSURI.
+	// JWKS holds its public keys, in place of JWKSURI. Default: the keys are fetched from JWKSURI.
 	JWKS json.RawMessage
 	// Organization is the tenant claim that its assertions must have. An issuer
 	// that serves many employers uses that claim to say which one it means.

@@ -56,7 +56,7 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request, at site.Site) err
 	}
 	if session.Provider == "" {
 		reply.RefreshToken = s.mintRefreshToken(session)
-	} else { // the client goes back to the provider, which so stays in control
+	} else { // the client must go back to the provider, which stays in control
 		reply.Resource = session.Resource
 	}
 	site.JSON(w, http.StatusOK, reply)

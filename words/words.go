@@ -1,7 +1,7 @@
 // Package words holds everything that Portico's built-in pages say, and lets a
 // host translate or reword it. English is built in.
 //
-// Give the same [Catalog] to each package that shows a page:
+// Give a [Catalog] to portico.Config.Words, or the same one to each package that shows a page:
 //
 //	catalog := words.Catalog{Languages: map[string]words.Set{
 //		"de": {"consent.approve": "Erlauben", "consent.deny": "Ablehnen"},

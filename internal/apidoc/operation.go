@@ -120,7 +120,7 @@ func (op *Operation) BasePath(moved string) string {
 	clean := func(path string) string { return strings.TrimSuffix("/"+strings.Trim(path, "/"), "/") }
 	own, moved = clean(own), clean(moved)
 	main := clean(firstServerPath(op.doc.root))
-	if main == "" && strings.HasSuffix(moved, own) { // it names the operation's server, since there is no other
+	if main == "" && strings.HasSuffix(moved, own) { // it names the operation's server: there is no other
 		return moved
 	}
 	if rest, below := strings.CutPrefix(own+"/", main+"/"); below {

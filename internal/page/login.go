@@ -39,7 +39,7 @@ func (k *Kit) User(r *http.Request, at site.Site) (caller.Identity, error) {
 			"the SignedIn function returned a user with no Kind: set Kind to caller.Session for a browser login")
 	case id.Kind != caller.Session || id.User == "":
 		return nobody, ErrNotABrowser
-	case id.Narrowed: // what it granted would have all that the user may do
+	case id.Narrowed: // a grant made with it would get all of the user's permissions
 		return nobody, errLimitedLogin
 	case id.Tenant == at.Tenant || k.config.TenantFromLogin:
 		return id, nil

@@ -76,7 +76,7 @@ func (r problemReader) problem(object []byte, depth int) string {
 			continue
 		}
 		switch {
-		case !r.extensions && key == "details": // as often the record itself as a list of its faults
+		case !r.extensions && key == "details": // this may be the record itself, not a list of its faults
 			lists = append(lists, r.describe(value, depth+1))
 		case value[0] == '[' && slices.Contains(fieldKeys, key):
 			lists = append(lists, name+": "+r.describe(value, depth+1))

@@ -70,9 +70,9 @@ type Outcome int
 // The outcomes.
 const (
 	OK         Outcome = iota
-	Denied             // by the selection, the credential or a permission
+	Denied             // the selection, the credential or a permission forbids it
 	NeedsScope         // denied, but the user can sign in again with more scope
-	Limited            // by the rate, or by how much is in flight
+	Limited            // the rate limit, or too much in flight
 	Invalid            // the arguments were refused
 	Refused            // by the API or the function, so nothing changed
 	Failed             // a fault on the server's side, and nothing changed

@@ -30,7 +30,7 @@ type slot struct {
 	*Wildcard
 	before      string // the text since the last wildcard
 	segment     int
-	left, right string // the text that parts it from another wildcard of its segment
+	left, right string // the text that separates it from another wildcard of its segment
 	stop        string // the byte at which chi ends it, if not a slash
 	spans       bool   // the router's own wildcard here takes real segments
 }

@@ -11,7 +11,7 @@ import (
 // Pattern is a parsed path template.
 type Pattern struct {
 	text      string
-	segments  []segment // after a trailing slash comes one with no parts
+	segments  []segment // a trailing slash gives a last segment with no parts
 	wildcards []Wildcard
 	anchored  bool // ends in {$}
 }

@@ -12,7 +12,7 @@ import (
 // template can hold, stand for text that has lost its usual meaning there.
 const (
 	innerSlash     = "\x00" // a slash that does not end its segment
-	meantSemicolon = "\x01" // a semicolon that is part of the route, so that no server of it cuts there
+	meantSemicolon = "\x01" // a semicolon in the route itself, so its server does not cut there
 )
 
 // Routed returns the paths by which a router may route u: decoded, and with each %2F left inside its segment.

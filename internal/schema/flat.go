@@ -26,7 +26,7 @@ func (m *merger) flat(s *Schema) *Schema {
 	if f, ok := m.flats[s]; ok {
 		return f
 	}
-	m.flats[s] = anything // a schema that includes itself says nothing more by it
+	m.flats[s] = anything // a schema that includes itself adds nothing
 
 	f := anything
 	for _, part := range s.AllOf {

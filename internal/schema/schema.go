@@ -39,7 +39,7 @@ type Schema struct {
 
 	// These three are not advertised.
 	Removed []string // the properties that an overlay has taken out, which must not be sent all the same
-	NotNull bool     // the source says in so many words that null is not allowed
+	NotNull bool     // the source explicitly forbids null
 	Foreign []string // on a discriminator: the values that name another choice than the one that has this member
 
 	Format          string

@@ -42,7 +42,7 @@ func Parse(publicURL string) (Site, error) {
 			s.URL)
 	}
 	if u.User != nil || u.RawQuery != "" || u.Fragment != "" {
-		return Site{}, fmt.Errorf("%q has more than a scheme, a host and a path: use %s", u.Redacted(), s.URL)
+		return Site{}, fmt.Errorf("%q has more than a scheme, a host name and a path: use %s", u.Redacted(), s.URL)
 	}
 	if s.Path != "" && !IsPlainPath(s.Path) {
 		return Site{}, fmt.Errorf("the path of %q is not plain: use letters, digits and -._~@ between single slashes, "+

@@ -38,7 +38,7 @@ type parser struct {
 	buffer  bytes.Buffer
 	data    []byte
 	m       *Message
-	fault   *Error // the first thing that makes valid JSON no JSON-RPC message
+	fault   *Error // the first reason why the JSON is not a JSON-RPC message
 
 	// Which of these matters depends on the method, which may come after them.
 	badName, badCursor *Error
@@ -114,7 +114,7 @@ func (p *parser) checkEnvelope(version string, isResponse bool) {
 		p.refuse(`jsonrpc must be "2.0"`)
 	}
 	if isResponse {
-		m.ID = nil // it is not the id of a request of the client's, so no error may have it
+		m.ID = nil // the id is not one of the client's requests, so do not echo it
 		return
 	}
 	if m.Method == "" {

@@ -1,6 +1,6 @@
-// Package mcptest helps a host to test its MCP endpoint. It has a real MCP
-// client, which acts as any identity or signs in through OAuth, and checks on
-// the catalogue. Nothing in it opens a socket or needs a browser.
+// Package mcptest helps a host to test its MCP endpoint. It has checks for the
+// catalogue, and a real MCP client that acts as any identity or signs in
+// through OAuth. Nothing in it opens a socket or needs a browser.
 //
 //	func TestTools(t *testing.T) {
 //		alice := caller.Identity{User: "alice", Permissions: []string{caller.All}, CanWrite: true}

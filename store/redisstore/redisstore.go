@@ -1,5 +1,5 @@
-// Package redisstore lets replicas share a cache of API keys and their rate
-// limits, through Redis 5 or later. A [Store] is both an [apikey.Cache] and a
+// Package redisstore lets replicas share rate limits and a cache of API keys,
+// through Redis 5 or later. A [Store] is both an [apikey.Cache] and a
 // [caller.Limiter]:
 //
 //	shared, err := redisstore.New(redisClient, redisstore.Config{})

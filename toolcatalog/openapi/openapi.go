@@ -63,7 +63,7 @@ type Overlay struct {
 	// Name is what errors call it, such as its file's name. Default: "overlay 1"
 	// for the first, and so on.
 	Name string
-	// Data is its JSON or YAML.
+	// Data is its JSON or YAML. Required.
 	Data []byte
 }
 
