@@ -107,6 +107,9 @@ func (m *machine) fill(b binder, target *value, pos token.Pos) {
 		// The body of a DELETE is decoded too, which matters if the struct takes nothing else.
 		inBody = inBody || b.either && x.method == "DELETE" && isStruct &&
 			!slices.ContainsFunc(slices.Collect(maps.Values(b.tags)), func(key string) bool { return hasTag(s, key) })
+		if name := onlyInBody(t, b); b.either && x.method == "DELETE" && !inBody && name != "" {
+			m.doubt(BodyPart, pos, "only a body can fill the member %q, and a DELETE seldom has one", name)
+		}
 		for _, in := range []Place{InPath, InQuery, InHeader, inForm, inEither} {
 			tag := b.tags[in]
 			if tag == "" || in == InQuery && inBody {
@@ -123,6 +126,17 @@ func (m *machine) fill(b binder, target *value, pos token.Pos) {
 		m.decodeJSON(target, pos)
 	}
 	m.forget(target, 4)
+}
+
+// onlyInBody returns the first member of t that has a json tag and none that the binder reads, or "".
+func onlyInBody(t types.Type, b binder) string {
+	for _, member := range Members(t) {
+		tagged := func(key string) bool { return member.Tag.Get(key) != "" }
+		if tagged("json") && !slices.ContainsFunc(slices.Collect(maps.Values(b.tags)), tagged) {
+			return member.Name
+		}
+	}
+	return ""
 }
 
 // pointee returns the type that a decoder fills when it is given v.

@@ -22,7 +22,7 @@ func (m *machine) branch(test ast.Expr, condition *value, yes, no func()) {
 		}
 	}
 	f, absent := m.frame, m.frame.absent
-	if truth, known := condition.truth(); known {
+	if truth, known := condition.truth(); known && (m.exchange != nil || !m.isLinkerSetting(test)) {
 		take(truth)
 		return
 	}

@@ -119,7 +119,7 @@ func (m *machine) exchangeField(owner *value, field *types.Var) *value {
 	case owner.kind == isURL && (name == "Path" || name == "RawPath"):
 		x.readsPath = true
 	case owner.kind == isURL && name == "RawQuery":
-		return &value{kind: isURL, typ: t}
+		return m.rawQuery(t, token.NoPos)
 	case owner.kind == isContext && name == "Params":
 		return values(InPath, t)
 	case owner.kind != isRequest:
@@ -140,6 +140,17 @@ func (m *machine) exchangeField(owner *value, field *types.Var) *value {
 		return &value{kind: isMethod, typ: t}
 	}
 	return unknown(t)
+}
+
+const readsRawQuery = "it reads the query as one text"
+
+// rawQuery returns the query's text, with a doubt that stands until the code parses it.
+func (m *machine) rawQuery(t types.Type, pos token.Pos) *value {
+	if !pos.IsValid() && m.frame.code != nil {
+		pos = m.frame.code.Pos()
+	}
+	m.doubt(QueryPart, pos, readsRawQuery)
+	return &value{kind: isURL, typ: t}
 }
 
 // carry records a value that is put in a context, if it holds a part of the exchange.

@@ -149,7 +149,9 @@ func (m *machine) selector(e *ast.SelectorExpr) *value {
 	}
 	base := m.eval(e.X)
 	if selection.Kind() == types.FieldVal {
-		return m.walk(base, selection.Index())
+		held := m.walk(base, selection.Index())
+		m.noteForeignRouter(held, selection.Obj(), e.Pos())
+		return held
 	}
 	method := selection.Obj().(*types.Func)
 	if _, byPointer := method.Signature().Recv().Type().(*types.Pointer); byPointer && len(selection.Index()) == 1 {

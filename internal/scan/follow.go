@@ -31,7 +31,8 @@ func (m *machine) matters(v *value) bool {
 	}
 	return slices.ContainsFunc(v.options(), func(v *value) bool {
 		return v.kind == isRouter || v.kind == isBuilder || v.kind == isToolset || v.kind == isStripped ||
-			v.kind == isFunction && isHandlerType(v.typ) || v.kind == isList && slices.ContainsFunc(v.items, m.matters)
+			v.kind == isFunction && isHandlerType(v.typ) || addsRoutes(v) ||
+			v.kind == isList && slices.ContainsFunc(v.items, m.matters)
 	})
 }
 
@@ -47,7 +48,9 @@ func (m *machine) mustFollow(c *call, d *declaration) bool {
 		return true
 	}
 	if !d.pkg.own {
-		return m.exchange == nil && isHandlerType(c.firstResult()) && slices.ContainsFunc(c.args, isCallable)
+		return m.exchange == nil && (familyOf(c.firstResult()) != nil ||
+			isHandlerType(c.firstResult()) && slices.ContainsFunc(c.args, isCallable) ||
+			slices.ContainsFunc(c.args, func(v *value) bool { return opensRouter(v, v.typ, 2) }))
 	}
 	return slices.ContainsFunc(c.inputs(), isCallable) && m.detour == 0 ||
 		contains(c.firstResult(), 0, func(t types.Type) bool { return is[*types.Signature](t) || isHandlerType(t) })
@@ -104,6 +107,14 @@ func (m *machine) skip(c *call) *value {
 func (m *machine) unseen(c *call, name string) *value {
 	if m.exchange == nil {
 		m.noteLostRouter(c, name)
+		if c.declared != nil && !isLogging(c.declared) {
+			m.noteForeignRouter(unknown(c.firstResult()), c.declared, c.pos)
+			for _, arg := range c.args {
+				if is[*types.Pointer](arg.typ) {
+					m.lengthen(arg, 4)
+				}
+			}
+		}
 		m.skip(c)
 		return wrapped(c)
 	}
@@ -155,5 +166,9 @@ func (m *machine) tooDeep(f *frame, c *call) bool {
 	if nests && m.exchange != nil {
 		return repeats >= 3*maxRecursion
 	}
-	return repeats >= maxRecursion || repeats >= 1 && (!nests || m.detour > 0)
+	stops := repeats >= maxRecursion || repeats >= 1 && (!nests || m.detour > 0)
+	if stops && m.exchange == nil && slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind == isRouter }) {
+		m.giveUp(c.pos)
+	}
+	return stops
 }

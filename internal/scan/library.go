@@ -43,6 +43,9 @@ func (m *machine) library(c *call) (*value, bool) {
 		return behind(c.arg(0).text(), c.arg(1), c.result), true
 	case ginPackage + ".WrapF", ginPackage + ".WrapH", echoPackage + ".WrapHandler":
 		return behind("", c.arg(0), c.result), true
+	case echoPackage + ".Router.Add", echoPackage + ".DefaultRouter.Add":
+		m.mayHaveMore(c.pos, "a route is added with Router.Add")
+		return nil, true
 	case "net/http.FileServer", "net/http.FileServerFS":
 		return &value{kind: isFiles, typ: c.result}, true
 	case "net/http.ListenAndServe", "net/http.ListenAndServeTLS", "net/http.Serve":

@@ -17,6 +17,9 @@ type loop struct {
 }
 
 func (m *machine) jump(s *ast.BranchStmt) {
+	if s.Tok == token.GOTO && m.exchange == nil && m.frame.within.wires && m.info().Uses[s.Label].Pos() < s.Pos() {
+		m.mayHaveMore(s.Pos(), "a loop that is made with goto is not followed")
+	}
 	if s.Tok != token.BREAK && s.Tok != token.CONTINUE {
 		return // the path goes on, so that the code at a label is reached
 	}
@@ -48,12 +51,12 @@ func (m *machine) round(l *loop, body *ast.BlockStmt) {
 }
 
 // anyRounds stands for a loop of unknown length. It runs the body once, without
-// the constants that the loop changes.
+// the constants that the loop changes, or the lists that it shortens.
 func (m *machine) anyRounds(s ast.Stmt, body func()) {
-	blur := func(target ast.Expr) {
+	blur := func(target ast.Expr, k kind) {
 		if id, ok := target.(*ast.Ident); ok {
 			for _, c := range m.places(id) {
-				if c.value.kind == isConstant {
+				if c.value.kind == k {
 					m.set(c, join(c.value, unknown(c.value.typ)))
 				}
 			}
@@ -62,10 +65,13 @@ func (m *machine) anyRounds(s ast.Stmt, body func()) {
 	for n := range ast.Preorder(s) {
 		switch n := n.(type) {
 		case *ast.IncDecStmt:
-			blur(n.X)
+			blur(n.X, isConstant)
 		case *ast.AssignStmt:
-			for _, target := range n.Lhs {
-				blur(target)
+			for i, target := range n.Lhs {
+				blur(target, isConstant)
+				if _, cut := n.Rhs[min(i, len(n.Rhs)-1)].(*ast.SliceExpr); cut && m.exchange == nil {
+					blur(target, isList)
+				}
 			}
 		}
 	}

@@ -117,6 +117,9 @@ func (m *machine) routerCall(on *value, c *call) *value {
 	case addPattern, addNamed, addAny, addMethod, addFiles, addFile, mount:
 		m.register(g, act, c)
 		return on
+	case addUnread:
+		m.mayHaveMore(c.pos, "a route is added with "+name)
+		return nil
 	case noAction, create:
 		return nil
 	}

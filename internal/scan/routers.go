@@ -31,6 +31,7 @@ const (
 	addMethod             // a method or a list of them, path, handlers
 	addFiles              // the path of a folder of files
 	addFile               // the path of a file
+	addUnread             // any; it adds a route in a way that is not read
 	mount                 // prefix, handler
 	use                   // middleware
 	with                  // middleware, for the group that is returned
@@ -75,7 +76,7 @@ var (
 		calls: map[string]action{
 			"New": create, "NewWithConfig": create, "Any": addAny, "Add": addMethod, "Match": addMethod,
 			"Static": addFiles, "StaticFS": addFiles, "File": addFile, "FileFS": addFile,
-			"Use": use, "Group": subgroup, "Host": itself,
+			"Use": use, "Group": subgroup, "Host": itself, "AddRoute": addUnread,
 		},
 	}
 	gorilla = &family{

@@ -142,6 +142,7 @@ func (p *Program) Scan(base *string) (*API, error) {
 	m.stored, m.ran = map[*types.Var]*value{}, map[ast.Node]bool{}
 	m.wire()
 	api := &API{Program: p, index: m.index, Routes: m.routes(base), annotations: m.annotations}
+	m.noteDefaultMux()
 	others := m.noteOtherRouters()
 	api.Unsure = unique(append(others, m.unsure...))
 	if len(api.Routes) > 0 {

@@ -49,6 +49,8 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 			return m.readCall(on.place(), c)
 		case "Has":
 			return presence(m.read(on.place(), c.arg(0), stringType, c.pos))
+		case "Encode":
+			m.doubt(on.part(), c.pos, "it passes on every %s value", on.place())
 		case "Clone":
 			return on
 		}
@@ -75,6 +77,9 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 	case isDecoder:
 		if name == "Decode" {
 			m.decodeJSON(c.arg(0), c.pos)
+		}
+		if name == "Token" {
+			m.doubt(BodyPart, c.pos, "it decodes the body piece by piece")
 		}
 	case isEncoder:
 		if name == "Encode" {
@@ -126,7 +131,7 @@ func (m *machine) contextCall(name string, c *call) *value {
 	case "QueryParams":
 		return values(InQuery, result)
 	case "QueryString":
-		return &value{kind: isURL, typ: result}
+		return m.rawQuery(result, c.pos)
 	case "FormParams", "FormValues":
 		return c.giving(values(x.formOrQuery(), result))
 	case "MultipartForm", "MultipartReader":
@@ -203,6 +208,8 @@ func (m *machine) servingCall(name string, c *call) (*value, bool) {
 		return m.exchange.carried[contextKey(first)], true
 	case "net/url.ParseQuery":
 		if first.kind == isURL {
+			x := m.exchange
+			x.doubts = slices.DeleteFunc(x.doubts, func(d levelDoubt) bool { return d.Reason == readsRawQuery })
 			return c.giving(values(InQuery, result)), true
 		}
 	case "net/http.Header.Set", "net/http.Header.Add":

@@ -26,7 +26,9 @@ func (m *machine) exec(s ast.Stmt, label string) {
 	case *ast.ExprStmt:
 		m.eval(s.X)
 	case *ast.SendStmt:
-		m.eval(s.Value)
+		if sent := m.eval(s.Value); m.exchange != nil && holdsExchange(sent, 2) {
+			m.doubt(HandlerPart, s.Pos(), "it sends the request or the reply to a channel")
+		}
 	case *ast.GoStmt:
 		m.perhaps(func() { m.eval(s.Call) })
 	case *ast.DeferStmt:

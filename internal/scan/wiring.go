@@ -142,6 +142,8 @@ func (m *machine) noteStored(field *types.Var, v *value, pos token.Pos) {
 		m.serveAll(v, pos)
 	} else if m.matters(v) && m.ownPackages[field.Pkg()] {
 		m.stored[field.Origin()] = join(m.stored[field.Origin()], v)
+	} else if m.frame.within.pkg.own && m.isForeign(field.Pkg()) && opensRouter(v, field.Type(), 0) {
+		m.mayHaveMore(pos, "a router is passed to "+field.Pkg().Path())
 	}
 }
 

@@ -43,5 +43,7 @@ func main() {
 	issues.GET("/:id", h.serve, func(next echo.HandlerFunc) echo.HandlerFunc { return next })
 	issues.Add(http.MethodPut, "/:id", h.serve)
 	issues.GET("s", search)
+	issues.DELETE("/:id", h.serve)
+	e.Router().Add(http.MethodGet, "/direct", search)
 	e.Start("127.0.0.1:0")
 }
