@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,9 +48,12 @@ func (x *index) Enum(t types.Type) []string {
 	return words
 }
 
+// routeSentence is an opening such as "handles GET /notes/{id}.", if more follows.
+var routeSentence = regexp.MustCompile(`^(?:[Hh]andles|[Ss]erves) [A-Z]+ /\S*\.\s+`)
+
 // Description turns the doc comment of the named function into words for a model.
-// It drops the name that the comment starts with. Of swag's annotations it keeps
-// the summary and the description.
+// It drops the name that the comment starts with, and a first sentence that only
+// names the route. Of swag's annotations it keeps the summary and the description.
 func Description(name string, doc *ast.CommentGroup) string {
 	var prose, summary []string
 	for line := range strings.Lines(doc.Text()) {
@@ -65,6 +69,7 @@ func Description(name string, doc *ast.CommentGroup) string {
 	if rest, ok := strings.CutPrefix(text+" ", name+" "); ok && name != "" {
 		text = strings.TrimSpace(strings.TrimPrefix(strings.TrimLeft(rest, " -:"), "godoc"))
 	}
+	text = routeSentence.ReplaceAllLiteralString(text, "")
 	if len(summary) > 0 {
 		if !strings.HasSuffix(summary[0], ".") {
 			summary[0] += "."
