@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// requestContext is [context.WithCancel], put off until something waits on Done.
+// requestContext is [context.WithCancel], delayed until something waits on Done.
 // Tying a child to its parent takes four allocations, and a handler that only
 // reads memory never needs that.
 type requestContext struct {

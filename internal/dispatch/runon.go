@@ -17,7 +17,8 @@ var (
 	errClosing  = errors.New("it was cancelled, because the server is closing")
 )
 
-// Sequel is what became of a write after its caller was told that the stream is still open.
+// Sequel is the outcome of a write that kept running after its caller was told that the stream is
+// still open.
 type Sequel struct {
 	// End is the end of the body, which may start within a line. It is empty if the body is compressed.
 	End []byte
@@ -48,7 +49,8 @@ func (s *Sequel) keep(p []byte) {
 	}
 }
 
-// superviseWrite looks at a write that runs on, whose time-out no longer applies to it as a whole.
+// superviseWrite checks on a write that is still running after its answer. The time-out no longer
+// limits its total duration.
 func (w *Recorder) superviseWrite() {
 	s := w.watch
 	if w.Account.Budget.isClosing() {

@@ -55,7 +55,7 @@ func Generate(p *scan.Program, dir string, base *string) (*Plan, error) {
 }
 
 // homes returns the packages that have a go:generate line for portico gen. If
-// the one in dir has, it returns that alone.
+// the package in dir has one, it returns only that package.
 func homes(p *scan.Program, dir string) []*scan.Package {
 	var found []*scan.Package
 	for _, pkg := range p.Packages {

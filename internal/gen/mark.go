@@ -132,7 +132,7 @@ func insert(source []byte, above map[int][]string) []byte {
 			end = "\r\n"
 		}
 		added := above[number]
-		// gofmt parts a doc comment from its directives.
+		// gofmt puts a blank comment line between a doc comment and its directives.
 		afterProse := bytes.HasPrefix(previous, []byte("// ")) || bytes.HasPrefix(previous, []byte("//\t"))
 		if len(added) > 0 && len(indent) == 0 && afterProse {
 			added = append([]string{"//"}, added...)

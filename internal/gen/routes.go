@@ -9,7 +9,7 @@ import (
 	"github.com/portico/portico/internal/scan"
 )
 
-// routeDoubt returns the first reason why the routes may not be all there are.
+// routeDoubt returns the first reason why the list of routes may be incomplete.
 func routeDoubt(api *scan.API) (scan.Doubt, bool) {
 	doubts := slices.Clone(api.Unsure)
 	for _, r := range api.Routes {

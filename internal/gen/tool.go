@@ -67,7 +67,7 @@ func pick(routes []*scan.Route, pattern string) (*scan.Route, error) {
 		patterns = append(patterns, fmt.Sprintf("%q", r.Pattern()))
 	}
 	if pattern == "" && len(routes) > 1 {
-		// A route for HEAD beside one for GET is no second tool.
+		// A HEAD route beside a GET route does not become a second tool.
 		routes = slices.DeleteFunc(slices.Clone(routes), func(r *scan.Route) bool {
 			return r.Method == http.MethodHead || r.Method == http.MethodOptions
 		})

@@ -13,9 +13,10 @@ import (
 // maxRefusalDepth bounds the work: each level reads the values below it again.
 const maxRefusalDepth = 10
 
-// withoutRecords appends the JSON body of a refusal, in which anything that looks like a record is held to the
-// promise. A conflict often answers with the record that is in the way. The rest explains the refusal, and stays.
-// problem says that the label, or the list that holds value, shows it to be the description of a problem.
+// withoutRecords appends the JSON body of a refusal, with the undeclared members removed from anything that
+// looks like a record. A conflict often includes the record that is in the way. The rest of the body explains
+// the refusal, and is kept. problem says that value is known to describe a problem, from the Content-Type or
+// from the list that holds it.
 func (s *Shaper) withoutRecords(dst, value []byte, problem bool, depth int) []byte {
 	if value[0] != '{' && value[0] != '[' {
 		return append(dst, value...)

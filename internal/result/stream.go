@@ -194,7 +194,8 @@ func (c *call) doubt(ending tool.Ending) string {
 	return strings.TrimSpace(c.failure + " " + words)
 }
 
-// reserve takes from the cap what a write in doubt will say before its data.
+// reserve lowers the cap to leave room for the warning that comes before the data of a write whose
+// outcome is in doubt.
 func (c *call) reserve(words string) {
 	if words != "" && !c.read && c.maxChars >= smallestCap {
 		c.maxChars = max(c.maxChars-len(words)-len(mayHaveApplied), smallestCap)

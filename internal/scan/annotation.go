@@ -14,7 +14,7 @@ type annotation struct {
 	pos          token.Pos
 }
 
-// catalogCall does what a call of package toolcatalog does.
+// catalogCall simulates a call of package toolcatalog.
 func (m *machine) catalogCall(c *call) *value {
 	prefix := gap
 	if c.receiver != nil && c.receiver.kind == isToolset {

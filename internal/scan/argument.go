@@ -38,9 +38,9 @@ type Argument struct {
 	Default  string
 	Required bool
 	Doc      string
-	// Incidental says that it is read, and yet not meant as an argument of the route.
-	// It stands in for a header or a cookie, as a credential does, or it is a field
-	// without a tag among fields that have one.
+	// Incidental says that the value is read, but is not meant as an argument of the
+	// route. Either it is an alternative to a header or a cookie, as a credential can
+	// be, or it is an untagged field among tagged ones.
 	Incidental bool
 
 	level   int
@@ -69,7 +69,7 @@ func derived(a *Argument, t types.Type, ifAbsent constant.Value) *value {
 	return &value{kind: isDerived, typ: t, argument: a, ifAbsent: ifAbsent}
 }
 
-// presence returns whether the request has the argument that v was read from.
+// presence returns a value that is true when the request has the argument that v was read from.
 func presence(v *value) *value {
 	if v.argument == nil {
 		return unknown(types.Typ[types.Bool])
@@ -127,9 +127,10 @@ func (m *machine) usedAsText(used ...*value) {
 	}
 }
 
-// handleError takes a path that starts with an error. An argument that it uses
-// is only quoted in a refusal, unless the path recovers, as one does that tries
-// a value as a number and then as a name.
+// handleError runs a code path that handles an error. If the path uses an
+// argument, it is assumed only to quote it in a refusal. The exception is a
+// path that recovers, such as one that tries a value as a number and then as a
+// name.
 func (m *machine) handleError(path func()) {
 	if m.failing {
 		path()
@@ -189,8 +190,9 @@ func (a *Argument) setDefault(v *value) {
 	}
 }
 
-// defaultFrom looks for a variable that holds the argument on the second of two
-// paths, and something else on the first, where the request lacks it.
+// defaultFrom looks for the argument's default where two code paths meet. On
+// the first path the request lacks the argument. The default is what a variable
+// holds there, if it holds the argument on the second path.
 func (a *Argument) defaultFrom(j *junction) {
 	for _, before := range j.cells {
 		without, with := j.outcomes[0][before.cell], j.outcomes[1][before.cell]
@@ -228,8 +230,8 @@ func isParsed(t types.Type) bool {
 	return is[*types.Basic](t) || is[*types.Array](t) || isNamed(t, "time", "Time")
 }
 
-// parsers are the functions that give an argument its type. Each takes it last
-// if it is in package time, and else first.
+// parsers are the functions that give an argument its type. Those in package
+// time take the text as their last parameter, and the others as their first.
 var parsers = map[string]struct {
 	kind   types.BasicKind
 	format string
@@ -253,7 +255,7 @@ var timeFormats = map[string]string{
 	"2006-01-02T15:04:05Z07:00": "date-time", "2006-01-02T15:04:05.999999999Z07:00": "date-time", "2006-01-02": "date",
 }
 
-// parse stands for a call of one of the parsers.
+// parse simulates a call of one of the parsers.
 func (m *machine) parse(name string, c *call) *value {
 	parser, input := parsers[name], c.arg(0)
 	if name == "time.Parse" {

@@ -15,8 +15,8 @@ func (r *registration) site() token.Pos {
 
 // A placing says where a router's paths lie among the server's.
 type placing struct {
-	// stripped is the prefix that is gone from the request's path, and prefix the
-	// one that the router does not see.
+	// stripped is the prefix that has been removed from the request's path.
+	// prefix is the part of the path that the router does not see.
 	stripped, prefix string
 	gapAt            token.Pos
 	bare             bool

@@ -16,8 +16,8 @@ type binder struct {
 	tags map[Place]string
 	// untagged says that a field without the tag is read under its own name.
 	untagged bool
-	// body says that it decodes the body, and either that it does so only if the
-	// method has one, and otherwise reads the query.
+	// body says that it decodes the body. either says that it decodes the body
+	// only if the method has one, and otherwise reads the query.
 	body, either bool
 }
 
@@ -54,7 +54,7 @@ var decoders = map[string]binder{
 	echoPackage + ".BindHeaders":                   headBinder,
 }
 
-// bindCall stands for a call of one of the binders.
+// bindCall simulates a call of one of the binders.
 func (m *machine) bindCall(b binder, c *call) {
 	if packageOf(c.declared) == echoPackage {
 		b = echoBinder
@@ -62,7 +62,7 @@ func (m *machine) bindCall(b binder, c *call) {
 	m.fill(b, c.arg(0), c.pos)
 }
 
-// decodeCall stands for a call of one of the decoders.
+// decodeCall simulates a call of one of the decoders.
 func (m *machine) decodeCall(b binder, c *call) {
 	target, source := c.arg(0), c.arg(1)
 	if target.kind == isContext {
@@ -77,7 +77,7 @@ func (m *machine) decodeCall(b binder, c *call) {
 	m.fill(b, target, c.pos)
 }
 
-// bindValue stands for a method of echo's ValueBinder, such as MustInt("page", &page).
+// bindValue simulates a method of echo's ValueBinder, such as MustInt("page", &page).
 func (m *machine) bindValue(in Place, c *call) {
 	if len(c.args) < 2 {
 		return

@@ -197,7 +197,7 @@ func (m *machine) typeSwitch(s *ast.TypeSwitchStmt) {
 	})
 }
 
-// assert parts v into the options that may have type t and those that may not.
+// assert splits v into the options that may have type t and those that may not.
 // Either is nil if there are none.
 func assert(v *value, t types.Type) (yes, no *value) {
 	wantsNil := t == types.Typ[types.UntypedNil]

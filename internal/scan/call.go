@@ -46,7 +46,7 @@ func (c *call) inputs() []*value {
 // firstResult returns the type of the first result.
 func (c *call) firstResult() types.Type { return unknown(c.result).at(0).typ }
 
-// giving returns the call's results, of which the first is v.
+// giving returns the call's results, with v as the first one.
 func (c *call) giving(v *value) *value {
 	results, ok := c.result.(*types.Tuple)
 	if !ok {
@@ -92,7 +92,7 @@ func (m *machine) operands(e *ast.CallExpr, t types.Type) (*value, call) {
 		rest := m.appended(c.args[n-1:], true, c.args[n-1].typ)
 		c.args, c.loose = append(c.args[:n-1], rest.items...), rest.loose
 	}
-	// A gin context that is passed as a context.Context is only that.
+	// A gin context that is passed as a context.Context is treated as a plain context.
 	if sig, ok := callee.typ.Underlying().(*types.Signature); ok && len(c.args) > 0 && sig.Params().Len() > 0 {
 		if t := sig.Params().At(0).Type(); isNamed(t, "context", "Context") && holdsExchange(c.args[0], 1) {
 			c.args[0] = unknown(t)
@@ -296,8 +296,8 @@ func (m *machine) bind(c *call) {
 	}
 }
 
-// results returns what the call gave. What comes with an error is left out, if
-// the function can succeed.
+// results returns the call's results. If the function can succeed, the values
+// that it returns with an error are left out.
 func (f *frame) results() *value {
 	all := f.result
 	if all == nil {

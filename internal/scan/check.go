@@ -48,8 +48,8 @@ type claim struct {
 	input, body types.Type
 }
 
-// Check holds the annotations that the host wrote, and its calls of
-// toolcatalog.Call, to the routes and to what their handlers read.
+// Check compares the host's hand-written annotations, and its calls of
+// toolcatalog.Call, with the routes and with what their handlers read.
 func (api *API) Check() Findings {
 	c := &checker{API: api, Findings: Findings{Faults: []string{}, Unsure: []string{}}}
 	for _, claim := range slices.Concat(api.annotated(), api.called()) {
@@ -114,7 +114,8 @@ type checker struct {
 	claim
 }
 
-// report records a fault, or only a doubt if the scan has any that bear on it.
+// report records a fault. If the scan has doubts that are relevant to it, it is recorded only as
+// unsure.
 func (c *checker) report(doubts []Doubt, format string, args ...any) {
 	sentence := fmt.Sprintf("%s: %s: %s", c.Position(c.pos), c.what, fmt.Sprintf(format, args...))
 	if len(doubts) == 0 {
@@ -208,7 +209,8 @@ func (c *checker) checkBody(r *Route, declared types.Type) {
 			}
 		}
 	case JSON:
-		// A type written to show the model a part of the body is fine. Another route's is a slip.
+		// A type that was written to show the model a part of the body is fine. The body type of
+		// another route is a mistake.
 		anothers := slices.ContainsFunc(c.Routes, func(o *Route) bool {
 			return o.Body.Media == JSON && types.Identical(o.Body.Type, declared)
 		})

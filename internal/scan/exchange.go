@@ -10,7 +10,8 @@ import (
 
 // An exchange is one request to one route, and what its handler does with it.
 type exchange struct {
-	// method is "" when any is served. compared are then those that the code looks for.
+	// method is "" for a route that serves any method. compared then lists the methods that the
+	// code checks for.
 	method   string
 	compared []string
 
@@ -184,7 +185,7 @@ func (m *machine) escape(c *call, name string) *value {
 	if c.declared != nil && (isLogging(c.declared) || pkg == porticoModule+"/caller") {
 		return nil
 	}
-	// The tables cover the standard library and the routers, but for these handlers.
+	// The tables cover the standard library and the routers, except for these handlers.
 	serves := pkg == "net/http/pprof" || pkg == "net/http/cgi"
 	harmless := c.declared != nil && (isStandard(pkg) || isDescribed(pkg)) && !serves
 	for i, arg := range c.args {

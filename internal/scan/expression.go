@@ -229,8 +229,8 @@ func (m *machine) field(owner *value, field *types.Var) *value {
 	case owner.kind >= isRequest && m.exchange != nil:
 		return m.exchangeField(owner, field)
 	}
-	// A struct that was made out of sight holds the one router or handler that
-	// any code puts in this field.
+	// If the scan did not see the struct being made, assume that this field
+	// holds the only router or handler that any code stores in it.
 	if stored := m.stored[field.Origin()]; held.kind == isUnknown && stored != nil && stored.kind != isUnion {
 		return stored
 	}

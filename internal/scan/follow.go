@@ -37,7 +37,8 @@ func (m *machine) matters(v *value) bool {
 }
 
 // reportsError reports whether a call is given the reply to write and the error
-// that is being handled. Most of a handler's calls are, and none need be followed.
+// that is being handled. Most of a handler's calls are of that kind, and need not
+// be followed.
 func (m *machine) reportsError(c *call) bool {
 	return m.exchange != nil && m.failing && slices.ContainsFunc(c.inputs(), answers) &&
 		slices.ContainsFunc(c.args, func(v *value) bool { return isError(v.typ) && v.kind != isNil })
@@ -90,7 +91,7 @@ func (m *machine) mayFollow(c *call) bool {
 
 func isAnyVar(v *types.Var) bool { return isAny(v.Type()) }
 
-// skip stands for a call that is not followed.
+// skip simulates a call that is not followed.
 func (m *machine) skip(c *call) *value {
 	for _, v := range c.inputs() {
 		if !is[*types.Struct](v.typ) {
@@ -103,7 +104,7 @@ func (m *machine) skip(c *call) *value {
 	return nil
 }
 
-// unseen stands for a call of code that cannot be read.
+// unseen simulates a call of code that cannot be read.
 func (m *machine) unseen(c *call, name string) *value {
 	if m.exchange == nil {
 		m.noteLostRouter(c, name)
@@ -130,7 +131,7 @@ func (m *machine) unseen(c *call, name string) *value {
 	return m.escape(c, name)
 }
 
-// wrapped returns the handler that a call of another's middleware wraps, or nil.
+// wrapped returns the handler that a call of third-party middleware wraps, or nil.
 func wrapped(c *call) *value {
 	if !isHandlerType(c.firstResult()) {
 		return nil

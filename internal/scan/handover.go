@@ -148,9 +148,10 @@ func (m *machine) handlerSite(pos token.Pos) token.Pos {
 	return m.ownSite(pos)
 }
 
-// leaveLevel treats what the current level has done so far as middleware's doing.
-// Its replies are refusals. Its query values are arguments of the route, unless
-// it also looks at headers, as code that finds a credential or a tenant does.
+// leaveLevel reclassifies all that the current level has done so far as the work
+// of middleware. Its replies count as refusals. The query values that it read
+// count as arguments of the route, unless it also read headers, as code that
+// finds a credential or a tenant does.
 func (m *machine) leaveLevel() {
 	x := m.exchange
 	x.replies = slices.DeleteFunc(x.replies, func(r reply) bool { return r.level == x.level })

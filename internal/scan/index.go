@@ -17,8 +17,8 @@ type declaration struct {
 	init   ast.Expr      // of a variable
 
 	users []*declaration
-	// wires says that it touches a router or a catalogue, itself or through
-	// what it names.
+	// wires says that it touches a router or a catalogue, directly or through a
+	// declaration that it names.
 	wires bool
 }
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// library does what a call of the standard library, a router or a codec does. It
-// reports false for a call that it does not describe.
+// library simulates a call of the standard library, a router or a codec. It
+// reports false for a call that it does not know.
 func (m *machine) library(c *call) (*value, bool) {
 	name, pkg := funcName(c.declared), packageOf(c.declared)
 	if c.receiver != nil {
@@ -83,7 +83,7 @@ func (m *machine) library(c *call) (*value, bool) {
 	return m.servingCall(name, c)
 }
 
-// codecCall does what a call of encoding/json does, or of a package that copies its names.
+// codecCall simulates a call of encoding/json, or of a package with the same function names.
 func (m *machine) codecCall(pkg string, c *call) (*value, bool) {
 	if !strings.Contains(pkg, "json") && !strings.HasSuffix(pkg, "/sonic") {
 		return nil, false

@@ -50,7 +50,7 @@ func (m *machine) round(l *loop, body *ast.BlockStmt) {
 	m.merge(l.next)
 }
 
-// anyRounds stands for a loop of unknown length. It runs the body once, without
+// anyRounds simulates a loop of unknown length. It runs the body once, without
 // the constants that the loop changes, or the lists that it shortens.
 func (m *machine) anyRounds(s ast.Stmt, body func()) {
 	blur := func(target ast.Expr, k kind) {

@@ -181,8 +181,9 @@ func canAddRoutes(t types.Type) bool {
 		func(name string) bool { return methodOf(t, name) != nil })
 }
 
-// expectRoutes returns a check for after a call. A dependency that takes a router
-// and adds no route may keep it, to add them out of sight.
+// expectRoutes returns a check to run after a call. If a dependency takes a
+// router and adds no route, it may have kept the router to add routes where the
+// scan cannot see.
 func (m *machine) expectRoutes(c *call, d *declaration) func() {
 	before := m.added
 	return func() {

@@ -48,8 +48,9 @@ type frame struct {
 	result, failure *value
 	failures        int // returns with an error, so far
 
-	// absent is the argument that the request lacks if the path gets here, and
-	// fallback what the function returns without fallbackFor.
+	// absent is an argument that the request must lack for the path to get
+	// here. fallback is what the function returns when the request lacks
+	// fallbackFor.
 	absent, fallbackFor *Argument
 	fallback            *value
 
@@ -109,7 +110,7 @@ func (m *machine) global(v *types.Var) *cell {
 	m.frame = &frame{code: d.node, within: d, variables: map[types.Object]*cell{}}
 	m.exchange, m.detour, m.ran[d.node] = nil, 0, true
 	c.value = m.eval(d.init).as(v.Type())
-	// No branch may undo this, since it happened before them all.
+	// No branch may undo this, since a global is initialised before any of them.
 	m.frame, m.exchange, m.detour, m.trail, m.left = caller, exchange, detour, m.trail[:start], false
 	return c
 }

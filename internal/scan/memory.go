@@ -65,8 +65,8 @@ func (m *memory) arrive(j *junction) {
 	j.outcomes = append(j.outcomes, outcome)
 }
 
-// undo goes back to where j's paths part. A cell made since then keeps its
-// value, for the handlers that have captured it.
+// undo goes back to the state where j's paths split. A cell made since then
+// keeps its value, for the handlers that have captured it.
 func (m *memory) undo(j *junction) {
 	for _, write := range slices.Backward(m.trail[j.start:]) {
 		if write.value != nil {

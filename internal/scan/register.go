@@ -78,7 +78,7 @@ func (m *machine) add(r *registration, handler *value) {
 	m.added++
 }
 
-// routerCall does what a router's method does.
+// routerCall simulates a call of a router's method.
 func (m *machine) routerCall(on *value, c *call) *value {
 	g, name := on.group, c.declared.Name()
 	if name == "ServeHTTP" {

@@ -32,8 +32,8 @@ type Payload struct {
 
 	label string
 	pos   token.Pos
-	// weak says that it gives way to any other: an empty literal, or the bytes
-	// that may yet be decoded.
+	// weak says that any other payload takes precedence. It is set for an empty
+	// literal, and for bytes that may still be decoded.
 	weak bool
 }
 
@@ -146,8 +146,8 @@ func distinct(all []Payload) []Payload {
 }
 
 // successes returns the replies that a successful call may get from the innermost
-// level that sends any. around are those of another type that an outer level
-// sends, which may be in their place.
+// level that sends any. around holds the replies of other types that outer levels
+// send, which the caller may get instead.
 func (x *exchange) successes() (sent, around []Payload) {
 	replies := slices.DeleteFunc(slices.Clone(x.replies), func(r reply) bool { return r.failing })
 	if len(replies) == 0 {

@@ -125,8 +125,8 @@ func (a *assembly) setPayloads(r *Route, x *exchange) {
 
 func isJSON(p Payload) bool { return p.Media == JSON }
 
-// theOne returns the only payload. Of several it returns the last that has a
-// type, with a doubt.
+// theOne returns the only payload. If there are several, it records a doubt and
+// returns the last one that has a type.
 func (a *assembly) theOne(r *Route, part Part, all []Payload) Payload {
 	if len(all) == 0 {
 		return Payload{Media: None}

@@ -32,8 +32,8 @@ type API struct {
 type Route struct {
 	// Method is "" if any is served.
 	Method string
-	// Path is written as the router has it. A part that is set at run time is left
-	// out at the start, and written {?} elsewhere.
+	// Path is written as the router has it. A part that is set at run time is
+	// written {?}, or is left out if it is at the start.
 	Path string
 	// Subtree says that it takes every path that starts with Path, and ReadsPath
 	// that the handler looks at the rest.
@@ -67,8 +67,8 @@ type Handler struct {
 	Name    string
 	Package *Package
 	Doc     *ast.CommentGroup
-	// Pos is where a comment about it would end: at its declaration, or at a
-	// closure that is written where the routes are added.
+	// Pos is where a comment about the handler would end: at its declaration,
+	// or at a closure that is written where the routes are added.
 	Pos token.Pos
 	// Named is where the code that adds the route names it.
 	Named token.Pos

@@ -29,7 +29,7 @@ var sends = map[string]Media{
 	"Status": None, "NoContent": None, "AbortWithStatus": None, "AbortWithError": None, "Redirect": None,
 }
 
-// exchangeCall does what a method of a part of the exchange does.
+// exchangeCall simulates a method call on a part of the exchange.
 func (m *machine) exchangeCall(on *value, c *call) *value {
 	x, name, result := m.exchange, c.declared.Name(), c.firstResult()
 	switch on.kind {
@@ -179,8 +179,8 @@ func (m *machine) setHeader(c *call) {
 	}
 }
 
-// servingCall does what a function does that takes a part of the exchange. It
-// reports false for one that it does not describe.
+// servingCall simulates a function that takes a part of the exchange. It
+// reports false for one that it does not know.
 func (m *machine) servingCall(name string, c *call) (*value, bool) {
 	first, last, result := c.arg(0), c.arg(len(c.args)-1), c.firstResult()
 	if b, ok := decoders[name]; ok {
@@ -261,7 +261,7 @@ func (m *machine) servingCall(name string, c *call) (*value, bool) {
 	return nil, true
 }
 
-// readTyped stands for one of echo's generic functions, which parse what they read.
+// readTyped simulates one of echo's generic functions, which parse what they read.
 func (m *machine) readTyped(name string, c *call) {
 	in, t := InQuery, c.firstResult()
 	if strings.Contains(name, ".Path") {
@@ -280,7 +280,7 @@ func (m *machine) readTyped(name string, c *call) {
 	}
 }
 
-// renderCall does what a function of chi's package render does.
+// renderCall simulates a function of chi's package render.
 func (m *machine) renderCall(c *call) {
 	last := c.arg(len(c.args) - 1)
 	switch c.declared.Name() {

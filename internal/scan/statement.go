@@ -237,7 +237,7 @@ func (m *machine) returnFrom(s *ast.ReturnStmt) {
 	if f.absent != nil && f.fallbackFor == nil {
 		f.fallbackFor, f.fallback = f.absent, values[0]
 	}
-	// What comes with an error's status is not the reply.
+	// A value that is returned with an error status is not the reply.
 	for i, v := range values {
 		if slices.ContainsFunc(values, isErrorStatus) && isAny(results.At(i).Type()) && v.kind != isConstant {
 			values[i] = &value{kind: isNil, typ: anyType}

@@ -67,8 +67,8 @@ type value struct {
 	registration *registration
 
 	argument *Argument
-	// ifAbsent is the value when the request lacks argument. For an error, it is
-	// true if there is one.
+	// ifAbsent is the value when the request lacks the argument. For an error
+	// value, true means that the error is not nil.
 	ifAbsent constant.Value
 }
 
@@ -179,7 +179,7 @@ func (v *value) find(k kind) *value {
 	return nil
 }
 
-// each joins what f makes of each option.
+// each applies f to each option, and joins the results.
 func (v *value) each(f func(*value) *value) *value {
 	var joined *value
 	for _, option := range v.options() {

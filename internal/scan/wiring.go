@@ -43,7 +43,8 @@ func (m *machine) callPostponed() {
 		})
 		m.postponed = nil
 		for _, p := range calls {
-			// Of two places that may call the method, neither is known to.
+			// If two places may call the method with different arguments, we cannot tell which one
+			// does.
 			if slices.ContainsFunc(calls, func(o postponed) bool {
 				return o.callee.function.declared == p.callee.function.declared &&
 					!slices.EqualFunc(o.args, p.args, same)

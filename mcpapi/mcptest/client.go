@@ -4,7 +4,7 @@
 //
 //	func TestTools(t *testing.T) {
 //		alice := caller.Identity{User: "alice", Permissions: []string{caller.All}, CanWrite: true}
-//		mcptest.Check(t, server, alice)
+//		mcptest.Lint(t, server)
 //
 //		var issue Issue
 //		mcptest.Connect(t, server, "", alice).Call("get_issue", `{"id": 7}`, &issue)

@@ -11,10 +11,10 @@ import (
 )
 
 // CheckReads calls each read-only tool of the catalogue that the client is shown
-// and that needs no arguments. It fails the test if a call fails, or if a reply
-// breaks the strict form of its declared output, required members, enums and
-// bounds included. The schema that clients get is looser, so nothing else would
-// show such a difference.
+// and that needs no arguments. It fails the test if there is no such tool, if a
+// call fails, or if a reply breaks the strict form of its declared output,
+// required members, enums and bounds included. The schema that clients get is
+// looser, so nothing else would show such a difference.
 func (c *Client) CheckReads(cat *toolcatalog.Catalog) {
 	c.t.Helper()
 	set, err := catalog.Of(cat).Resolve()
