@@ -21,6 +21,7 @@ require (
 	github.com/modelcontextprotocol/go-sdk v1.9.1
 	github.com/oapi-codegen/runtime v1.10.1
 	github.com/pocketbase/pocketbase v0.36.8
+	github.com/rogpeppe/go-internal v1.14.1
 	github.com/portico/portico v0.0.0
 	github.com/swaggo/swag v1.16.6
 	github.com/tidwall/gjson v1.22.1

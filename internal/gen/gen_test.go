@@ -59,6 +59,8 @@ func TestMarkIsAboutOneRoute(t *testing.T) {
 		"helperNamed":  {helper(` route="DELETE /all"`, "println(); list(w, r)"), `Describe("DELETE /all"`},
 		"helperAlone":  {helper("", `switch r.Method { case "DELETE": list(w, r) }`), `Describe("DELETE /all"`},
 
+		"foreignType": {routes("//portico:tool reply=http.ProtocolError\n" + wipe), "http.ProtocolError{}"},
+
 		"noPermission":   {routes("//portico:tool permissions=,\n" + wipe), "needs a value"},
 		"nextLine":       {helper("\n// permissions=admin confirm", "list(w, r)"), "has no effect"},
 		"lineAbove":      {routes("// confirm\n//portico:tool\n" + wipe), "has no effect"},

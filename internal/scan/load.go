@@ -10,6 +10,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -54,13 +55,18 @@ type Package struct {
 	meta     *packages.Package
 	own      bool
 	direct   bool // the host imports it
-	once     sync.Once
 	problems []error
+
+	importers []*Package
+	// uses are the imports that its files name, each with the names that they take from it.
+	uses   map[*Package]map[string]bool
+	bodies bool // Files keep their function bodies
+	loaded sync.Once
 }
 
 // Load type-checks the packages that the patterns match in dir, and those of
-// the same module that they import. Of a dependency it reads the declarations,
-// and the function bodies only if it helps to serve HTTP.
+// the same module that they import. Of a dependency it reads the declarations
+// that are used, and the function bodies only if it helps to serve HTTP.
 //
 // Nothing is compiled, so embedded files and a C compiler need not be there.
 func Load(dir string, tags []string, patterns ...string) (*Program, error) {
@@ -86,16 +92,17 @@ func Load(dir string, tags []string, patterns ...string) (*Program, error) {
 	packages.Visit(roots, nil, func(meta *packages.Package) {
 		pkg := &Package{Dir: meta.Dir, meta: meta, own: slices.Contains(roots, meta) || isOwn(meta)}
 		l.all[meta], ordered = pkg, append(ordered, pkg)
-		if !pkg.own {
-			return
+		if pkg.own {
+			p.Packages = append(p.Packages, pkg)
 		}
-		p.Packages = append(p.Packages, pkg)
 		for _, imported := range meta.Imports {
 			if dependency := l.all[imported]; dependency != nil {
-				dependency.direct = true
+				dependency.direct = dependency.direct || pkg.own
+				dependency.importers = append(dependency.importers, pkg)
 			}
 		}
 	})
+	l.readAll(ordered)
 	l.loadAll(p.Packages)
 	var problems []error
 	for _, pkg := range ordered {
@@ -172,25 +179,59 @@ type loader struct {
 	cpu chan struct{}
 }
 
+// readAll parses each package after those that import it, so that it is known what they use.
+func (l *loader) readAll(list []*Package) {
+	var wg sync.WaitGroup
+	done := map[*Package]chan struct{}{}
+	for _, pkg := range list {
+		done[pkg] = make(chan struct{})
+	}
+	for _, pkg := range list {
+		wg.Go(func() {
+			defer close(done[pkg])
+			for _, importer := range pkg.importers {
+				<-done[importer]
+			}
+			l.cpu <- struct{}{}
+			l.read(pkg)
+			<-l.cpu
+		})
+	}
+	wg.Wait()
+}
+
+func (l *loader) read(pkg *Package) {
+	wanted := map[string]bool{}
+	for _, importer := range pkg.importers {
+		maps.Copy(wanted, importer.uses[pkg])
+	}
+	if len(wanted) == 0 && !pkg.own {
+		return
+	}
+	pkg.Files, pkg.bodies = l.parse(pkg)
+	if !pkg.bodies && !wanted[everyName] {
+		prune(pkg.Files, wanted)
+	}
+	pkg.uses = l.usedImports(pkg)
+}
+
 func (l *loader) loadAll(list []*Package) {
 	var wg sync.WaitGroup
 	for _, pkg := range list {
-		wg.Go(func() { pkg.once.Do(func() { l.load(pkg) }) })
+		wg.Go(func() { pkg.loaded.Do(func() { l.load(pkg) }) })
 	}
 	wg.Wait()
 }
 
 func (l *loader) load(pkg *Package) {
-	l.cpu <- struct{}{}
-	files, bodies := l.parse(pkg)
-	needed := l.neededImports(pkg, files)
-	<-l.cpu
+	files, bodies, needed := pkg.Files, pkg.bodies, slices.Collect(maps.Keys(pkg.uses))
 	l.loadAll(needed)
 	l.cpu <- struct{}{}
 	defer func() { <-l.cpu }()
 
-	if bodies {
-		pkg.Files = files
+	if !bodies {
+		pkg.Files = nil
+	} else {
 		pkg.Info = &types.Info{
 			Types: map[ast.Expr]types.TypeAndValue{}, Instances: map[*ast.Ident]types.Instance{},
 			Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{},
@@ -299,16 +340,31 @@ func helpsServe(meta *packages.Package, sources [][]byte) bool {
 		size < small && (mentions("*http.Request") || mentions(" url.Values"))
 }
 
-// neededImports returns the imports that the files name. That leaves out drivers,
-// and whatever only the dropped bodies used.
-func (l *loader) neededImports(pkg *Package, files []*ast.File) []*Package {
-	var needed []*Package
-	for _, file := range files {
-		named := map[string]bool{".": true}
+// everyName stands for all that a package declares.
+const everyName = "."
+
+var qualifiedName = regexp.MustCompile(`(\w+)\.(\w+)`)
+
+// usedImports returns the imports that a package's files name, with the names that
+// they take from each. That leaves out drivers, and whatever only dropped code used.
+func (l *loader) usedImports(pkg *Package) map[*Package]map[string]bool {
+	uses := map[*Package]map[string]bool{}
+	for _, file := range pkg.Files {
+		named := map[string][]string{".": {everyName}}
 		for n := range ast.Preorder(file) {
 			if selector, ok := n.(*ast.SelectorExpr); ok {
 				if id, ok := selector.X.(*ast.Ident); ok {
-					named[id.Name] = true
+					named[id.Name] = append(named[id.Name], selector.Sel.Name)
+				}
+			}
+		}
+		for _, group := range file.Comments {
+			for _, line := range group.List {
+				if !strings.HasPrefix(line.Text, "//portico:") { // a mark may name a type
+					continue
+				}
+				for _, found := range qualifiedName.FindAllStringSubmatch(line.Text, -1) {
+					named[found[1]] = append(named[found[1]], found[2])
 				}
 			}
 		}
@@ -322,10 +378,14 @@ func (l *loader) neededImports(pkg *Package, files []*ast.File) []*Package {
 			if spec.Name != nil {
 				alias = spec.Name.Name
 			}
-			if dependency := l.all[meta]; dependency.own || named[cmp.Or(alias, meta.Name)] {
-				needed = append(needed, dependency)
+			dependency, names := l.all[meta], named[cmp.Or(alias, meta.Name)]
+			if uses[dependency] == nil && (dependency.own || len(names) > 0) {
+				uses[dependency] = map[string]bool{}
+			}
+			for _, name := range names {
+				uses[dependency][name] = true
 			}
 		}
 	}
-	return needed
+	return uses
 }

@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -91,7 +91,24 @@ func (m *machine) noteForeignRouter(v *value, from types.Object, pos token.Pos) 
 	}
 }
 
-var usesDefaultMux = regexp.MustCompile(`(?m)^[^/\n]*\bhttp\.(DefaultServeMux\.)?Handle(Func)?\(`)
+// addsToDefaultMux reports whether a file's code, and not only a comment in it, calls one of defaultMuxCalls.
+func addsToDefaultMux(name string) bool {
+	source, _ := os.ReadFile(name) // go list has just read it
+	if !slices.ContainsFunc(defaultMuxCalls, func(call string) bool { return bytes.Contains(source, []byte(call+"(")) }) {
+		return false
+	}
+	file, _ := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
+	for n := range ast.Preorder(file) {
+		if e, ok := n.(*ast.SelectorExpr); ok && slices.Contains(defaultMuxCalls, types.ExprString(e)) {
+			return true
+		}
+	}
+	return false
+}
+
+var defaultMuxCalls = []string{
+	"http.Handle", "http.HandleFunc", "http.DefaultServeMux.Handle", "http.DefaultServeMux.HandleFunc",
+}
 
 // noteDefaultMux records the first dependency that adds to http.DefaultServeMux, as
 // net/http/pprof does when it is imported, if the host uses that router.
@@ -107,13 +124,10 @@ func (m *machine) noteDefaultMux() {
 		if meta.Imports["net/http"] == nil || slices.Contains(roots, meta) {
 			continue
 		}
-		for _, name := range meta.GoFiles {
-			source, _ := os.ReadFile(name) // go list has just read it
-			if bytes.Contains(source, []byte(".Handle")) && usesDefaultMux.Match(source) {
-				m.unsure = append(m.unsure,
-					Doubt{RoutePart, meta.PkgPath + " may add to http.DefaultServeMux", m.importOf(meta)})
-				return
-			}
+		if slices.ContainsFunc(meta.GoFiles, addsToDefaultMux) {
+			m.unsure = append(m.unsure,
+				Doubt{RoutePart, meta.PkgPath + " may add to http.DefaultServeMux", m.importOf(meta)})
+			return
 		}
 	}
 }

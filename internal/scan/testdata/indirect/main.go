@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"example.com/dep/opaque"
 	"example.com/dep/paging"
 	"example.com/dep/routes"
 
@@ -37,6 +38,11 @@ func pieces(_ http.ResponseWriter, r *http.Request) {
 	}
 }
 
+func sizes(w http.ResponseWriter, _ *http.Request) {
+	var _ opaque.Sealed = opaque.Default
+	web.Send(w, 200, opaque.Default.Sizes)
+}
+
 func main() {
 	mux := routes.NewMux()
 	mux.HandleFunc("GET /paged", paged(paging.New()))
@@ -45,6 +51,7 @@ func main() {
 	mux.HandleFunc("GET /encoded", encoded)
 	mux.HandleFunc("GET /queued", queued)
 	mux.HandleFunc("POST /pieces", pieces)
+	mux.HandleFunc("GET /sizes", sizes)
 	if debug == "on" {
 		mux.HandleFunc("GET /debug", web.Nothing)
 	}
