@@ -52,7 +52,8 @@ var (
 )
 
 func suggestsCredential(header string) bool {
-	return tool.IsCredentialHeader(header) || secretName.MatchString(pagingToken.ReplaceAllString(text.Fold(header), ""))
+	return tool.IsCredentialHeader(header) ||
+		secretName.MatchString(pagingToken.ReplaceAllString(text.Fold(header), ""))
 }
 
 // appendHeaders adds the headers that a response declares, but for credentials and cookies.

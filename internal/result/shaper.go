@@ -69,7 +69,8 @@ func New(t *tool.Tool, c *schema.Cleaner, server Settings) *Shaper {
 		s.body = withPromise(s.body, s.promise)
 	}
 	// A tool that declares no content declares no member either.
-	if t.OnlyDeclared && !server.KeepUndeclared && t.Output.NoContent && t.Output.MediaTypes == nil && t.Rewrite == nil {
+	if t.OnlyDeclared && !server.KeepUndeclared && t.Output.NoContent &&
+		t.Output.MediaTypes == nil && t.Rewrite == nil {
 		s.promise = &schema.Schema{Closed: true}
 	}
 	s.declared = declaredBy(t.Output, s.body != nil && s.body.Types != 0 && s.body.Types&schema.String == 0)
