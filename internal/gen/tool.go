@@ -206,7 +206,8 @@ func (t *tool) supply(api *scan.API, key string, p *scan.Payload) error {
 var remedies = map[scan.Part]string{
 	scan.RoutePart: `add route="METHOD /path" to the mark`,
 	scan.BasePart:  `give portico gen the prefix with --base=/prefix, or --base=/ if there is none`,
-	scan.QueryPart: "add the values that were not found to the mark, as in query=q,limit:int, or query=none",
+	scan.QueryPart: "add the values that were not found to the mark, as in query=q,limit:int, " +
+		"or query=none if there are no others",
 	scan.BodyPart:  "add body=TYPE to the mark, or body=none",
 	scan.ReplyPart: "add reply=TYPE to the mark, or reply=any",
 }
