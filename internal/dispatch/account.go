@@ -3,6 +3,7 @@ package dispatch
 import (
 	"cmp"
 	"context"
+	"time"
 )
 
 // Account is what one request holds of a [Budget]. It is safe for concurrent use.
@@ -15,6 +16,7 @@ type Account struct {
 	sharers int // besides the first holder; below zero once all have closed it
 
 	stop   context.CancelFunc // ends the request's Run, or nil if it must not end early
+	limit  *time.Timer        // the time-out of a Run whose work may run on, or nil
 	cause  error              // why stop was called
 	waiter waiter             // the request's Run
 	stream *Recorder          // of a reply that may be a stream, or nil
@@ -41,12 +43,12 @@ func (a *Account) Give(u Usage) {
 
 // share adds a holder of the account, who must later call Close and Budget.Leave.
 // stop, if not nil, cancels that holder's work.
-func (a *Account) share(w waiter, stop context.CancelFunc) {
+func (a *Account) share(w waiter, stop context.CancelFunc, limit *time.Timer) {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()
 	a.sharers++
 	a.Budget.entered++
-	a.waiter, a.stop, a.stream = w, stop, nil
+	a.waiter, a.stop, a.limit, a.stream = w, stop, limit, nil
 }
 
 // watch sets the recorder from which the request's [Run] takes a partial reply if it times out.
@@ -54,6 +56,14 @@ func (a *Account) watch(w *Recorder) {
 	a.Budget.mu.Lock()
 	defer a.Budget.mu.Unlock()
 	a.stream = w
+}
+
+// liftTimeout lets the work of the request's [Run] outlast its time-out. It reports false if it is too late for that.
+// Run cannot be left to do it, since it may be busy sending progress to a slow client.
+func (a *Account) liftTimeout() bool {
+	a.Budget.mu.Lock()
+	defer a.Budget.mu.Unlock()
+	return a.limit == nil || a.limit.Stop()
 }
 
 // answer makes the request's [Run] return cut, and does not end its work.

@@ -82,9 +82,9 @@ func Run[T any](ctx context.Context, account *Account, terms Terms, work func(co
 	}()
 	done := make(answers[T], 1)
 	if terms.Gone == nil {
-		account.share(done, nil)
+		account.share(done, nil, timeout)
 	} else {
-		account.share(done, cancel)
+		account.share(done, cancel, timeout)
 	}
 	account.Budget.workers.run(func() {
 		a := answer[T]{err: errGoexit}

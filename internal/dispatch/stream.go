@@ -97,18 +97,28 @@ func (w *Recorder) look() {
 		s.timer.Reset(watchInterval)
 		return
 	}
-	compressed := w.reply.Header["Content-Encoding"] != nil
+	if w.Writes {
+		w.runOn()
+		return
+	}
 	w.cutReply(tool.StillOpen)
 	if !w.Step {
 		w.Account.answer(s.cut)
 	}
-	if !w.Writes {
-		w.ctx.cancel()
+	w.ctx.cancel()
+}
+
+// runOn answers a write early and leaves it running, since stopping it could roll it back. Of what it still writes,
+// only the end is kept.
+func (w *Recorder) runOn() {
+	if lifted := w.Account.liftTimeout(); !lifted {
 		return
 	}
-	// Stopping a write could roll it back. Of what it still writes, only the end is kept.
-	s.sequel = &Sequel{compressed: compressed}
-	s.sequel.keep(s.cut.Reply.Body)
+	s := w.watch
+	s.sequel = &Sequel{compressed: w.reply.Header["Content-Encoding"] != nil}
+	w.cutReply(tool.StillOpen)
+	s.sequel.keep(s.cut.Reply.Body) // before the caller has it, whose Rewrite may change it in place
+	w.Account.answer(s.cut)
 	s.timer.Reset(watchInterval)
 }
 
