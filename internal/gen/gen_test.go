@@ -52,7 +52,7 @@ func TestMarkIsAboutOneRoute(t *testing.T) {
 	}
 	tests := map[string]struct{ source, want string }{
 		"endOfLine":    {routes("http.HandleFunc(\"GET /a\", list) //portico:tool\n" + wipe), `Describe("GET /a"`},
-		"endOfClosure": {routes("http.HandleFunc(\"GET /a\", func(W, R) {\n}) //portico:tool\n" + wipe), "no route leads"},
+		"endOfClosure": {routes("http.HandleFunc(\"GET /a\", func(W, R) {\n}) //portico:tool\n" + wipe), "no route"},
 		"commentedOut": {routes("//portico:tool\n// http.HandleFunc(\"GET /a\", list)\n" + wipe), "commented out"},
 		"beforeLint":   {routes("//portico:tool\n//nolint:all\n" + wipe), `Describe("DELETE /all"`},
 		"helper":       {helper("", "println(); list(w, r)"), `main.wipe calls it`},

@@ -68,7 +68,7 @@ func (api *API) annotated() []claim {
 		if a.tool.kind == isObject {
 			field := func(name string) types.Type {
 				c := a.tool.object.cells[name]
-				if c == nil || c.value.kind == isNil && !is[*types.Pointer](c.value.typ) {
+				if c == nil || c.value.kind == isNil && (isAny(c.value.typ) || is[*types.Basic](c.value.typ)) {
 					return nil
 				}
 				return c.value.typ
@@ -168,8 +168,8 @@ func (c *checker) checkFields(r *Route, t types.Type) {
 			if name, ok := tag.Lookup(string(in)); ok {
 				name, options, _ := strings.Cut(name, ",")
 				placed = true
-				if in != InPath && name != "-" && !strings.Contains(options, "deepObject") {
-					c.checkArgument(r, in, cmp.Or(name, field.Name()))
+				if in != InPath && name != "-" {
+					c.checkArgument(r, in, cmp.Or(name, field.Name()), strings.Contains(options, "deepObject"))
 				}
 			}
 		}
@@ -181,14 +181,16 @@ func (c *checker) checkFields(r *Route, t types.Type) {
 	}
 }
 
-func (c *checker) checkArgument(r *Route, in Place, name string) {
+// checkArgument looks for a read of the value. One that is deep is sent as name[member].
+func (c *checker) checkArgument(r *Route, in Place, name string, deep bool) {
 	if in == InHeader {
 		name = http.CanonicalHeaderKey(name)
 	}
 	var read []string
 	for _, a := range slices.Concat(r.Arguments, r.Body.Members) {
 		if a.In == in || a.In == inEither && in == InQuery {
-			read = append(read, a.Name)
+			object, _, _ := strings.Cut(a.Name, "[")
+			read = append(read, map[bool]string{true: object, false: a.Name}[deep])
 		}
 	}
 	if !slices.Contains(read, name) {
@@ -244,11 +246,19 @@ func misfit(declared, actual types.Type, depth int) string {
 		if i < 0 {
 			return fmt.Sprintf(", which has no member %q", member.Name)
 		}
+		if isQuoted(member) != isQuoted(taken[i]) && jsonKind(deref(member.Field.Type())) == "a number" {
+			return fmt.Sprintf(", which differs in the option string of the member %q", member.Name)
+		}
 		if why := misfit(member.Field.Type(), taken[i].Field.Type(), depth-1); why != "" {
 			return why
 		}
 	}
 	return ""
+}
+
+// isQuoted reports whether a member's value is written inside a JSON string.
+func isQuoted(m Member) bool {
+	return slices.Contains(strings.Split(m.Tag.Get("json"), ",")[1:], "string")
 }
 
 func jsonKind(t types.Type) string {

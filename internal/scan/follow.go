@@ -168,8 +168,8 @@ func (m *machine) tooDeep(f *frame, c *call) bool {
 		return repeats >= 3*maxRecursion
 	}
 	stops := repeats >= maxRecursion || repeats >= 1 && (!nests || m.detour > 0)
-	if stops && m.exchange == nil &&
-		slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind == isRouter }) {
+	takesRouter := slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind == isRouter })
+	if stops && takesRouter && m.exchange == nil {
 		m.giveUp(c.pos)
 	}
 	return stops

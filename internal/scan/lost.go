@@ -94,7 +94,8 @@ func (m *machine) noteForeignRouter(v *value, from types.Object, pos token.Pos) 
 // addsToDefaultMux reports whether a file's code, and not only a comment in it, calls one of defaultMuxCalls.
 func addsToDefaultMux(name string) bool {
 	source, _ := os.ReadFile(name) // go list has just read it
-	if !slices.ContainsFunc(defaultMuxCalls, func(call string) bool { return bytes.Contains(source, []byte(call+"(")) }) {
+	mentions := func(call string) bool { return bytes.Contains(source, []byte(call+"(")) }
+	if !slices.ContainsFunc(defaultMuxCalls, mentions) {
 		return false
 	}
 	file, _ := parser.ParseFile(token.NewFileSet(), name, source, parser.SkipObjectResolution)
@@ -138,7 +139,8 @@ func (p *Program) importOf(target *packages.Package) string {
 		for _, file := range pkg.Files {
 			for _, spec := range file.Imports {
 				meta := pkg.meta.Imports[strings.Trim(spec.Path.Value, "\"`")]
-				if meta != nil && slices.Contains(slices.Collect(packages.Postorder([]*packages.Package{meta})), target) {
+				reached := packages.Postorder([]*packages.Package{meta})
+				if meta != nil && slices.Contains(slices.Collect(reached), target) {
 					return p.Position(spec.Pos())
 				}
 			}

@@ -139,11 +139,12 @@ func (m *machine) noteStored(field *types.Var, v *value, pos token.Pos) {
 	if m.exchange != nil {
 		return
 	}
-	if field.Name() == "Handler" && packageOf(field) == "net/http" {
+	switch {
+	case field.Name() == "Handler" && packageOf(field) == "net/http":
 		m.serveAll(v, pos)
-	} else if m.matters(v) && m.ownPackages[field.Pkg()] {
+	case m.matters(v) && m.ownPackages[field.Pkg()]:
 		m.stored[field.Origin()] = join(m.stored[field.Origin()], v)
-	} else if m.frame.within.pkg.own && m.isForeign(field.Pkg()) && opensRouter(v, field.Type(), 0) {
+	case m.frame.within.pkg.own && m.isForeign(field.Pkg()) && opensRouter(v, field.Type(), 0):
 		m.mayHaveMore(pos, "a router is passed to "+field.Pkg().Path())
 	}
 }
