@@ -109,3 +109,23 @@ func TestAKeyDoesNotFollowDotsToAnotherTenant(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyDoesNotFollowDotsPastAnEncodedSlash(t *testing.T) {
+	c := underTenants()
+	api := c.API
+	c.API = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { // chi's CleanPath prefers the raw path
+		r.URL.Path, r.URL.RawPath = path.Clean(r.URL.RawPath), ""
+		api.ServeHTTP(w, r)
+	})
+	server := start(t, c)
+	key := newKey(t, server, ownerAt("acme"))
+	for target, status := range map[string]int{
+		"/acme/a%2Fb/../api/me":           http.StatusOK,
+		"/acme/a%2Fb/../../globex/api/me": http.StatusUnauthorized,
+		"/acme/é%2fb/../../globex/api/me": http.StatusUnauthorized,
+	} {
+		if got := send(server, "GET", target, "X-API-Key", key); got.Code != status {
+			t.Errorf("%s: %d %s", target, got.Code, got.Body)
+		}
+	}
+}

@@ -108,16 +108,34 @@ func (r *Resolver) Resolve(req *http.Request) (Site, error) {
 		return r.fixed, nil
 	}
 	s, err := r.tenantSite(req)
-	clean := path.Clean(req.URL.Path)
-	if err != nil || clean == req.URL.Path || clean == strings.TrimSuffix(req.URL.Path, "/") || req.URL.Path == "" {
+	if err != nil {
 		return s, err
 	}
 	// A router further in may clean /acme/../globex, which is then a request for another site.
-	cleaned, err := r.tenantSite(withPath(req, clean))
-	if err == nil && cleaned != s {
-		return Site{}, ErrUnknown
+	for _, clean := range cleanedPaths(req.URL) {
+		cleaned, err := r.tenantSite(withPath(req, clean))
+		if err != nil {
+			return Site{}, err
+		}
+		if cleaned != s {
+			return Site{}, ErrUnknown
+		}
 	}
-	return cleaned, err
+	return s, nil
+}
+
+// cleanedPaths returns what a router could make of u's path by cleaning it after decoding, or before, when %2F does
+// not end a segment. It returns nil if the path is clean.
+func cleanedPaths(u *url.URL) []string {
+	clean := path.Clean(u.Path)
+	if u.Path == "" || clean == u.Path || clean == strings.TrimSuffix(u.Path, "/") {
+		return nil
+	}
+	decodedLast, err := url.PathUnescape(path.Clean(u.RawPath))
+	if u.RawPath == "" || err != nil {
+		return []string{clean}
+	}
+	return []string{clean, decodedLast}
 }
 
 func (r *Resolver) tenantSite(req *http.Request) (Site, error) {
