@@ -27,6 +27,7 @@ paths:
         - {name: rush, in: query, schema: {type: boolean}}
         - {name: fee, in: query, required: true, schema: {type: integer, default: 500}}
         - {name: tip, in: cookie, schema: {type: integer}}
+        - {name: count, in: query, schema: {type: integer}}
         - {name: extra, in: query, schema: {type: object, additionalProperties: true}}
       requestBody:
         content: %s
@@ -37,6 +38,7 @@ components:
       type: object
       properties:
         amount: {type: integer}
+        count: {type: integer}
         to: {anyOf: [{type: string}, {type: object, properties: {abroad: {type: boolean}}}]}
 `
 
@@ -92,6 +94,14 @@ func TestAValueThatTheRuleCannotSeeIsAskedAbout(t *testing.T) {
 		{asForm, "amount", `{"extra":{"amount":500}}`, unworded},
 		{asForm, "to.abroad", `{"requestBody":{"to[abroad]":true}}`, unworded},
 		{asJSON, "tip", `{"tip":500}`, "tip: 500"},
+		{asJSON, "amount", `{"requestBody":{"amount":5},"extra":{"amount":500}}`, unworded},
+		{asJSON, "count", `{"requestBody":{"count":500}}`, unworded},
+		{asJSON, "requestBody.count", `{"count":5,"requestBody":{"count":5}}`, "done:"},
+		{asJSON, "requestBody.count", `{"count":500,"requestBody":{"count":5}}`, unworded},
+		{asForm, "requestBody.count", `{"count":500}`, unworded},
+		{asForm, "requestBody", `{"requestBody":{"amount":5,"count":1},"count":1,"extra":{"a":1}}`, "done:"},
+		{asForm, "requestBody", `{"requestBody":{"amount":5},"extra":{"amount":500}}`, unworded},
+		{orAsFile, "requestBody", `{"requestBody":{"base64":"NTAw"}}`, unworded},
 	} {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			c := pay(t, test.content, test.name)

@@ -51,7 +51,7 @@ func (a Arguments) Get(name string, into any) error {
 		return fmt.Errorf("%s has no member %q outside a list", p.Arg, at.member)
 	}
 	value, sent := a.valueOf(p)
-	if a.othersMaySet(p, steps) || len(steps) > 0 && p.mayBeFile(value) {
+	if a.othersMaySet(p, steps) || p.mayBeFile(value) {
 		return fmt.Errorf("reading %s: %w", name, ErrUnclear)
 	}
 	for _, step := range steps {
@@ -101,27 +101,54 @@ func maySet(given, name string) bool {
 	return schema.SameName(given, name) || schema.SameName(stem, name)
 }
 
-// othersMaySet reports whether another argument could have a field of the same name.
-// Many APIs read the query and a form as one set of fields.
+// othersMaySet reports whether another argument could give a field of the same name another value.
+// Many APIs read the query and a form as one set of fields, and Rails and Grape add a JSON body to it.
 func (a Arguments) othersMaySet(p *Param, steps []string) bool {
-	if !p.givesFields() {
+	if !a.givesFields(p) {
 		return false
 	}
-	field := p.Name
-	if len(steps) > 0 && (p.In == InBody || p.Explode && p.Style != DeepObject) {
-		field = steps[0]
+	read := []string{p.Name}
+	if p.spreads() && len(steps) > 0 {
+		read = steps[:1]
+	} else if p.spreads() {
+		read = append(read, membersOf(p)...)
 	}
-	return slices.ContainsFunc(a.tool.Params, func(other Param) bool {
-		if other.Arg == p.Arg || !other.givesFields() || other.Style == DeepObject {
+	own := a.fieldsOf(p)
+	contradicts := func(field jsontree.Node) bool {
+		if !slices.ContainsFunc(read, func(name string) bool { return maySet(field.Name, name) }) {
 			return false
 		}
-		value, _ := a.valueOf(&other)
-		return other.In == InBody && value.Kind == jsontree.String || // a form that the model encoded
-			slices.ContainsFunc(value.Items, func(n jsontree.Node) bool { return maySet(n.Name, field) })
+		seen := own.Get(field.Name)
+		return seen == nil || !slices.Equal(seen.AppendCompact(nil), field.AppendCompact(nil))
+	}
+	return slices.ContainsFunc(a.tool.Params, func(other Param) bool {
+		if other.Arg == p.Arg || !a.givesFields(&other) {
+			return false
+		}
+		fields := a.fieldsOf(&other)
+		return other.isForm() && fields.Kind == jsontree.String || // a form that the model encoded
+			slices.ContainsFunc(fields.Items, contradicts)
 	})
 }
 
-func (p Param) givesFields() bool { return p.In == InQuery || p.In == InBody && p.isForm() }
+func (a Arguments) givesFields(p *Param) bool {
+	return p.In == InQuery || p.In == InBody && (p.isForm() || a.tool.Documented)
+}
+
+// fieldsOf returns an object of the fields that p sends, or a body that is no object as it is.
+func (a Arguments) fieldsOf(p *Param) jsontree.Node {
+	value, sent := a.valueOf(p)
+	if !sent || p.In == InBody || p.spreads() && value.Kind == jsontree.Object {
+		return value
+	}
+	value.Name = p.Name
+	return jsontree.Node{Kind: jsontree.Object, Items: []jsontree.Node{value}}
+}
+
+// spreads reports whether each member of an object is sent as a field of its own.
+func (p Param) spreads() bool {
+	return p.In == InBody || p.Explode && p.Style != DeepObject && !p.IsJSON()
+}
 
 // isForm reports whether a body can be sent as the fields of a form.
 func (p Param) isForm() bool {
