@@ -11,9 +11,9 @@ import (
 // PostgreSQL, Redis and the corpus skip unless their variables are set.
 func (b bench) packages() {
 	for _, args := range [][]string{
-		{"./oauthas", "-bench=Sessions", "-sessions=10000"},
-		{"./oauthas", "-bench=Sessions", "-sessions=1000000"},
-		{"./apikey", "./store/redisstore", "-p=1", "-bench=Authenticate"},
+		{"./internal/dbtest", "-bench=Sessions", "-sessions=10000"},
+		{"./internal/dbtest", "-bench=Sessions", "-sessions=1000000"},
+		{"./internal/dbtest", "./store/redisstore", "-p=1", "-bench=Keys|Authenticate"},
 		{"./internal/search", "-bench=SearchTools"},
 		{"-C=internal/e2e", "./openapi", "-bench=LoadGitHub"},
 	} {
