@@ -12,7 +12,8 @@ import (
 // time.
 func AppendEscaped(dst, src []byte) []byte {
 	const room = 256 + 4 // any uint8 is a safe offset for a pair
-	n, pairs := len(dst), escapedPairs()
+	fillPairs.Do(escapePairs)
+	n, pairs := len(dst), &escapedPairs
 	dst = slices.Grow(dst, 2*len(src)+room)
 	for ; len(src) >= 8; src = src[8:] {
 		out, w := (*[room]byte)(dst[n:n+room]), binary.LittleEndian.Uint64(src)
@@ -44,10 +45,15 @@ type escapedPair struct {
 }
 
 // escapedPairs holds every two bytes, escaped. It takes 320 KiB, of which a text touches little.
-var escapedPairs = sync.OnceValue(func() *[1 << 16]escapedPair {
-	pairs := new([1 << 16]escapedPair)
-	for i := range pairs {
-		pairs[i].size = uint8(len(appendEachEscaped(pairs[i].text[:0], []byte{byte(i), byte(i >> 8)})))
+// On the heap it would make a small server collect garbage more often.
+var (
+	escapedPairs [1 << 16]escapedPair
+	fillPairs    sync.Once
+)
+
+func escapePairs() {
+	for i := range escapedPairs {
+		p := &escapedPairs[i]
+		p.size = uint8(len(appendEachEscaped(p.text[:0], []byte{byte(i), byte(i >> 8)})))
 	}
-	return pairs
-})
+}
