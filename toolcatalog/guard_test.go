@@ -160,6 +160,7 @@ func TestHideAndFixAMember(t *testing.T) {
 		`{}`: `got ? {"force":false,"options":{"notify":true}}`,
 		`{"requestBody":{"n":9007199254740993,"options":{"x":null}}}`: `got ? {"n":9007199254740993,"options":{"x":null,"notify":true},"force":false}`,
 		`{"requestBody":{"force":true}}`:                              cannotSend,
+		`{"requestBody":{"$deleteFromPrimitiveList/debug":[true]}}`:   cannotSend,
 		`{"requestBody":{"Force":true}}`:                              cannotSend,
 		`{"requestBody":{"\u0066orce":true}}`:                         cannotSend,
 		`{"requestBody":"{\"debug\":true}"}`:                          cannotSend,

@@ -89,12 +89,16 @@ func (m *Mask) check(n jsontree.Node) *jsontree.Error {
 // member allows no other spelling of a name that it knows. encoding/json and ASP.NET
 // ignore letter case, and a gRPC gateway reads dry_run as dryRun.
 func (m *Mask) member(name string) (inside *Mask, allowed bool) {
+	// A strategic merge patch changes a list by a key such as $deleteFromPrimitiveList/finalizers.
+	directive, target, _ := strings.Cut(name, "/")
+	directs := strings.HasPrefix(directive, "$")
 	allowed = true
 	for _, member := range m.Members {
 		if member.Name == name {
 			return member.Inside, member.Inside != nil
 		}
-		allowed = allowed && !SameName(member.Name, name)
+		isTarget := directs && member.Name == target && member.Inside == nil
+		allowed = allowed && !SameName(member.Name, name) && !isTarget
 	}
 	return m.Values, allowed
 }
