@@ -29,7 +29,7 @@ type match struct {
 	api     *child
 }
 
-var peerNames = []string{"mcp-go", "SDK raw", "SDK type"}
+var peerNames = []string{"mcp-go", "SDK raw", "SDK typed"}
 
 // newMatch starts the sides, and prints the table's header.
 func (b bench) newMatch(ours []string, env ...string) match {

@@ -18,13 +18,13 @@ import (
 type side func(api, guard) http.Handler
 
 var sides = map[string]side{
-	"REST":     func(a api, g guard) http.Handler { return g.require(a) },
-	"Portico":  func(a api, g guard) http.Handler { return must(mcpapi.New(portico(a, g))).Wrap(g.signIn) },
-	"Traced":   tracedPortico,
-	"Skills":   porticoWithSkills,
-	"mcp-go":   markThreeLabs,
-	"SDK raw":  rawSDK,
-	"SDK type": typedSDK,
+	"REST":      func(a api, g guard) http.Handler { return g.require(a) },
+	"Portico":   func(a api, g guard) http.Handler { return must(mcpapi.New(portico(a, g))).Wrap(g.signIn) },
+	"Traced":    tracedPortico,
+	"Skills":    porticoWithSkills,
+	"mcp-go":    markThreeLabs,
+	"SDK raw":   rawSDK,
+	"SDK typed": typedSDK,
 }
 
 // portico has every default, but for a rate that the load cannot reach.
