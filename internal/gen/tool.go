@@ -224,8 +224,12 @@ func (t *tool) doubts() []error {
 			doubts = t.route.Doubts(part, scan.HandlerPart)
 		}
 		if len(doubts) > 0 && t.options[key] == "" {
+			remedy := remedies[part]
+			if part == scan.BodyPart && (t.method == http.MethodGet || t.method == http.MethodHead) {
+				remedy = "a tool cannot send one, so add body=none to the mark if the handler works without it"
+			}
 			faults = append(faults, fmt.Errorf("unsure of the %s of %s: %s (%s); %s",
-				part, t.route.Pattern(), doubts[0].Reason, doubts[0].Position, remedies[part]))
+				part, t.route.Pattern(), doubts[0].Reason, doubts[0].Position, remedy))
 		}
 	}
 	return faults

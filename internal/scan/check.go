@@ -217,11 +217,16 @@ func (c *checker) checkBody(r *Route, declared types.Type) {
 			return o.Body.Media == JSON && types.Identical(o.Body.Type, declared)
 		})
 		why := misfit(declared, r.Body.Type, 6)
+		if why == mapForStruct && c.what == "Call" { // its keys may well be right
+			doubts = append(doubts, Doubt{BodyPart, "a map's keys cannot be told", c.Position(c.pos)})
+		}
 		if !types.Identical(declared, r.Body.Type) && (anothers || why != "") {
 			c.report(doubts, "the body is %s, and %s decodes %s%s", TypeString(declared), handler, r.Body, why)
 		}
 	}
 }
+
+const mapForStruct = ", which takes fixed members where it has a map"
 
 // misfit says why JSON that is described by declared would not wholly reach
 // actual. It returns "" if it would.
@@ -239,6 +244,9 @@ func misfit(declared, actual types.Type, depth int) string {
 			return misfit(element, elementOf(actual), depth-1)
 		}
 		return ""
+	}
+	if is[*types.Map](declared) {
+		return mapForStruct
 	}
 	taken := Members(actual)
 	for _, member := range Members(declared) {

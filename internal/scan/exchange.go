@@ -22,6 +22,10 @@ type exchange struct {
 	bodies    []Payload
 	replies   []reply
 	doubts    []levelDoubt
+	// fallbacks are the replies that may be a success, though they come from code that handles an error.
+	fallbacks []reply
+	// streams are the reply, and then each decoder of the body.
+	streams []*stream
 	// forwards are the routers that the request is passed to.
 	forwards []forward
 	stripped string
@@ -29,7 +33,8 @@ type exchange struct {
 	// carried are the parts of the exchange that are put in a context, by key.
 	carried map[string]*value
 
-	readsPath bool
+	readsPath    bool
+	hasQueryText bool
 	// mayBeEmpty says that some path sets a status that has no body.
 	mayBeEmpty bool
 
@@ -45,6 +50,7 @@ type exchange struct {
 type levelDoubt struct {
 	Doubt
 	level int
+	query *queryText // the text that it is about, or nil
 }
 
 type forward struct {
@@ -109,7 +115,7 @@ func (m *machine) newDoubt(part Part, pos token.Pos, reason string) Doubt {
 
 func (m *machine) doubt(part Part, pos token.Pos, format string, args ...any) {
 	if x := m.exchange; x != nil && !m.failing && part != "" {
-		x.doubts = append(x.doubts, levelDoubt{m.newDoubt(part, pos, fmt.Sprintf(format, args...)), x.level})
+		x.doubts = append(x.doubts, levelDoubt{m.newDoubt(part, pos, fmt.Sprintf(format, args...)), x.level, nil})
 	}
 }
 
@@ -120,13 +126,15 @@ func (m *machine) exchangeField(owner *value, field *types.Var) *value {
 	case owner.kind == isURL && (name == "Path" || name == "RawPath"):
 		x.readsPath = true
 	case owner.kind == isURL && name == "RawQuery":
-		return m.rawQuery(t, token.NoPos)
+		return m.queryAsText(t, token.NoPos, readsRawQuery)
 	case owner.kind == isContext && name == "Params":
 		return values(InPath, t)
 	case owner.kind != isRequest:
 		return m.recognise(unknown(t), field.Pos())
 	case name == "URL":
 		return &value{kind: isURL, typ: t}
+	case name == "RequestURI":
+		return m.urlAsText(t, token.NoPos)
 	case name == "Header":
 		return values(InHeader, t)
 	case name == "Form", name == "MultipartForm":
@@ -141,17 +149,6 @@ func (m *machine) exchangeField(owner *value, field *types.Var) *value {
 		return &value{kind: isMethod, typ: t}
 	}
 	return unknown(t)
-}
-
-const readsRawQuery = "it reads the query as one text"
-
-// rawQuery returns the query's text, with a doubt that stands until the code parses it.
-func (m *machine) rawQuery(t types.Type, pos token.Pos) *value {
-	if !pos.IsValid() && m.frame.code != nil {
-		pos = m.frame.code.Pos()
-	}
-	m.doubt(QueryPart, pos, readsRawQuery)
-	return &value{kind: isURL, typ: t}
 }
 
 // carry records a value that is put in a context, if it holds a part of the exchange.

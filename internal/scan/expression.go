@@ -395,5 +395,6 @@ func (m *machine) slice(e *ast.SliceExpr) *value {
 		return vague(v)
 	}
 	m.usedAsText(v)
+	m.useQuery(v)
 	return nil
 }

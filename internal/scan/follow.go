@@ -3,6 +3,7 @@ package scan
 import (
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // Limits on following calls.
@@ -76,7 +77,7 @@ func (m *machine) mayFollow(c *call) bool {
 	encodes := (isBasic(result, types.IsString) || isBasic(elementOf(result), types.IsUnsigned)) &&
 		slices.ContainsFunc(slices.Collect(c.declared.Signature().Params().Variables()), isAnyVar)
 	switch {
-	case parses || encodes:
+	case parses || encodes || len(m.queryTexts(c.args...)) > 0:
 		return true
 	case is[*types.Basic](result): // it may make a key from constants
 		return !slices.ContainsFunc(c.inputs(), func(v *value) bool { return v.kind != isConstant })
@@ -100,6 +101,9 @@ func (m *machine) skip(c *call) *value {
 	}
 	if c.declared == nil || !isLogging(c.declared) {
 		m.usedAsText(c.args...)
+	}
+	if c.declared == nil || !isLogging(c.declared) && !strings.HasPrefix(funcName(c.declared), "fmt.Print") {
+		m.useQuery(c.inputs()...)
 	}
 	return nil
 }

@@ -155,6 +155,7 @@ func (m *machine) handlerSite(pos token.Pos) token.Pos {
 func (m *machine) leaveLevel() {
 	x := m.exchange
 	x.replies = slices.DeleteFunc(x.replies, func(r reply) bool { return r.level == x.level })
+	x.fallbacks = slices.DeleteFunc(x.fallbacks, func(r reply) bool { return r.level == x.level })
 	x.doubts = slices.DeleteFunc(x.doubts, func(d levelDoubt) bool { return d.level == x.level })
 	for _, a := range x.arguments {
 		if a.level == x.level && a.In != InPath && !a.bound && (x.peeked[x.level] || a.In.isForm()) {

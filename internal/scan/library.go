@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 )
@@ -34,6 +35,9 @@ func (m *machine) library(c *call) (*value, bool) {
 	}
 	if _, ok := parsers[name]; ok {
 		return m.parse(name, c), true
+	}
+	if result := m.queryTextCall(name, c); result != nil {
+		return result, true
 	}
 	if result := m.textCall(name, c); result != nil {
 		return result, true
@@ -77,6 +81,9 @@ func (m *machine) library(c *call) (*value, bool) {
 	if m.exchange == nil {
 		return nil, false
 	}
+	if c.declared.Name() == "Error" && c.receiver != nil && isBasic(c.result, types.IsString) {
+		return &value{kind: isErrorText, typ: c.result}, true
+	}
 	if result, ok := m.codecCall(pkg, c); ok {
 		return result, true
 	}
@@ -98,7 +105,7 @@ func (m *machine) codecCall(pkg string, c *call) (*value, bool) {
 		return &value{kind: isEncoder, typ: c.result, inner: first}, true
 	case "NewDecoder":
 		if first.find(isBody) != nil {
-			return &value{kind: isDecoder, typ: c.result}, true
+			return m.newDecoder(c), true
 		}
 	case "Unmarshal", "UnmarshalRead", "UnmarshalFromString":
 		if first.find(isBody) != nil {

@@ -75,7 +75,7 @@ func (m *machine) anyRounds(s ast.Stmt, body func()) {
 			}
 		}
 	}
-	m.perhaps(body)
+	m.perhaps(func() { m.watchStreams(s.Pos(), body) })
 }
 
 func (m *machine) forLoop(s *ast.ForStmt, l *loop) {
@@ -94,9 +94,15 @@ func (m *machine) forLoop(s *ast.ForStmt, l *loop) {
 			m.exec(s.Post, "")
 		}
 	}
-	if !m.left {
-		m.anyRounds(s, func() { m.round(l, s.Body) })
+	if m.left {
+		return
 	}
+	m.anyRounds(s, func() {
+		m.round(l, s.Body)
+		if s.Cond != nil && !m.left && m.exchange != nil {
+			m.eval(s.Cond) // it may decode the next value
+		}
+	})
 }
 
 // renew gives the next round its own copies of a loop's variables.

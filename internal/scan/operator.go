@@ -63,6 +63,9 @@ func (m *machine) operate(op token.Token, x, y *value, t types.Type) *value {
 	}
 	if op == token.ADD && isBasic(t, types.IsString) {
 		m.usedAsText(x, y)
+		if made := m.textFrom(x, y); made != nil {
+			return made.as(t)
+		}
 		if encoded := x.find(isEncoded); encoded != nil && strings.TrimSpace(y.text()) == "" {
 			return encoded
 		}

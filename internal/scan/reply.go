@@ -110,6 +110,11 @@ func (m *machine) emit(p Payload, pos token.Pos) {
 }
 
 func (m *machine) emitJSON(v *value, pos token.Pos) {
+	for _, option := range v.options() {
+		if m.failing || option.kind == isObject && option.object.failing {
+			m.noteFallback(option, pos)
+		}
+	}
 	for _, option := range withoutErrors(v.options()) {
 		if option.kind == isNil && !is[*types.Slice](option.typ) && !is[*types.Map](option.typ) &&
 			!is[*types.Pointer](option.typ) {

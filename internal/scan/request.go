@@ -13,6 +13,7 @@ func (m *machine) request(r *registration, method string) *exchange {
 	x := &exchange{
 		method: method, peeked: map[int]bool{}, carried: map[string]*value{},
 		status: &cell{value: integer(200)}, contentType: &cell{value: unknown(stringType)},
+		streams: []*stream{newStream(ReplyPart)},
 	}
 	m.frame = &frame{within: r.within, variables: map[types.Object]*cell{}}
 	m.steps, m.failing = 0, false
@@ -27,6 +28,7 @@ func (m *machine) request(r *registration, method string) *exchange {
 	m.serve(r.handler, pos)
 	m.undo(start)
 	m.exchange = nil
+	x.doubts = slices.DeleteFunc(x.doubts, levelDoubt.isSettled)
 	return x
 }
 
@@ -44,6 +46,7 @@ func (m *machine) runMiddleware(x *exchange, middleware *value, r *registration)
 	}
 	own := &exchange{
 		method: x.method, peeked: map[int]bool{}, carried: x.carried, status: x.status, contentType: x.contentType,
+		streams: []*stream{newStream(ReplyPart)},
 	}
 	if m.exchange = own; middleware != nil {
 		m.serve(middleware, r.site())

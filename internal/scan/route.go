@@ -106,12 +106,18 @@ func (a *assembly) setPayloads(r *Route, x *exchange) {
 		bodies = slices.DeleteFunc(slices.Clone(bodies), func(p Payload) bool { return p.Media == Bytes })
 	}
 	if r.Method == http.MethodGet || r.Method == http.MethodHead {
-		bodies = nil
+		bodies = slices.DeleteFunc(slices.Clone(bodies), func(p Payload) bool { return p.weak || !isJSON(p) })
+		if len(bodies) > 0 {
+			a.note(r, BodyPart, bodies[0].pos, "it decodes a body, and a "+r.Method+" seldom has one")
+		}
 	}
 	r.Body = a.theOne(r, BodyPart, distinct(bodies))
 	replies, around := x.successes()
 	for _, p := range around {
 		a.note(r, ReplyPart, p.pos, "middleware may send "+p.String()+" instead")
+	}
+	for _, p := range x.otherFallbacks(replies) {
+		a.note(r, ReplyPart, p.pos, "after an error it may send "+p.String()+" as a success")
 	}
 	r.Reply = a.theOne(r, ReplyPart, replies)
 	if len(replies) > 1 {

@@ -39,6 +39,9 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 		if name == "Query" {
 			return values(InQuery, result)
 		}
+		if name == "String" || name == "RequestURI" {
+			return m.urlAsText(result, c.pos)
+		}
 	case isValues:
 		if isNamed(result, echoPackage, "ValueBinder") {
 			m.bindValue(on.place(), c)
@@ -50,6 +53,9 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 		case "Has":
 			return presence(m.read(on.place(), c.arg(0), stringType, c.pos))
 		case "Encode":
+			if on.place() == InQuery {
+				return m.queryAsText(result, c.pos, "it passes on every query value")
+			}
 			m.doubt(on.part(), c.pos, "it passes on every %s value", on.place())
 		case "Clone":
 			return on
@@ -76,7 +82,7 @@ func (m *machine) exchangeCall(on *value, c *call) *value {
 		}
 	case isDecoder:
 		if name == "Decode" {
-			m.decodeJSON(c.arg(0), c.pos)
+			m.decodeNext(on, c)
 		}
 		if name == "Token" {
 			m.doubt(BodyPart, c.pos, "it decodes the body piece by piece")
@@ -131,7 +137,7 @@ func (m *machine) contextCall(name string, c *call) *value {
 	case "QueryParams":
 		return values(InQuery, result)
 	case "QueryString":
-		return m.rawQuery(result, c.pos)
+		return m.queryAsText(result, c.pos, readsRawQuery)
 	case "FormParams", "FormValues":
 		return c.giving(values(x.formOrQuery(), result))
 	case "MultipartForm", "MultipartReader":
@@ -173,7 +179,15 @@ func (m *machine) send(media Media, name string, c *call) {
 	}
 }
 
+// setHeader simulates a call that sets a header of the reply.
 func (m *machine) setHeader(c *call) {
+	m.setContentType(c)
+	if !isRedirection(c.arg(0).text()) {
+		m.excuseQuery(c.arg(1))
+	}
+}
+
+func (m *machine) setContentType(c *call) {
 	if strings.EqualFold(c.arg(0).text(), "Content-Type") {
 		m.set(m.exchange.contentType, c.arg(1))
 	}
@@ -206,15 +220,14 @@ func (m *machine) servingCall(name string, c *call) (*value, bool) {
 		m.exchange.carry(c.arg(1), last)
 	case "context.Context.Value":
 		return m.exchange.carried[contextKey(first)], true
-	case "net/url.ParseQuery":
-		if first.kind == isURL {
-			x := m.exchange
-			x.doubts = slices.DeleteFunc(x.doubts, func(d levelDoubt) bool { return d.Reason == readsRawQuery })
-			return c.giving(values(InQuery, result)), true
-		}
 	case "net/http.Header.Set", "net/http.Header.Add":
-		if c.receiver.target == m.exchange.contentType || c.receiver.kind == isObject {
+		if c.receiver.target == m.exchange.contentType {
 			m.setHeader(c)
+			break
+		}
+		m.useQuery(last)
+		if c.receiver.kind == isObject {
+			m.setContentType(c)
 		}
 	case "net/http.Error", "net/http.NotFound":
 		m.setStatus(integer(500), c.pos)
@@ -334,6 +347,9 @@ func (m *machine) write(to, data *value, pos token.Pos) {
 		return v.kind == isNil || v.kind == isConstant && v.constant.Kind() == constant.String &&
 			strings.TrimSpace(v.text()) == ""
 	})
+	if data.find(isEncoded) != nil {
+		m.noteEncoded(pos)
+	}
 	for _, v := range options {
 		switch {
 		case v.kind == isEncoded:

@@ -128,6 +128,10 @@ func (m *machine) assign(target ast.Expr, v *value) {
 		if field, ok := m.info().Uses[e.Sel].(*types.Var); ok && field.IsField() {
 			m.noteStored(field, v, e.Pos())
 		}
+		// The text is followed again when it is read from the URL.
+		if e.Sel.Name == "RawQuery" && v.find(isQueryText) != nil && m.eval(e.X).kind == isURL {
+			m.excuseQuery(v)
+		}
 	case *ast.StarExpr:
 		if to := m.eval(e.X); to.kind == isObject && v.kind == isObject {
 			*to.object = *m.copyOf(v).object

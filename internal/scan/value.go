@@ -35,6 +35,9 @@ const (
 	isDerived  // computed from argument
 	isMethod   // the request's method, when any is served
 
+	isQueryText // a text that holds the whole query
+	isErrorText // what an error's method Error returns
+
 	// The parts of an exchange. A call that gets one is always followed.
 	isRequest
 	isWriter
@@ -65,6 +68,7 @@ type value struct {
 	target       *cell
 	group        *group
 	registration *registration
+	query        *queryText
 
 	argument *Argument
 	// ifAbsent is the value when the request lacks the argument. For an error
@@ -252,7 +256,7 @@ func same(a, b *value) bool {
 	if a == b {
 		return true
 	}
-	if a.kind != b.kind || a.object != b.object || a.target != b.target || a.group != b.group ||
+	if a.kind != b.kind || a.object != b.object || a.target != b.target || a.group != b.group || a.query != b.query ||
 		a.registration != b.registration || a.argument != b.argument || a.inner != b.inner || a.loose != b.loose {
 		return false
 	}
