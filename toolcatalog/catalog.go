@@ -127,3 +127,10 @@ func RegisterSchema[T any](c *Catalog, jsonSchema string) {
 	}
 	c.inner().AddSchema(t, s)
 }
+
+// DescribeReply describes members of the struct T, by their JSON names, wherever
+// a tool in c has a T in its reply. It takes the place of their doc tags, for a
+// type that you would rather not change. [Tool].Tags does this for arguments.
+func DescribeReply[T any](c *Catalog, members map[string]string) {
+	c.inner().DescribeReply(reflect.TypeFor[T](), members)
+}

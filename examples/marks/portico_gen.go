@@ -45,6 +45,12 @@ func AddTools(cat *toolcatalog.Catalog) {
 		Output: []note{},
 	})
 
+	toolcatalog.DescribeReply[note](cat, map[string]string{
+		"name":   "Name is the note's key, such as shopping.",
+		"text":   "What the note says.",
+		"colour": "Values: yellow, green.",
+	})
+
 	// Every route, so that a path value cannot steer a call to another.
 	cat.Route("GET", "/notes")
 	cat.Route("POST", "/notes")

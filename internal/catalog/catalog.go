@@ -23,6 +23,7 @@ type Catalog struct {
 	tools   []Source
 	prompts []func(*gotype.Walker) (*tool.Prompt, error)
 	schemas map[reflect.Type]*schema.Schema
+	replies gotype.Descriptions
 	routes  route.Sources
 	faults  startup.Faults
 	checks  []func() error
@@ -91,6 +92,16 @@ func (c *Catalog) AddSchema(t reflect.Type, s *schema.Schema) {
 	})
 }
 
+// DescribeReply gives the descriptions that a struct's members have in a reply.
+func (c *Catalog) DescribeReply(t reflect.Type, members map[string]string) {
+	c.change(func() {
+		if c.replies == nil {
+			c.replies = gotype.Descriptions{}
+		}
+		c.faults.Add(c.replies.Add(t, members))
+	})
+}
+
 // DropSkills removes the skill from each tool added so far. It is for a server that has no skills.
 func (c *Catalog) DropSkills() {
 	c.change(func() {
@@ -123,6 +134,7 @@ func (c *Catalog) Resolve() (*tool.Set, error) {
 	set.Routes.Routers = slices.Clone(c.routes.Routers) // a server adds its own
 	faults := slices.Clone(c.faults)
 	walker := gotype.New(c.schemas)
+	walker.Replies = c.replies
 	for _, source := range c.tools {
 		t, err := source(walker)
 		faults.About(t.Label(), err, walker.Err(), tool.Check(t))

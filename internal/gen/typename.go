@@ -139,7 +139,11 @@ func (w *writer) structType(s *types.Struct, open []types.Type) string {
 			name += "Value"
 		}
 		taken = append(taken, name)
-		if doc := w.api.FieldDoc(member.Field); doc != "" && tags.Get("doc")+tags.Get("description") == "" {
+		doc := w.api.FieldDoc(member.Field)
+		if w.inReply {
+			doc = w.replyDoc(member)
+		}
+		if doc != "" && tagDoc(member) == "" {
 			tags = reflect.StructTag(strings.TrimSpace(string(tags) + " doc:" + strconv.Quote(doc)))
 		}
 		fmt.Fprintf(&out, "%s %s", name, w.typeName(member.Field.Type(), open...))

@@ -29,6 +29,9 @@ type writer struct {
 	catalog string            // the name of package toolcatalog
 	cat     string            // the name of the parameter
 	body    bytes.Buffer
+
+	replies []types.Type // of the tools so far
+	inReply bool         // a reply's type is being written
 }
 
 func newWriter(api *scan.API, pkg *scan.Package) *writer {
@@ -65,6 +68,7 @@ func (w *writer) function(name string, tools []*tool) {
 	for _, t := range tools {
 		w.tool(t)
 	}
+	w.describeReplies()
 }
 
 func (w *writer) finish(function string) ([]byte, error) {
@@ -141,7 +145,9 @@ func (w *writer) output(t *tool) {
 	case p.Media == scan.Bytes && p.ContentType != "":
 		w.printf("Output: %s.File{},\n", w.catalog)
 	case p.Media == scan.JSON && !types.IsInterface(p.Type) && !types.Identical(p.Type, types.NewStruct(nil, nil)):
+		w.replies, w.inReply = append(w.replies, p.Type), true
 		w.printf("Output: %s,\n", w.zero(p.Type, "new(%s)"))
+		w.inReply = false
 		if p.Inferred() { // the compiler does not notice a new key in a map
 			w.printf("KeepUndeclared: true,\n")
 		}

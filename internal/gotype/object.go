@@ -37,6 +37,9 @@ func (w *Walker) object(s *schema.Schema, t reflect.Type, use Use) {
 	}
 	for i, f := range shown {
 		s.Properties[i].Schema = w.member(f, use, true)
+		if use == Output {
+			s.Properties[i].Schema = w.Replies.apply(t, f.name, s.Properties[i].Schema)
+		}
 	}
 }
 

@@ -23,6 +23,9 @@ const (
 
 // A Walker converts each type once. It is not safe for concurrent use.
 type Walker struct {
+	// Replies overrides the descriptions that tags give the members of an Output. Set it before the first use.
+	Replies Descriptions
+
 	registered map[reflect.Type]*schema.Schema
 	done       map[visit]*schema.Schema
 	reading    reading

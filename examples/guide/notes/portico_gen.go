@@ -53,6 +53,11 @@ func AddTools(cat *toolcatalog.Catalog) {
 		Output: []Note{},
 	})
 
+	toolcatalog.DescribeReply[Note](cat, map[string]string{
+		"name": "The note's key, such as shopping.",
+		"text": "What the note says.",
+	})
+
 	// Every route, so that a path value cannot steer a call to another.
 	cat.Route("GET", "/api/notes")
 	cat.Route("POST", "/api/notes")
