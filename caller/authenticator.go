@@ -22,7 +22,7 @@ type Authenticator interface {
 	Authenticate(r *http.Request) (Identity, error)
 }
 
-// An [Authenticator] returns ErrNotMine when the request has no credential of
+// ErrNotMine is what an [Authenticator] returns when the request has no credential of
 // the kind that it checks.
 var ErrNotMine = errors.New("no credential of this kind")
 
