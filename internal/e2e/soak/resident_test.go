@@ -65,7 +65,7 @@ func TestLimitsBoundResidentMemory(t *testing.T) {
 		{"replies_of_tiny_items_with_fields", 0, dense(
 			`"type":"application/json","open":"[","item":"{\"a\":0},","close":"{}]","fields":["a"]`, "nextOffset")},
 		{"replies_of_tiny_members", 0, dense(
-			`"type":"application/json","open":"{","item":"\"a\":[],","close":"\"b\":0}"`, "characters")},
+			`"type":"application/json","open":"{","item":"\"a\":[],","close":"\"b\":0}"`, "nextOffset")},
 		{"replies_that_grow_when_decoded", 0,
 			dense(`"type":"text/plain; charset=windows-1252","item":"€"`, "as UTF-8")},
 		{"other_methods_with_small_values", 0, func(h hungry) {
