@@ -170,6 +170,10 @@ func (h hungry) crowd(calls, users int, tool, arguments, want string) {
 	h.crowdWith(calls, users, callOf(tool, arguments), want)
 }
 
+// noRoom matches a refusal, and a write that succeeded but whose reply could not be kept.
+// A refusal closes the connection with the body unread, so a slow client may see only a reset.
+var noRoom = regexp.MustCompile(`in flight|had no room to buffer|connection reset`)
+
 // crowdWith is crowd for any message.
 func (h hungry) crowdWith(calls, users int, message, want string) {
 	answers := make([]string, calls)
@@ -192,7 +196,7 @@ func (h hungry) crowdWith(calls, users int, message, want string) {
 	for _, answer := range answers {
 		if json.Valid([]byte(answer)) && strings.Contains(answer, want) {
 			served++
-		} else if !strings.Contains(answer, "in flight") {
+		} else if !noRoom.MatchString(answer) {
 			h.t.Fatalf("want %q or a refusal for lack of room, got: %.600s", want, answer)
 		}
 	}
