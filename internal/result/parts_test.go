@@ -88,11 +88,12 @@ func eachText(name string, value []byte, use func(name, text string)) {
 // edited on the way, they add up to one of its versions, or the model is told. The fixture checks the cap.
 func TestPartsNeverSkipOrRepeatTextSilently(t *testing.T) {
 	seeded(t)
-	cut := 0
+	cut, runs := 0, 0
 	rapid.Check(t, func(t *rapid.T) {
+		runs++
 		cut += readStory(t, drawStory(t))
 	})
-	if cut < 100 {
+	if cut < runs {
 		t.Errorf("only %d strings were cut", cut)
 	}
 }

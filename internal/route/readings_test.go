@@ -60,8 +60,9 @@ func requestFor(segments []string) *http.Request {
 func TestNoReadingLeavesTheRoute(t *testing.T) {
 	piece := rapid.SampledFrom([]string{"a", "b", "c", "c", "d", "d", "/", "/", "/", "/", "//", "%2F", "%252f", "%61",
 		"%2562", ";", ";c", "%3B", " ", "%20", ".", "..", "%2e", "%252E", ":", "%"})
-	passed, withSlash := 0, 0
+	passed, withSlash, runs := 0, 0, 0
 	rapid.Check(t, func(t *rapid.T) {
+		runs++
 		mux, routes := http.NewServeMux(), []Route(nil)
 		for range 10 {
 			var path string
@@ -106,7 +107,7 @@ func TestNoReadingLeavesTheRoute(t *testing.T) {
 			}
 		}
 	})
-	if withSlash < 100 {
+	if withSlash < runs {
 		t.Errorf("only %d paths passed, %d of them with a slash", passed, withSlash)
 	}
 }
