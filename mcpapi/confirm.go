@@ -53,14 +53,15 @@ func (s *Server) confirm(ctx context.Context, c *call, values argument.Values) (
 			"no person. Nothing was done; do not retry."), false
 	}
 	shown := showArguments(e, values)
-	if sizeOf(shown) > maxConfirmed {
+	size := sizeOf(shown)
+	if size > maxConfirmed {
 		return result.Error(result.Invalid, e.Name+" needs a person to confirm it, and its arguments are too large "+
 			"to show: the limit is 1 MiB. Nothing was done."), false
 	}
 
 	can := elicitationOf(c.message)
 	hasPage := s.config.Confirmer.HasPage() && id.User != ""
-	inClient := can.form && !e.Confirm.InBrowser && (sizeOf(shown) <= maxInClient || !hasPage)
+	inClient := can.form && !e.Confirm.InBrowser && (size <= maxInClient || !hasPage)
 	if !inClient && !hasPage {
 		return c.cannotAsk(), false
 	}

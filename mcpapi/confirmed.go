@@ -19,6 +19,7 @@ import (
 type confirmedRoute struct {
 	*tool.Tool
 	pattern route.Pattern
+	outline tool.Route
 }
 
 // applyConfirmation gives the server's rule to each destructive tool that has none
@@ -36,7 +37,7 @@ func applyConfirmation(c *Config, tools []*tool.Tool) []confirmedRoute {
 			t, tools[i] = &changed, &changed
 		}
 		if pattern, err := route.Parse(t.Path); err == nil && t.Confirm != nil {
-			routes = append(routes, confirmedRoute{t, pattern})
+			routes = append(routes, confirmedRoute{t, pattern, outline(t)})
 		}
 	}
 	return routes
@@ -71,7 +72,7 @@ func (j *job) permitConfirmed(ctx context.Context, t *tool.Tool, raw json.RawMes
 	at := outline(t)
 	_, described := table.reads[at]
 	for _, other := range table.confirmed {
-		same := outline(other.Tool) == at
+		same := other.outline == at
 		mayReach := !described && other.Method == t.Method &&
 			slices.ContainsFunc(route.Routed(built.URL), other.pattern.MayMatch)
 		agreed := j.approval == InBrowser || j.approval == InClient && !other.Confirm.InBrowser
